@@ -1,0 +1,1 @@
+"""One module a report section: numbers in, typed evidence out."""

@@ -1,0 +1,41 @@
+"""The `data` section: where the table is, how to read it, and the roles of its columns."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from reportgen.config.base import Name, Names, RelativePath, Section
+
+
+class DataConfig(Section):
+    path: RelativePath | None = Field(None, description="The table, or a pattern whose newest match is read.")
+    builtin: Literal["breast_cancer", "wine", "diabetes"] | None = Field(
+        None, description="A table that ships with scikit-learn; its target column is named `target`."
+    )
+    test_path: RelativePath | None = Field(None, description="Your own test set; without it the table is split.")
+    target: Name = Field(description="The column to predict.")
+    task: Literal["auto", "binary", "multiclass", "regression"] = Field("auto", description="The kind of target.")
+    positive_class: Name = Field("auto", description="The class to detect; `auto` takes the rarer one.")
+    id: Name | None = Field(None, description="The column that names each row.")
+    group: Name | None = Field(None, description="The column that names the person or thing that rows belong to.")
+    time: Name | None = Field(None, description="The column that says when each row happened.")
+    drop: Names = Field([], description="Columns to leave out.")
+    sensitive: Names = Field([], description="Columns whose values appear in no output.")
+    types: dict[Name, Literal["number", "category", "date", "text", "identifier"]] = Field(
+        {}, description="Overrides of the inferred column types."
+    )
+    missing: Names | dict[Name, Names] = Field([], description="More missing markers, for all columns or by column.")
+    labels: dict[Name, Name] = Field({}, description="Target values to rename.")
+    encoding: str = Field("utf-8", description="The text encoding.")
+    header: Literal["auto"] | bool = Field("auto", description="Whether the table has a row of column names.")
+    columns: Names | None = Field(None, description="Names for the columns, in order.")
+    separator: str = Field("auto", description="The character between cells.")
+    decimal: Literal["auto", ".", ","] = Field("auto", description="The decimal mark.")
+    date_format: str | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
+    sheet: Name | None = Field(None, description="The sheet of a workbook.")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.path and self.builtin:
+            raise ValueError("give either `path` or `builtin`, not both")
+        return self

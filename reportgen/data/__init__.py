@@ -1,0 +1,1 @@
+"""A file becomes a Dataset: read, type, split, encode."""

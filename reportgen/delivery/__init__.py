@@ -1,0 +1,1 @@
+"""The output directory with its run history, and email."""

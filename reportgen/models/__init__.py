@@ -1,0 +1,1 @@
+"""The L1 estimators, the comparison suite, and metrics with intervals."""

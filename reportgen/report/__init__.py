@@ -1,0 +1,1 @@
+"""Figures, HTML, PDF and JSON. Nothing here computes a result."""

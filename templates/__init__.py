@@ -1,0 +1,1 @@
+"""Layout, styles and wording of the report and its emails."""
