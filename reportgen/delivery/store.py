@@ -1,0 +1,120 @@
+"""The output directory: the latest report, and the runs before it."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from reportgen.delivery.files import write_atomically, write_synced, writing_to
+from reportgen.delivery.history import RECORD, REPORTS, History, Record, Runs, encode
+from reportgen.delivery.retention import retire_old_runs
+from reportgen.errors import InputError
+
+__all__ = ["History", "Published", "Store", "write_atomically"]
+
+LOCK = ".reportgen.lock"
+STAGING = ".reportgen.staging"
+LOCK_WAIT_SECONDS = 900  # the holder may be waiting for a slow mail server
+
+
+@dataclass(frozen=True)
+class Published:
+    run: Path
+    """The run's folder."""
+    paths: list[Path]
+    """The latest files, at the top of the directory."""
+    warnings: list[str]
+    """Tidying that was not done, in sentences for the terminal. The report is whole all the same."""
+
+
+class Store:
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self.runs = Runs(directory / "runs")
+
+    def check_writable(self) -> None:
+        """Raise InputError now rather than after the fitting. Makes nothing."""
+        with writing_to(self.directory):
+            for folder in (self.directory, self.runs.folder):
+                nearest = next(path for path in (folder, *folder.parents) if path.is_symlink() or path.exists())
+                with tempfile.TemporaryFile(dir=nearest, buffering=0) as probe:
+                    probe.write(b"?")
+                    os.fsync(probe.fileno())
+            for name in REPORTS:
+                if (self.directory / name).is_dir():
+                    raise IsADirectoryError(f"{name} in it is a folder")
+
+    def history(self) -> History:
+        """The stored runs. What a record holds is shared between calls: do not change it."""
+        return self.runs.history()
+
+    def publish(self, files: dict[str, bytes], record: Record, keep_runs: int | None = None) -> Published:
+        """Add a run to the history and make it the latest."""
+        if not files.keys() <= set(REPORTS):
+            raise ValueError(f"a run's files are among {REPORTS}, not {list(files)}")
+        with self.locked(), writing_to(self.directory), self._staging() as staging:
+            # Every byte is written before anything is moved, so a full disk changes nothing.
+            (staging / "run").mkdir()
+            write_synced(staging / "run" / RECORD, encode(record))
+            for name, content in files.items():
+                write_synced(staging / "run" / name, content)
+                write_synced(staging / name, content)  # a copy, not a link: editing it must not edit the history
+
+            self.runs.folder.mkdir(exist_ok=True)
+            run = (staging / "run").rename(self.runs.folder / self.runs.next_name())
+            paths = [(staging / name).replace(self.directory / name) for name in files]
+
+            warnings = []
+            try:
+                warnings += self._remove_stale([name for name in REPORTS if name not in files])
+                if keep_runs:
+                    retire_old_runs(self.runs, record.get("series", ""), keep_runs, staging)
+            except (OSError, InputError) as error:
+                warnings.append(f"Old files in {self.directory} were not removed. {error}")
+        return Published(run, paths, warnings)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out. The system frees the lock when its holder dies, so none is ever left behind."""
+        lock = FileLock(self.directory / LOCK, timeout=LOCK_WAIT_SECONDS)
+        with writing_to(self.directory):
+            self.directory.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise InputError(
+                    f"Another run has been writing to {self.directory} for {LOCK_WAIT_SECONDS // 60} minutes. "
+                    "Stop it, or choose another directory with --out."
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _staging(self) -> Iterator[Path]:
+        staging = self.directory / STAGING
+        if staging.exists():  # left by a run that was killed
+            shutil.rmtree(staging)
+        staging.mkdir()
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+    def _remove_stale(self, names: list[str]) -> list[str]:
+        """Remove the formats that this run did not write, where the history has them. Returns warnings."""
+        warnings = []
+        for path in (self.directory / name for name in names):
+            if not path.is_file():
+                continue
+            if self.runs.hold_copy_of(path):
+                path.unlink()
+            else:
+                warnings.append(f"{path} is not from this run. It was left in place, as the history has no copy of it.")
+        return warnings
