@@ -1,23 +1,115 @@
 """The `email` section: who gets the report, when, and through which server."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
-from reportgen.config.base import Names, RelativePath, Section
+from reportgen.config.base import Name, OneOrMore, RelativePath, Section
+
+_WORD = r"[A-Za-z0-9!#$%&'*+/=^_`{|}~-]+"  # without "?", so that an address cannot hold an encoded word
+_LABEL = r"[A-Za-z0-9](?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
+_ADDRESS = re.compile(rf"{_WORD}(?:\.{_WORD})*@{_LABEL}(?:\.{_LABEL})*")
+_NAME_AND_ADDRESS = re.compile(r"([^<>@]*)<([^<>]*)>")
+_HOST = re.compile(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*", re.ASCII)
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+def _address(text: str) -> str:
+    if len(text) > 254 or not _ADDRESS.fullmatch(text):
+        raise ValueError(f"{text!r} is not one plain ASCII address such as risk@example.org; give several as a list")
+    return text
+
+
+def _distinct(addresses: list[str]) -> list[str]:
+    first_spelling: dict[str, str] = {}
+    for address in addresses:
+        first_spelling.setdefault(address.lower(), address)
+    return list(first_spelling.values())
+
+
+def _split_sender(text: str) -> tuple[str, str]:
+    match = _NAME_AND_ADDRESS.fullmatch(text)
+    return (match[1].strip(' "'), match[2]) if match else ("", text)
+
+
+def _sender(text: str) -> str:
+    name, address = _split_sender(text)
+    if not name.isprintable() or "=?" in name or not _ADDRESS.fullmatch(address):
+        raise ValueError(f"{text!r} is not a sender such as audits@example.org or 'Audits <audits@example.org>'")
+    return text
+
+
+def _host(text: str) -> str:
+    # The text is not repeated: a URL given here may hold a password.
+    if not _HOST.fullmatch(text):
+        raise ValueError("give only a host name or an IP address, such as mail.example.org; the port goes in `port`")
+    return text
+
+
+def _variable(text: str) -> str:
+    if not _VARIABLE.fullmatch(text):
+        raise ValueError("give the name of an environment variable, such as SMTP_PASSWORD, not the password itself")
+    return text
+
+
+Addresses = Annotated[list[Annotated[str, AfterValidator(_address)]], OneOrMore, AfterValidator(_distinct)]
 
 
 class SmtpConfig(Section):
-    host: str
-    port: int = 587
-    security: Literal["starttls", "tls", "none"] = "starttls"
-    username: str | None = None
-    password_env: str | None = None
-    ca_file: RelativePath | None = None
+    host: Annotated[str, AfterValidator(_host)] = Field(description="The mail server's name or IP address.")
+    port: int | None = Field(None, ge=1, le=65535, description="By default 587, or 465 for `tls`, or 25 for `none`.")
+    security: Literal["starttls", "tls", "none"] = Field(
+        "starttls", description="How the connection is encrypted; `none` is for a relay that needs no login."
+    )
+    username: Name | None = Field(None, description="The login; leave it out for a relay.")
+    password_env: Annotated[str, AfterValidator(_variable)] | None = Field(
+        None, description="The name of the environment variable that holds the password."
+    )
+    ca_file: RelativePath | None = Field(None, description="A PEM file of authorities to trust, not the system's.")
+    timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for the server at each step.")
+    retries: int = Field(3, ge=0, le=8, description="Further attempts after a temporary failure.")
+    retry_wait: float = Field(2, ge=0, le=600, description="Seconds before the first retry; doubled for each next one.")
+    max_size_mb: float = Field(25, gt=0, description="The largest message to send, in megabytes once encoded.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_password(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "password" in given:
+            raise ValueError(
+                "a password does not belong in the config: put it in an environment variable, "
+                "and name that in `password_env`"
+            )
+        return given
+
+    @model_validator(mode="after")
+    def _safe_login(self) -> Self:
+        if bool(self.username) != bool(self.password_env):
+            raise ValueError("give both `username` and `password_env`, or neither for a relay")
+        if self.username and self.security == "none":
+            raise ValueError("a password is never sent unencrypted: set `security` to starttls or tls")
+        return self
+
+    @property
+    def port_in_use(self) -> int:
+        return self.port or {"starttls": 587, "tls": 465, "none": 25}[self.security]
 
 
 class EmailConfig(Section):
-    to: Names
-    sender: str = Field(alias="from")
-    when: Literal["always", "on_change", "on_findings"] = "always"
-    smtp: SmtpConfig
+    to: Addresses = Field(min_length=1, description="Who gets the report.")
+    sender: Annotated[str, AfterValidator(_sender)] = Field(
+        alias="from", description="The sender: an address, or `Name <address>`."
+    )
+    when: Literal["always", "on_change", "on_findings"] = Field(
+        "always", description="Mail every run, only runs with news, or only runs that do not pass."
+    )
+    operator: Addresses = Field([], description="Who is told when the audit itself fails.")
+    smtp: SmtpConfig = Field(description="The mail server.")
+
+    @property
+    def sender_name(self) -> str:
+        return _split_sender(self.sender)[0]
+
+    @property
+    def sender_address(self) -> str:
+        return _split_sender(self.sender)[1]

@@ -1,0 +1,95 @@
+"""Handing a message to an SMTP server, at most once for each recipient."""
+
+import re
+import smtplib
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+from reportgen.config.email import SmtpConfig
+from reportgen.delivery import credentials, failures
+from reportgen.delivery.failures import Failure
+
+Outcomes = dict[str, Failure | None]
+"""For each address, why it was not reached; None once the server has taken the message for it."""
+
+
+def deliver(smtp: SmtpConfig, sender: str, recipients: list[str], message: bytes) -> dict[str, Failure]:
+    """Send, and retry for those who failed for now. Returns who was not reached, and why."""
+    if len(message) > smtp.max_size_mb * 1e6:
+        limit = f"`email.smtp.max_size_mb`, which is {smtp.max_size_mb:g}"
+        return dict.fromkeys(recipients, Failure(failures.of_size(len(message), limit)))
+
+    context = credentials.tls_context(smtp)
+    outcomes: Outcomes = {}
+    waiting = recipients
+    for attempt in range(smtp.retries + 1):
+        if attempt:
+            time.sleep(smtp.retry_wait * 2 ** (attempt - 1))
+        outcomes |= _attempt(smtp, context, sender, waiting, message)
+        waiting = [address for address, failure in outcomes.items() if failure and failure.temporary]
+        if not waiting:
+            break
+    return {address: failure for address in recipients if (failure := outcomes[address])}
+
+
+def _attempt(smtp: SmtpConfig, context: ssl.SSLContext, sender: str, recipients: list[str], message: bytes) -> Outcomes:
+    """One connection. Not `sendmail`, whose errors do not say whether the message had already gone."""
+    refused: Outcomes = {}
+    try:
+        with _session(smtp, context) as server:
+            outcome = _announce(smtp, server, sender, len(message))
+            if not outcome:
+                for address in recipients:
+                    code, reply = server.rcpt(address)
+                    if code == 421:  # about the server, not this address: nobody gets the message
+                        raise smtplib.SMTPResponseException(code, reply)
+                    if code not in (250, 251):
+                        refused[address] = failures.of_reply(smtp, "the server refused the address", code, reply)
+                if len(refused) < len(recipients):
+                    outcome = _hand_over(smtp, server, message)
+    except OSError as error:
+        outcome = failures.of_error(smtp, error)
+    return dict.fromkeys(recipients, outcome) | refused
+
+
+@contextmanager
+def _session(smtp: SmtpConfig, context: ssl.SSLContext) -> Iterator[smtplib.SMTP]:
+    server = (
+        smtplib.SMTP_SSL(smtp.host, smtp.port_in_use, timeout=smtp.timeout, context=context)
+        if smtp.security == "tls"
+        else smtplib.SMTP(smtp.host, smtp.port_in_use, timeout=smtp.timeout)
+    )
+    with closing(server):
+        if smtp.security == "starttls":
+            server.starttls(context=context)
+        server.ehlo_or_helo_if_needed()
+        if smtp.username:
+            server.login(smtp.username, credentials.password(smtp))
+        yield server
+        with suppress(OSError):  # a poor goodbye does not undo a delivery
+            server.quit()
+
+
+def _announce(smtp: SmtpConfig, server: smtplib.SMTP, sender: str, size: int) -> Failure | None:
+    code, reply = server.mail(sender, [f"SIZE={size}"] if server.has_extn("size") else [])
+    return None if code == 250 else _refusal(smtp, f"mail from {sender}", size, code, reply)
+
+
+def _hand_over(smtp: SmtpConfig, server: smtplib.SMTP, message: bytes) -> Failure | None:
+    code, reply = server.docmd("DATA")
+    if code != 354:
+        return _refusal(smtp, "the message", len(message), code, reply)
+    # A dot alone on a line ends the message, so SMTP doubles the dot that starts any other.
+    server.send(re.sub(rb"(?m)^\.", b"..", message) + b".\r\n")
+    try:
+        code, reply = server.getreply()
+    except OSError:
+        return failures.UNCONFIRMED
+    return None if code == 250 else _refusal(smtp, "the message", len(message), code, reply)
+
+
+def _refusal(smtp: SmtpConfig, what: str, size: int, code: int, reply: bytes) -> Failure:
+    cause = failures.of_size(size, "the server") if code == failures.TOO_LARGE else f"the server refused {what}"
+    return failures.of_reply(smtp, cause, code, reply)
