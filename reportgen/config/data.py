@@ -29,7 +29,12 @@ class DataConfig(Section):
     encoding: str = Field("utf-8", description="The text encoding.")
     header: Literal["auto"] | bool = Field("auto", description="Whether the table has a row of column names.")
     columns: Names | None = Field(None, description="Names for the columns, in order.")
-    separator: str = Field("auto", description="The character between cells.")
+    skip_lines: int | None = Field(None, ge=0, description="How many lines of `path` come before the table.")
+    separator: str = Field("auto", description="The character between cells, or `tab` or `whitespace`.")
+    quote: Literal['"', "'", "none"] = Field('"', description="The mark around cells that hold the separator.")
+    ragged: Literal["error", "fill", "skip"] = Field(
+        "error", description="Rows with too few or too many cells: stop, fill short ones with gaps, or skip them."
+    )
     decimal: Literal["auto", ".", ","] = Field("auto", description="The decimal mark.")
     date_format: str | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     sheet: Name | None = Field(None, description="The sheet of a workbook.")

@@ -1,0 +1,156 @@
+"""Cutting delimited text into blocks in which every row has the same number of cells.
+
+pandas fills short rows and reads 007 as 7 without a word, so each block is inspected before it is parsed. A regular
+block is inspected with NumPy. Any other goes through the csv module, which can name the line at fault.
+"""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TextIO
+
+import numpy as np
+
+from reportgen.data.reading import limits
+from reportgen.data.reading.dialect import Dialect
+from reportgen.data.reading.layout import is_remark
+from reportgen.data.table import ReadingNote
+from reportgen.errors import InputError
+
+BLOCK_SIZE = 2**22
+_NEWLINE, _SPACE, _ZERO = b"\n 0"
+
+
+@dataclass(frozen=True)
+class Block:
+    data: bytes
+    dialect: Dialect
+    width: int
+    zero_led: set[int]
+    """The columns in which a cell starts like 007."""
+
+
+def read_line(stream: TextIO) -> str:
+    line = stream.readline(limits.MAX_LINE + 1)
+    if len(line) > limits.MAX_LINE:
+        raise InputError(f"It has a line of more than {limits.MAX_LINE:,} characters, which is the limit.")
+    return line.replace("\0", "")
+
+
+class Blocks:
+    """The rest of `stream`, of which `line` lines have been read."""
+
+    def __init__(self, stream: TextIO, line: int, dialect: Dialect, width: int, needed: int, ragged: str) -> None:
+        self.stream, self.line, self.dialect, self.width, self.ragged = stream, line, dialect, width, ragged
+        self.needed = needed
+        """The fewest cells that a row may have: the header can end in empty cells."""
+        self.ragged_rows = self.first_ragged_line = self.blank_lines = 0
+        self.remarks: list[int] = []
+        """The lines, since the last row, that hold one remark. They are a footer unless a row follows."""
+
+    def __iter__(self) -> Iterator[Block]:
+        # Parsing has a cost for each column of each block, so wide tables get larger blocks.
+        size = BLOCK_SIZE * min(1 + self.width // 250, 16)
+        while text := self.stream.read(size):
+            text = text.replace("\0", "") + read_line(self.stream)
+            text += "" if text.endswith("\n") else "\n"
+            block = None if self.remarks else _inspect(self.dialect.squeeze(text).encode(), self.dialect, self.width)
+            if block:
+                self.line += text.count("\n")
+                yield block
+            elif mended := self._mend(text):
+                yield mended
+
+    def notes(self) -> list[ReadingNote]:
+        ragged = {"rows": self.ragged_rows, "line": self.first_ragged_line, "filled": self.ragged == "fill"}
+        notes = [
+            (self.ragged_rows, ReadingNote("ragged-rows", ragged)),
+            (self.blank_lines, ReadingNote("empty-rows", {"rows": self.blank_lines})),
+            (len(self.remarks), ReadingNote("footer-lines", {"lines": len(self.remarks)})),
+        ]
+        return [note for count, note in notes if count]
+
+    def _mend(self, text: str) -> Block | None:
+        lines = io.StringIO(text).readlines()
+        reader = csv.reader(map(self.dialect.squeeze, self._run_on(lines)), **self.dialect.options)
+        output = io.StringIO()
+        writer = csv.writer(output, lineterminator="\n", delimiter="\t")
+        done = 0
+        for row in reader:
+            if reader.line_num > done + 1 or (row and row[-1].endswith("\n")):
+                self._check_quotes(lines[done : reader.line_num], self.line + done + 1)
+            if self._keep(row, self.line + done + 1):
+                writer.writerow(row[: self.width] + [""] * (self.width - len(row)))
+            done = reader.line_num
+            if done >= len(lines):
+                break
+        self.line += done
+        return _inspect(output.getvalue().encode(), Dialect("\t", '"'), self.width) if output.tell() else None
+
+    def _run_on(self, lines: list[str]) -> Iterator[str]:
+        """The lines, and then as many more as a quoted cell that runs on beyond the block asks for."""
+        yield from lines
+        while line := read_line(self.stream):
+            lines.append(line)
+            yield line
+
+    def _check_quotes(self, lines: list[str], line: int) -> None:
+        """A quote that is never closed would swallow the rows after it."""
+        try:
+            list(csv.reader(map(self.dialect.squeeze, lines), strict=True, **self.dialect.options))
+        except csv.Error as error:
+            raise InputError(
+                f"A quote opens on line {line:,} and is not closed. Mend that line, or set `data.quote: none` if "
+                "quotes are part of the text.",
+                key="data.quote",
+            ) from error
+
+    def _keep(self, row: list[str], line: int) -> bool:
+        if not any(map(str.strip, row)):
+            self.blank_lines += 1
+            return False
+        if len(row) == 1 < self.needed and is_remark(row[0]):
+            self.remarks.append(line)
+            return False
+        for remark in self.remarks:
+            self._ragged(remark, 1, can_fill=False)
+        self.remarks.clear()
+        if self.needed <= len(row) <= self.width:
+            return True
+        self._ragged(line, len(row), can_fill=not any(map(str.strip, row[self.width :])))
+        return self.ragged == "fill"
+
+    def _ragged(self, line: int, cells: int, can_fill: bool) -> None:
+        if self.ragged == "error" or (self.ragged == "fill" and not can_fill):
+            fill = ", or `fill` to keep them, with gaps for absent cells" if can_fill else ""
+            raise InputError(
+                f"Line {line:,} has {cells:,} {'cell' if cells == 1 else 'cells'} where the table has "
+                f"{self.width:,} columns. Mend the line, or set `data.ragged: skip` to leave such rows out{fill}.",
+                key="data.ragged",
+            )
+        self.ragged_rows += 1
+        self.first_ragged_line = self.first_ragged_line or line
+
+
+def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
+    """The block, if its quotes are orderly and every row has `width` cells."""
+    chars = np.frombuffer(data, dtype=np.uint8)
+    is_end = (chars == ord(dialect.separator)) | (chars == _NEWLINE)
+    is_edge = is_end | (chars == _SPACE) if b" " in data else is_end
+    if dialect.quote and dialect.quote.encode() in data:
+        is_quote = chars == ord(dialect.quote)
+        quotes = np.flatnonzero(is_quote)
+        before = ((is_edge if dialect.padded else is_end) | is_quote)[quotes[::2] - 1]
+        if len(quotes) % 2 or not (before.all() and (is_end | is_quote)[quotes[1::2] + 1].all()):
+            return None
+        is_edge = is_edge | is_quote
+        is_end = is_end & ~np.logical_xor.accumulate(is_quote)
+    ends = np.flatnonzero(is_end)
+    row_ends = ends[width - 1 :: width]
+    if len(ends) % width or np.count_nonzero(is_end & (chars == _NEWLINE)) != len(row_ends):
+        return None
+    if (chars[row_ends] != _NEWLINE).any():
+        return None
+    zeros = np.flatnonzero((chars[:-1] == _ZERO) & (chars[1:] - _ZERO < 10) & np.roll(is_edge, 1)[:-1])
+    return Block(data, dialect, width, set(np.unique(np.searchsorted(ends, zeros) % width).tolist()))

@@ -1,0 +1,114 @@
+"""Columns as a reader found them, before they have a kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from reportgen.data.table import ReadingNote
+
+LONG_NUMBER = 1e15
+"""Whole numbers from here up may lose digits as floats, so readers hand them over as text."""
+
+
+def has_long_numbers(values: np.ndarray) -> bool:
+    return bool((np.abs(values[np.abs(values) >= LONG_NUMBER]) < np.inf).any())
+
+
+def spell_number(value: float) -> str:
+    """One spelling for a number, whatever stored it."""
+    return str(int(value)) if value.is_integer() and abs(value) < LONG_NUMBER else repr(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Floats with NaN for a gap, or codes into `texts` with -1 for a gap. Every text is distinct and in use."""
+
+    values: np.ndarray
+    texts: np.ndarray | None = None
+    stored_numbers: frozenset[str] = frozenset()
+    """The texts that spell what the source stored as a number. Their decimal mark is never in doubt."""
+
+    @classmethod
+    def from_codes(
+        cls, codes: np.ndarray, texts: Sequence[str | None] | np.ndarray, stored_numbers: frozenset[str] = frozenset()
+    ) -> Self:
+        """`texts` may repeat, be unused, or be None for a gap."""
+        spelled = np.array(texts, dtype=object)
+        spelled[np.bincount(codes + 1, minlength=len(spelled) + 1)[1:] == 0] = None
+        merged, distinct = pd.factorize(spelled)
+        return cls(np.append(merged, -1).astype(np.int32)[codes], distinct, stored_numbers)
+
+    @classmethod
+    def join(cls, parts: Sequence["Cells"]) -> Self:
+        """The parts, one below the other."""
+        if all(part.texts is None for part in parts):
+            return cls(np.concatenate([part.values for part in parts]))
+        codes, texts, stored, start = [], [], frozenset[str](), 0
+        for part in map(Cells.as_text, parts):
+            codes.append(np.where(part.values < 0, -1, part.values + start))
+            texts.append(part.distinct)
+            stored |= part.stored_numbers
+            start += len(part.distinct)
+        return cls.from_codes(np.concatenate(codes), np.concatenate(texts), stored)
+
+    @property
+    def distinct(self) -> np.ndarray:
+        """The texts, of which a column of floats has none."""
+        return np.empty(0, dtype=object) if self.texts is None else self.texts
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How many cells hold each text."""
+        return np.bincount(self.values + 1, minlength=len(self.distinct) + 1)[1:]
+
+    def as_text(self) -> "Cells":
+        if self.texts is not None:
+            return self
+        codes, numbers = pd.factorize(self.values + 0.0)
+        texts = [spell_number(number) for number in numbers.tolist()]
+        return Cells(codes.astype(np.int32), np.array(texts, dtype=object), frozenset(texts))
+
+    def respell(self, texts: Sequence[str | None] | np.ndarray) -> "Cells":
+        """The same cells with each text replaced by its counterpart."""
+        return Cells.from_codes(self.values, texts, self.stored_numbers)
+
+    def without(self, unwanted: np.ndarray) -> "Cells":
+        """The same cells with gaps in place of the texts that the mask picks."""
+        if not unwanted.any():
+            return self
+        codes = np.append(np.where(unwanted, -1, np.cumsum(~unwanted) - 1), -1).astype(np.int32)
+        return Cells(codes[self.values], self.distinct[~unwanted], self.stored_numbers)
+
+    def spread(self, by_text: np.ndarray) -> np.ndarray:
+        """One float for each cell, from one for each text."""
+        return np.append(by_text, np.nan)[self.values]
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        taken = Cells(self.values[rows], self.texts, self.stored_numbers)
+        return taken if self.texts is None else taken.without(taken.counts == 0)
+
+    def text_at(self, row: int) -> str:
+        """One cell as text, empty for a gap."""
+        value = self.values[row]
+        if self.texts is None:
+            return "" if np.isnan(value) else spell_number(float(value))
+        return "" if value < 0 else self.texts[value]
+
+
+@dataclass
+class Sheet:
+    """What a reader found."""
+
+    header: list[str] | None
+    columns: list[Cells]
+    notes: list[ReadingNote] = field(default_factory=list)
+    decimal: str | None = None
+    """The decimal mark of the columns that the reader has already made floats of, if it met one."""
+    separator: str | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0

@@ -1,0 +1,190 @@
+"""Reading CSV, TSV and whitespace-separated text."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.data import DataConfig
+from reportgen.data.reading import limits
+from reportgen.data.reading.blocks import Block, Blocks, read_line
+from reportgen.data.reading.cells import Cells, Sheet, has_long_numbers
+from reportgen.data.reading.dialect import declared_separator, find_dialect
+from reportgen.data.reading.files import open_bytes
+from reportgen.data.reading.gaps import is_gap
+from reportgen.data.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from reportgen.data.reading.numbers import decimal_shown, read_number
+from reportgen.data.table import ReadingNote
+from reportgen.errors import InputError
+
+_COMMON_GAPS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]
+_PLAIN_NUMBER = re.compile(r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*")
+_NO_DECIMAL = "\x01"
+"""With this as its decimal mark, pandas leaves as text any column that has a point or a comma."""
+
+
+def read_delimited(path: Path, config: DataConfig) -> Sheet:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES // 4))
+    lines_in_file = _count_lines(path)
+    skipped = config.skip_lines or 0
+    with _open_text(path, config.encoding, skipped) as stream:
+        lines = _first_lines(stream)
+    if not any(map(str.strip, lines)):
+        raise InputError("It is empty." if not skipped else "Nothing follows the lines that `data.skip_lines` skips.")
+    if declared := declared_separator(lines[0]):
+        lines, skipped = lines[1:], skipped + 1
+    dialect = find_dialect(lines, config, declared)
+    sample, starts = dialect.split(lines)
+    layout = find_layout(sample, config)
+    first_line = skipped + starts[layout.first_row]
+    limits.check_shape(lines_in_file - first_line, layout.width)
+    rows = [row for row in sample[layout.first_row :] if any(row)]
+    width, needed = _widths(layout, rows)
+    decimal = config.decimal if config.decimal != "auto" else _decimal_in(rows)
+    as_text = _text_columns(rows) | {
+        position for position, name in enumerate(layout.header or []) if config.types.get(name, "number") != "number"
+    }
+    # A column can turn out to be text after its first blocks were made floats. Then the file is read again.
+    columns = None
+    while columns is None:
+        with _open_text(path, config.encoding, first_line) as stream:
+            blocks = Blocks(stream, first_line, dialect, width, needed, config.ragged)
+            columns = _parse(blocks, as_text, decimal or ("." if dialect.separator == "," else _NO_DECIMAL))
+
+    notes = [ReadingNote("separator", {"separator": dialect.separator, "padded": dialect.padded}), *layout.notes]
+    header = layout.header and (layout.header + [""] * width)[:width]
+    return Sheet(header, columns, notes + blocks.notes(), decimal, dialect.separator)
+
+
+def _count_lines(path: Path) -> int:
+    """A quick pass, so that a file over the limits is refused before any of it is parsed."""
+    size = lines = 0
+    with open_bytes(path) as stream:
+        while chunk := stream.read(2**20):
+            size += len(chunk)
+            lines += int(np.count_nonzero(np.frombuffer(chunk, dtype=np.uint8) == ord("\n")))
+            limits.check_bytes(size)
+            limits.check_shape(lines - SAMPLE_ROWS, 1)
+    return lines
+
+
+@contextmanager
+def _open_text(path: Path, encoding: str, skip: int) -> Iterator[TextIO]:
+    try:
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        "".encode(codec)
+    except LookupError as error:
+        raise InputError(
+            f"'{encoding}' is not a text encoding. Common ones are utf-8, cp1252 and utf-16.", key="data.encoding"
+        ) from error
+    try:
+        with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as stream:
+            while skip and read_line(stream):
+                skip -= 1
+            yield stream
+    except UnicodeError as error:
+        raise InputError(
+            f"Line {_undecodable_line(path, codec):,} is not {encoding} text. Save the file as UTF-8, or set "
+            "`data.encoding`: Excel on Windows writes cp1252, or utf-16 for Unicode text.",
+            key="data.encoding",
+        ) from error
+
+
+def _undecodable_line(path: Path, codec: str) -> int:
+    with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, "replace") as stream, suppress(UnicodeError):
+        return next((number for number, line in enumerate(stream, 1) if "\ufffd" in line), 1)
+    return 1
+
+
+def _first_lines(stream: TextIO) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    while len(lines) < SAMPLE_ROWS and (size < 2**19 or len(lines) < 12) and (line := read_line(stream)):
+        lines.append(line)
+        size += len(line)
+    return lines
+
+
+def _widths(layout: Layout, rows: list[Row]) -> tuple[int, int]:
+    """The most and the fewest cells of a row. They differ if the header or the rows end in spare separators."""
+    if not layout.header or not rows:
+        return layout.width, layout.width
+    needed = max(position for position, name in enumerate(layout.header, 1) if name)
+    usual = Counter(map(len, rows)).most_common(1)[0][0]
+    spare = not any(any(map(str.strip, row[layout.width :])) for row in rows if len(row) == usual)
+    return max(needed, usual) if spare else layout.width, needed
+
+
+def _decimal_in(rows: list[Row]) -> str | None:
+    """The decimal mark, if the columns of numbers in the sample show one and agree."""
+    marks = set()
+    for column in islice(zip_longest(*rows, fillvalue=""), 100):
+        cells = [cell for cell in set(column) if not is_gap(cell)]
+        if any("." in cell or "," in cell for cell in cells):
+            readings = [reading for reading in map(read_number, cells) if reading]
+            if len(readings) >= 0.8 * len(cells):
+                marks |= set(map(decimal_shown, readings)) - {None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _text_columns(rows: list[Row]) -> set[int]:
+    """A first guess, which spares parsing the first block twice."""
+    cells = (pair for row in rows[:3] for pair in enumerate(row))
+    return {position for position, cell in cells if cell not in _COMMON_GAPS and not _PLAIN_NUMBER.fullmatch(cell)}
+
+
+def _parse(blocks: Blocks, as_text: set[int], decimal: str) -> list[Cells] | None:
+    """The columns; or None if `as_text` had to grow after the first block, so that parsing must start again."""
+    parts: list[list[Cells]] = [[] for _ in range(blocks.width)]
+    complete = True
+    for number, block in enumerate(blocks):
+        known = len(as_text)
+        as_text |= block.zero_led
+        frame = _parse_block(block, as_text, decimal)
+        if failed := {i for i, column in frame.items() if i not in as_text and not _is_exact(column)}:
+            as_text |= failed
+            frame = _parse_block(block, as_text, decimal)
+        complete = complete and (number == 0 or len(as_text) == known)
+        for position, column in frame.items() if complete else ():
+            if position in as_text:
+                parts[position].append(Cells(column.array.codes.astype(np.int32), _texts(column)))
+            else:
+                parts[position].append(Cells(column.to_numpy(dtype=np.float64)))
+        limits.check_shape(blocks.line - SAMPLE_ROWS, blocks.width)
+    if not complete:
+        return None
+    # Each column's parts are freed as soon as they are joined, so that the table is never held twice.
+    parts.reverse()
+    return [Cells.join(parts.pop() or [Cells(np.empty(0))]) for _ in range(blocks.width)]
+
+
+def _texts(column: pd.Series) -> np.ndarray:
+    return column.array.categories.to_numpy(dtype=object)
+
+
+def _parse_block(block: Block, as_text: set[int], decimal: str) -> pd.DataFrame:
+    return pd.read_csv(
+        io.BytesIO(block.data),
+        header=None,
+        dtype=dict.fromkeys(as_text, "category"),
+        na_values={position: _COMMON_GAPS for position in range(block.width) if position not in as_text},
+        keep_default_na=False,
+        decimal=decimal,
+        skip_blank_lines=False,
+        low_memory=False,
+        **block.dialect.options,
+    )
+
+
+def _is_exact(column: pd.Series) -> bool:
+    """Whether pandas found numbers that floats hold without loss."""
+    return column.dtype.kind in "iuf" and not has_long_numbers(column.to_numpy(dtype=np.float64))

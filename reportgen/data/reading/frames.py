@@ -1,0 +1,121 @@
+"""Reading what is already in columns: a DataFrame, a Parquet file, or a table inside scikit-learn."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.data.reading import limits
+from reportgen.data.reading.cells import Cells, Sheet, has_long_numbers, spell_number
+from reportgen.data.reading.names import clean_name
+from reportgen.data.table import ReadingNote
+from reportgen.errors import InputError
+
+_NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating)
+
+
+def read_frame(frame: pd.DataFrame) -> Sheet:
+    limits.check_shape(*frame.shape)
+    # A named index is usually a column that was made the index. An unnamed one only counts rows.
+    index = {name: level for level, name in enumerate(frame.index.names) if name is not None and name not in frame}
+    columns = [pd.Series(frame.index.get_level_values(level)) for level in index.values()]
+    columns += [column for _, column in frame.items()]
+    header = [_name(name) for name in (*index, *frame.columns)]
+    notes = [ReadingNote("index-columns", {"columns": header[: len(index)]})] if index else []
+    return Sheet(header, [_cells_of_series(column) for column in columns], notes)
+
+
+def read_parquet(path: Path) -> Sheet:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        raise InputError("Reading Parquet needs pyarrow. Install it with: pip install 'reportgen[parquet]'") from error
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            metadata = file.metadata
+            limits.check_shape(metadata.num_rows, metadata.num_columns)
+            limits.check_bytes(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)))
+            # As floats, long whole numbers with gaps would lose digits.
+            exact = {pyarrow.int64(): pd.Int64Dtype(), pyarrow.uint64(): pd.UInt64Dtype()}
+            return read_frame(file.read().to_pandas(types_mapper=exact.get))
+    except pyarrow.ArrowException as error:
+        raise InputError("It is damaged, or is not a Parquet file that pyarrow can read. Export it again.") from error
+
+
+def read_builtin(name: str) -> Sheet:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")(as_frame=True)
+    labels = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
+    return read_frame(bunch.data.assign(target=labels))
+
+
+def sha256_of_sheet(sheet: Sheet) -> str:
+    """A digest of the cells, for a table that has no file."""
+    digest = hashlib.sha256(repr(sheet.header).encode())
+    for cells in sheet.columns:
+        digest.update(np.ascontiguousarray(cells.values).data)
+        digest.update(repr(cells.distinct.tolist()).encode())
+    return digest.hexdigest()
+
+
+def cells_of_objects(values: Sequence[Any]) -> Cells:
+    """A column of Python objects of any types, as a workbook or an object column holds them."""
+    if set(map(type, values)) == {float}:
+        return Cells(np.array(values, dtype=np.float64))
+    texts = np.array([spell(value) for value in values], dtype=object)
+    codes, distinct = pd.factorize(texts)
+    stored = frozenset(texts[np.fromiter(map(_is_number, values), dtype=bool, count=len(texts))]) - {""}
+    return Cells(codes.astype(np.int32), distinct, stored)
+
+
+def spell(value: Any) -> str:
+    """Any cell as the text that a CSV file would hold."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or (pd.api.types.is_scalar(value) and pd.isna(value)):
+        return ""
+    if _is_number(value):
+        whole = isinstance(value, int | np.integer) or (isinstance(value, Decimal) and value == value.to_integral())
+        return str(int(value)) if whole and abs(value) < 1e300 else spell_number(float(value))
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool | np.timedelta64)
+
+
+def _name(name: Any) -> str:
+    return clean_name(" ".join(map(spell, name)) if isinstance(name, tuple) else spell(name))
+
+
+def _cells_of_series(column: pd.Series) -> Cells:
+    kind = column.dtype.kind
+    if kind == "m":
+        column, kind = column.dt.total_seconds(), "f"
+    if kind in "iuf":
+        values = column.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+        if kind == "f" or not has_long_numbers(values):
+            return Cells(values)
+    elif pd.api.types.infer_dtype(column) not in ("string", "categorical", "boolean", "datetime64", "date"):
+        # Factorizing would take True for 1, and cannot hash a list.
+        return cells_of_objects(column.tolist())
+    codes, distinct = pd.factorize(column)
+    if isinstance(distinct, pd.DatetimeIndex):
+        moments = (distinct.tz_convert(None) if distinct.tz else distinct).to_numpy()
+        whole_days = (moments == moments.astype("datetime64[D]")).all()
+        return Cells.from_codes(codes, np.datetime_as_string(moments, unit="D" if whole_days else "us").tolist())
+    values = distinct.tolist()
+    texts = [spell(value) for value in values]
+    return Cells.from_codes(codes, texts, frozenset(compress(texts, map(_is_number, values))))

@@ -1,0 +1,262 @@
+"""Giving each column its kind and its values."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.data import DataConfig
+from reportgen.data.reading import gaps
+from reportgen.data.reading.cells import Cells
+from reportgen.data.reading.conventions import Conventions
+from reportgen.data.reading.dates import Dates, dates_from_numbers, read_dates
+from reportgen.data.reading.identifiers import Rows, is_numeric_key, kind_of_text
+from reportgen.data.reading.levels import among, mask, sorted_levels, unwrap
+from reportgen.data.reading.numbers import Numbers, read_number, read_numbers
+from reportgen.data.table import Column, Kind, ReadingNote
+from reportgen.errors import InputError
+
+_BOOLEANS = ({"yes", "no"}, {"true", "false"}, {"y", "n"}, {"t", "f"})
+_CODE = re.compile(r"\s*(?:[A-Za-z]{1,4}[-_/]?\d{3,}\w*|\d{4,}[-_/]?[A-Z]{1,2})\s*")
+_ZERO_LED = re.compile(r"\s*0\d+\s*")
+_LONG = re.compile(r"\s*\d{16,}\s*")
+_FEW_LEVELS = 10
+
+
+@dataclass(eq=False)
+class _Draft:
+    """A column whose cells have been read in every way that they allow."""
+
+    name: str
+    cells: Cells
+    wanted: str | None
+    numbers: Numbers | None = None
+    dates: Dates | None = None
+    numeric_cells: int = 0
+    stray_cells: int = 0
+
+
+class Typist:
+    """Types the columns of one table together, since one column can settle how another spells numbers or dates."""
+
+    def __init__(self, config: DataConfig, conventions: Conventions, rows: Rows) -> None:
+        self.config, self.conventions, self.rows = config, conventions, rows
+        self._noted: dict[tuple[Any, ...], list[str]] = {}
+
+    def type_columns(self, columns: dict[str, Cells]) -> dict[str, Column]:
+        drafts = [self._draft(name, cells) for name, cells in columns.items()]
+        for draft in drafts:
+            self.conventions.learn(draft.numbers, draft.dates)
+        return {draft.name: self._finish(draft) for draft in drafts}
+
+    @property
+    def notes(self) -> list[ReadingNote]:
+        return [ReadingNote(code, {**dict(facts), "columns": names}) for (code, *facts), names in self._noted.items()]
+
+    def _note(self, code: str, name: str, **facts: Any) -> None:
+        names = self._noted.setdefault((code, *facts.items()), [])
+        if name not in names[-1:]:
+            names.append(name)
+
+    def _markers(self, name: str) -> list[str]:
+        missing = self.config.missing
+        return missing.get(name, []) if isinstance(missing, dict) else missing
+
+    def _draft(self, name: str, cells: Cells) -> _Draft:
+        draft = _Draft(name, cells, self.config.types.get(name))
+        if draft.wanted:
+            self._note("declared-type", name, kind=draft.wanted)
+        if cells.texts is None:
+            return draft
+        cells, changes = unwrap(cells.without(among(cells.texts, gaps.ALWAYS)))
+        for code in changes:
+            self._note(code, name)
+        if markers := {marker.strip() for marker in self._markers(name)}:
+            marked = mask(cells.distinct, lambda text: text.strip() in markers)
+            if marked.any():
+                self._note("missing-markers", name)
+            cells = cells.without(marked)
+        draft.cells = cells.without(among(cells.distinct, gaps.ALWAYS)) if changes else cells
+        if draft.wanted in (None, "number", "date"):
+            self._read_values(draft)
+        return draft
+
+    def _read_values(self, draft: _Draft) -> None:
+        """Fill in the draft's dates or its numbers, if the column holds either."""
+        cells = draft.cells.without(among(draft.cells.distinct, gaps.AMONG_VALUES))
+        if not len(cells.distinct):
+            draft.cells = cells
+            return
+        counts = cells.counts
+        is_target = draft.name == self.config.target
+        if draft.wanted == "date" or (draft.wanted is None and not is_target):
+            dates = read_dates(cells, self.config.date_format)
+            declared = draft.wanted == "date" or draft.name == self.config.time
+            if dates and _are_dates(dates, cells, declared):
+                draft.cells, draft.dates = cells, dates
+                return
+        numbers = read_numbers(cells, self.config.decimal)
+        found = numbers.found
+        if not found.any():
+            if _is_boolean(cells.distinct):
+                draft.cells = cells
+            return
+        if not found.all():
+            draft.numeric_cells, draft.stray_cells = int(counts[found].sum()), int(counts[~found].sum())
+        if draft.wanted or draft.name == self.config.time:
+            is_number = True
+        elif _are_codes(cells, numbers):
+            self._note("digit-codes", draft.name)
+            draft.cells, is_number = cells, False
+        else:
+            is_number = found.all() or _has_few_strays(draft, cells, numbers, is_target)
+        if is_number:
+            draft.cells, draft.numbers = cells, numbers
+
+    def _finish(self, draft: _Draft) -> Column:
+        try:
+            column = self._column(draft)
+        except InputError:
+            if draft.name not in self.config.drop or draft.name == self.config.time:
+                raise
+            return self._of_levels(replace(draft, wanted="category"))
+        if draft.name == self.config.time and column.kind not in ("date", "number"):
+            raise InputError(
+                f"Column '{draft.name}' holds neither dates nor numbers, so it cannot put the rows in order of time. "
+                "If it does hold dates, say how they are written in `data.date_format`.",
+                key="data.time",
+            )
+        return column
+
+    def _column(self, draft: _Draft) -> Column:
+        name, cells = draft.name, draft.cells
+        if draft.dates:
+            return self._of_dates(draft, draft.dates)
+        if draft.numbers:
+            return self._of_numbers(draft, cells.spread(self._spelled_numbers(name, draft.numbers, cells)))
+        if cells.texts is None:
+            return self._of_numbers(draft, cells.values)
+        if not len(cells.texts):
+            return Column(name, "empty", np.full(len(cells.values), np.nan))
+        if draft.wanted in ("number", "date"):
+            raise _not_as_declared(name, draft.wanted)
+        return self._of_levels(draft)
+
+    def _spelled_numbers(self, name: str, numbers: Numbers, cells: Cells) -> np.ndarray:
+        mark = self.conventions.decimal_for(name, numbers, cells)
+        if mark == "," and any("," in text for text in cells.distinct):
+            self._note("decimal-comma", name)
+        grouping = "," if mark == "." else "."
+        if numbers.grouped or (
+            len(numbers.marks) < 2
+            and any(grouping in text for text in cells.distinct[numbers.found] if text not in cells.stored_numbers)
+        ):
+            self._note("thousands", name)
+        if numbers.unit:
+            self._note("percent" if numbers.unit == "%" else "currency", name)
+        return numbers.values(mark)
+
+    def _of_numbers(self, draft: _Draft, values: np.ndarray) -> Column:
+        name = draft.name
+        if markers := [reading for reading in map(read_number, self._markers(name)) if reading]:
+            marked = np.isin(values, [marker.comma if np.isnan(marker.point) else marker.point for marker in markers])
+            if marked.any():
+                self._note("missing-markers", name)
+                values = np.where(marked, np.nan, values)
+        if draft.wanted in ("category", "text") and not np.isnan(values).all():
+            return self._of_levels(replace(draft, cells=Cells(values)))
+        finite = np.isfinite(values)
+        non_finite = int(np.count_nonzero(np.isinf(values)))
+        # One NaN and one zero, so that equal tables have equal bytes. In place, to hold the table only once.
+        values = values if values.flags.writeable else values.copy()
+        values[~finite] = np.nan
+        values += 0.0
+        if draft.stray_cells:
+            self._note("stray-cells", name)
+        kind: Kind = "number"
+        if not finite.any():
+            kind = "number" if non_finite else "empty"
+        elif draft.wanted == "date":
+            if not (dated := dates_from_numbers(values)):
+                raise _not_as_declared(name, "date")
+            values, kind = dated[0], "date"
+            self._note("numeric-dates", name, spelling=dated[1])
+        elif self._is_declared_key(draft) or (self._is_free(draft) and is_numeric_key(name, values, self.rows)):
+            kind = "identifier"
+        return Column(name, kind, values, None, non_finite, draft.numeric_cells, draft.stray_cells)
+
+    def _of_dates(self, draft: _Draft, dates: Dates) -> Column:
+        order = self.conventions.order_for(draft.name, dates)
+        self._note("dates", draft.name, order=order)
+        if not dates.found.all():
+            self._note("stray-dates", draft.name)
+        return Column(
+            draft.name, "date", draft.cells.spread(dates.month_first if order == "month" else dates.day_first)
+        )
+
+    def _of_levels(self, draft: _Draft) -> Column:
+        cells = sorted_levels(draft.cells)
+        kind: Kind = "category"
+        if self._is_declared_key(draft):
+            kind = "identifier"
+        elif draft.wanted == "text":
+            kind = "text"
+        elif draft.wanted is None and _is_boolean(cells.distinct):
+            kind = "boolean"
+        elif self._is_free(draft):
+            kind = kind_of_text(draft.name, cells, self.rows)
+        return Column(draft.name, kind, cells.values, cells.distinct, 0, draft.numeric_cells, draft.stray_cells)
+
+    def _is_declared_key(self, draft: _Draft) -> bool:
+        return draft.wanted == "identifier" or (self._is_free(draft) and draft.name == self.config.id)
+
+    def _is_free(self, draft: _Draft) -> bool:
+        """Whether the config leaves it open that the column is an identifier or free text."""
+        return draft.wanted is None and draft.name not in (self.config.target, self.config.time, self.config.group)
+
+
+def _is_boolean(texts: np.ndarray) -> bool:
+    if not 0 < len(texts) <= 2:
+        return False
+    words = {text.lower() for text in texts}
+    # A lone F or N is more likely a code than an answer.
+    return words in _BOOLEANS or (len(texts) == 1 and any(words < pair for pair in _BOOLEANS[:2]))
+
+
+def _are_dates(dates: Dates, cells: Cells, declared: bool) -> bool:
+    counts, found = cells.counts, dates.found
+    dated, strays = counts[found].sum(), counts[~found].sum()
+    return bool(dated > strays and (declared or strays <= max(1, 0.05 * dated)))
+
+
+def _are_codes(cells: Cells, numbers: Numbers) -> bool:
+    """Whether the digits matter as digits: 007 is not 7, and a float cannot hold a 20-digit key."""
+    texts = cells.distinct[numbers.found]
+    if not all(text.strip().isdecimal() for text in texts):
+        return False
+    return any(map(_ZERO_LED.fullmatch, texts)) or bool(mask(texts, _LONG.fullmatch).mean() > 0.5)
+
+
+def _has_few_strays(draft: _Draft, cells: Cells, numbers: Numbers, is_target: bool) -> bool:
+    """Whether a mixed column is measurements with stray words, and not codes or levels of which some are digits."""
+    found = numbers.found
+    strays, distinct_numbers = cells.distinct[~found], int(found.sum())
+    if all(text.strip().isdecimal() for text in cells.distinct[found]) and mask(strays, _CODE.fullmatch).mean() >= 0.5:
+        return False
+    share = draft.stray_cells / (draft.stray_cells + draft.numeric_cells)
+    if distinct_numbers <= _FEW_LEVELS and draft.numeric_cells > 2 * distinct_numbers:
+        # As in 0, 1, 2, 3+. Levels lose nothing here, and a target's odd label stays a class.
+        return not is_target and (share <= 0.02 or draft.stray_cells == 1)
+    few_words = len(strays) <= 3 and distinct_numbers > 2 * len(strays)
+    return share <= 0.1 or (few_words and (share <= 0.5 or distinct_numbers > 2 * _FEW_LEVELS))
+
+
+def _not_as_declared(name: str, kind: str) -> InputError:
+    if kind == "date":
+        return InputError(
+            f"`data.types` makes '{name}' a date, but its cells do not read as dates. "
+            "Say how they are written in `data.date_format`, such as %d/%m/%Y.",
+            key="data.date_format",
+        )
+    return InputError(f"`data.types` makes '{name}' a number, but none of its cells is one.", key="data.types")
