@@ -18,15 +18,16 @@ from reportgen.data.reading.layout import is_remark
 from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
 
-BLOCK_SIZE = 2**22
+BLOCK_SIZE = 2**20
+"""Small enough to be inspected within the processor's cache."""
+
 _NEWLINE, _SPACE, _ZERO = b"\n 0"
 
 
 @dataclass(frozen=True)
 class Block:
     data: bytes
-    dialect: Dialect
-    width: int
+    lines: int
     zero_led: set[int]
     """The columns in which a cell starts like 007."""
 
@@ -50,14 +51,13 @@ class Blocks:
         """The lines, since the last row, that hold one remark. They are a footer unless a row follows."""
 
     def __iter__(self) -> Iterator[Block]:
-        # Parsing has a cost for each column of each block, so wide tables get larger blocks.
-        size = BLOCK_SIZE * min(1 + self.width // 250, 16)
-        while text := self.stream.read(size):
-            text = text.replace("\0", "") + read_line(self.stream)
+        while text := self.stream.read(BLOCK_SIZE):
+            # The C parser would cut a cell short at a NUL.
+            text = (text.replace("\0", "") if "\0" in text else text) + read_line(self.stream)
             text += "" if text.endswith("\n") else "\n"
             block = None if self.remarks else _inspect(self.dialect.squeeze(text).encode(), self.dialect, self.width)
             if block:
-                self.line += text.count("\n")
+                self.line += block.lines
                 yield block
             elif mended := self._mend(text):
                 yield mended
@@ -75,7 +75,7 @@ class Blocks:
         lines = io.StringIO(text).readlines()
         reader = csv.reader(map(self.dialect.squeeze, self._run_on(lines)), **self.dialect.options)
         output = io.StringIO()
-        writer = csv.writer(output, lineterminator="\n", delimiter="\t")
+        writer = csv.writer(output, lineterminator="\n", **{"quoting": csv.QUOTE_ALL, **self.dialect.options})
         done = 0
         for row in reader:
             if reader.line_num > done + 1 or (row and row[-1].endswith("\n")):
@@ -86,7 +86,7 @@ class Blocks:
             if done >= len(lines):
                 break
         self.line += done
-        return _inspect(output.getvalue().encode(), Dialect("\t", '"'), self.width) if output.tell() else None
+        return _inspect(output.getvalue().encode(), self.dialect, self.width) if output.tell() else None
 
     def _run_on(self, lines: list[str]) -> Iterator[str]:
         """The lines, and then as many more as a quoted cell that runs on beyond the block asks for."""
@@ -136,21 +136,31 @@ class Blocks:
 def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
     """The block, if its quotes are orderly and every row has `width` cells."""
     chars = np.frombuffer(data, dtype=np.uint8)
-    is_end = (chars == ord(dialect.separator)) | (chars == _NEWLINE)
+    is_end = chars == _NEWLINE
+    line_ends = np.flatnonzero(is_end)
+    is_end |= chars == ord(dialect.separator)
     is_edge = is_end | (chars == _SPACE) if b" " in data else is_end
     if dialect.quote and dialect.quote.encode() in data:
         is_quote = chars == ord(dialect.quote)
         quotes = np.flatnonzero(is_quote)
-        before = ((is_edge if dialect.padded else is_end) | is_quote)[quotes[::2] - 1]
-        if len(quotes) % 2 or not (before.all() and (is_end | is_quote)[quotes[1::2] + 1].all()):
+        opens_cell = ((is_edge if dialect.padded else is_end) | is_quote)[quotes[::2] - 1]
+        if len(quotes) % 2 or not (opens_cell.all() and (is_end | is_quote)[quotes[1::2] + 1].all()):
             return None
         is_edge = is_edge | is_quote
         is_end = is_end & ~np.logical_xor.accumulate(is_quote)
-    ends = np.flatnonzero(is_end)
-    row_ends = ends[width - 1 :: width]
-    if len(ends) % width or np.count_nonzero(is_end & (chars == _NEWLINE)) != len(row_ends):
+    row_ends = line_ends[is_end[line_ends]]
+    is_zero_led = chars[:-1] == _ZERO
+    is_zero_led[1:] &= is_edge[:-2]
+    is_zero_led &= chars[1:] - _ZERO < 10
+    cells_before_end, cells_before_zero = _count_before(is_end, row_ends, np.flatnonzero(is_zero_led))
+    if not np.array_equal(cells_before_end + 1, np.arange(1, len(row_ends) + 1) * width):
         return None
-    if (chars[row_ends] != _NEWLINE).any():
-        return None
-    zeros = np.flatnonzero((chars[:-1] == _ZERO) & (chars[1:] - _ZERO < 10) & np.roll(is_edge, 1)[:-1])
-    return Block(data, dialect, width, set(np.unique(np.searchsorted(ends, zeros) % width).tolist()))
+    return Block(data, len(line_ends), set(np.unique(cells_before_zero % width).tolist()))
+
+
+def _count_before(flags: np.ndarray, *places: np.ndarray) -> list[np.ndarray]:
+    """How many flags are set before each place. Counting 64 at a time is ten times faster than listing them."""
+    packed = np.packbits(flags, bitorder="little")
+    words = np.pad(packed, (0, -len(packed) % 8)).view("<u8")
+    totals = np.cumsum(np.bitwise_count(words), dtype=np.int64)
+    return [totals[at // 64] - np.bitwise_count(words[at // 64] >> (at % 64).astype(np.uint64)) for at in places]

@@ -14,7 +14,8 @@ LONG_NUMBER = 1e15
 
 
 def has_long_numbers(values: np.ndarray) -> bool:
-    return bool((np.abs(values[np.abs(values) >= LONG_NUMBER]) < np.inf).any())
+    is_long = np.abs(values) >= LONG_NUMBER
+    return bool(is_long.any() and np.isfinite(values[is_long]).any())
 
 
 def spell_number(value: float) -> str:
@@ -42,17 +43,17 @@ class Cells:
         return cls(np.append(merged, -1).astype(np.int32)[codes], distinct, stored_numbers)
 
     @classmethod
-    def join(cls, parts: Sequence["Cells"]) -> Self:
+    def join(cls, parts: Sequence["Cells"]) -> "Cells":
         """The parts, one below the other."""
+        if len(parts) == 1:
+            return parts[0]
         if all(part.texts is None for part in parts):
             return cls(np.concatenate([part.values for part in parts]))
-        codes, texts, stored, start = [], [], frozenset[str](), 0
-        for part in map(Cells.as_text, parts):
-            codes.append(np.where(part.values < 0, -1, part.values + start))
-            texts.append(part.distinct)
-            stored |= part.stored_numbers
-            start += len(part.distinct)
-        return cls.from_codes(np.concatenate(codes), np.concatenate(texts), stored)
+        parts = [part.as_text() for part in parts]
+        merged, distinct = pd.factorize(np.concatenate([part.distinct for part in parts]))
+        renumbered = np.split(merged, np.cumsum([len(part.distinct) for part in parts[:-1]]))
+        codes = [np.append(new, -1).astype(np.int32)[part.values] for new, part in zip(renumbered, parts, strict=True)]
+        return cls(np.concatenate(codes), distinct, frozenset().union(*(part.stored_numbers for part in parts)))
 
     @property
     def distinct(self) -> np.ndarray:

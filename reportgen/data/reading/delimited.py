@@ -12,24 +12,21 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
-import pandas as pd
 
 from reportgen.config.data import DataConfig
 from reportgen.data.reading import limits
-from reportgen.data.reading.blocks import Block, Blocks, read_line
-from reportgen.data.reading.cells import Cells, Sheet, has_long_numbers
+from reportgen.data.reading.blocks import Blocks, read_line
+from reportgen.data.reading.cells import Sheet
 from reportgen.data.reading.dialect import declared_separator, find_dialect
 from reportgen.data.reading.files import open_bytes
 from reportgen.data.reading.gaps import is_gap
 from reportgen.data.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout
 from reportgen.data.reading.numbers import decimal_shown, read_number
+from reportgen.data.reading.parsing import COMMON_GAPS, NO_DECIMAL, parse_blocks
 from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
 
-_COMMON_GAPS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]
-_PLAIN_NUMBER = re.compile(r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*")
-_NO_DECIMAL = "\x01"
-"""With this as its decimal mark, pandas leaves as text any column that has a point or a comma."""
+_PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 
 
 def read_delimited(path: Path, config: DataConfig) -> Sheet:
@@ -47,7 +44,7 @@ def read_delimited(path: Path, config: DataConfig) -> Sheet:
     layout = find_layout(sample, config)
     first_line = skipped + starts[layout.first_row]
     limits.check_shape(lines_in_file - first_line, layout.width)
-    rows = [row for row in sample[layout.first_row :] if any(row)]
+    rows = [row for row in sample[layout.first_row :] if any(map(str.strip, row))]
     width, needed = _widths(layout, rows)
     decimal = config.decimal if config.decimal != "auto" else _decimal_in(rows)
     as_text = _text_columns(rows) | {
@@ -58,7 +55,7 @@ def read_delimited(path: Path, config: DataConfig) -> Sheet:
     while columns is None:
         with _open_text(path, config.encoding, first_line) as stream:
             blocks = Blocks(stream, first_line, dialect, width, needed, config.ragged)
-            columns = _parse(blocks, as_text, decimal or ("." if dialect.separator == "," else _NO_DECIMAL))
+            columns = parse_blocks(blocks, as_text, decimal or ("." if dialect.separator == "," else NO_DECIMAL))
 
     notes = [ReadingNote("separator", {"separator": dialect.separator, "padded": dialect.padded}), *layout.notes]
     header = layout.header and (layout.header + [""] * width)[:width]
@@ -127,8 +124,8 @@ def _widths(layout: Layout, rows: list[Row]) -> tuple[int, int]:
 def _decimal_in(rows: list[Row]) -> str | None:
     """The decimal mark, if the columns of numbers in the sample show one and agree."""
     marks = set()
-    for column in islice(zip_longest(*rows, fillvalue=""), 100):
-        cells = [cell for cell in set(column) if not is_gap(cell)]
+    for column in islice(zip_longest(*rows, fillvalue=""), 60):
+        cells = [cell for cell in dict.fromkeys(column) if not is_gap(cell)][:40]
         if any("." in cell or "," in cell for cell in cells):
             readings = [reading for reading in map(read_number, cells) if reading]
             if len(readings) >= 0.8 * len(cells):
@@ -137,54 +134,6 @@ def _decimal_in(rows: list[Row]) -> str | None:
 
 
 def _text_columns(rows: list[Row]) -> set[int]:
-    """A first guess, which spares parsing the first block twice."""
-    cells = (pair for row in rows[:3] for pair in enumerate(row))
-    return {position for position, cell in cells if cell not in _COMMON_GAPS and not _PLAIN_NUMBER.fullmatch(cell)}
-
-
-def _parse(blocks: Blocks, as_text: set[int], decimal: str) -> list[Cells] | None:
-    """The columns; or None if `as_text` had to grow after the first block, so that parsing must start again."""
-    parts: list[list[Cells]] = [[] for _ in range(blocks.width)]
-    complete = True
-    for number, block in enumerate(blocks):
-        known = len(as_text)
-        as_text |= block.zero_led
-        frame = _parse_block(block, as_text, decimal)
-        if failed := {i for i, column in frame.items() if i not in as_text and not _is_exact(column)}:
-            as_text |= failed
-            frame = _parse_block(block, as_text, decimal)
-        complete = complete and (number == 0 or len(as_text) == known)
-        for position, column in frame.items() if complete else ():
-            if position in as_text:
-                parts[position].append(Cells(column.array.codes.astype(np.int32), _texts(column)))
-            else:
-                parts[position].append(Cells(column.to_numpy(dtype=np.float64)))
-        limits.check_shape(blocks.line - SAMPLE_ROWS, blocks.width)
-    if not complete:
-        return None
-    # Each column's parts are freed as soon as they are joined, so that the table is never held twice.
-    parts.reverse()
-    return [Cells.join(parts.pop() or [Cells(np.empty(0))]) for _ in range(blocks.width)]
-
-
-def _texts(column: pd.Series) -> np.ndarray:
-    return column.array.categories.to_numpy(dtype=object)
-
-
-def _parse_block(block: Block, as_text: set[int], decimal: str) -> pd.DataFrame:
-    return pd.read_csv(
-        io.BytesIO(block.data),
-        header=None,
-        dtype=dict.fromkeys(as_text, "category"),
-        na_values={position: _COMMON_GAPS for position in range(block.width) if position not in as_text},
-        keep_default_na=False,
-        decimal=decimal,
-        skip_blank_lines=False,
-        low_memory=False,
-        **block.dialect.options,
-    )
-
-
-def _is_exact(column: pd.Series) -> bool:
-    """Whether pandas found numbers that floats hold without loss."""
-    return column.dtype.kind in "iuf" and not has_long_numbers(column.to_numpy(dtype=np.float64))
+    """A first guess, which spares parsing the first blocks twice."""
+    cells = ((position, cell.strip()) for row in rows[:3] for position, cell in enumerate(row))
+    return {position for position, cell in cells if cell not in COMMON_GAPS and not _PLAIN_NUMBER.fullmatch(cell)}

@@ -27,7 +27,7 @@ class Dialect:
     @property
     def options(self) -> dict[str, Any]:
         """Keyword arguments that the csv module and pandas both take."""
-        quoting = {"quotechar": self.quote} if self.quote else {"quoting": csv.QUOTE_NONE}
+        quoting = {"quotechar": self.quote} if self.quote else {"quotechar": None, "quoting": csv.QUOTE_NONE}
         return {"delimiter": self.separator, "skipinitialspace": self.padded, **quoting}
 
     def squeeze(self, text: str) -> str:

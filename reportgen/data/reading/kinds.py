@@ -110,7 +110,7 @@ class Typist:
             self._note("digit-codes", draft.name)
             draft.cells, is_number = cells, False
         else:
-            is_number = found.all() or _has_few_strays(draft, cells, numbers, is_target)
+            is_number = not draft.stray_cells or _has_few_strays(draft, cells, numbers, is_target)
         if is_number:
             draft.cells, draft.numbers = cells, numbers
 
@@ -147,11 +147,9 @@ class Typist:
         mark = self.conventions.decimal_for(name, numbers, cells)
         if mark == "," and any("," in text for text in cells.distinct):
             self._note("decimal-comma", name)
-        grouping = "," if mark == "." else "."
-        if numbers.grouped or (
-            len(numbers.marks) < 2
-            and any(grouping in text for text in cells.distinct[numbers.found] if text not in cells.stored_numbers)
-        ):
+        other_mark = "," if mark == "." else "."
+        typed = (text for text in cells.distinct[numbers.found] if text not in cells.stored_numbers)
+        if numbers.grouped or (len(numbers.marks) < 2 and any(other_mark in text for text in typed)):
             self._note("thousands", name)
         if numbers.unit:
             self._note("percent" if numbers.unit == "%" else "currency", name)
@@ -169,7 +167,7 @@ class Typist:
         finite = np.isfinite(values)
         non_finite = int(np.count_nonzero(np.isinf(values)))
         # One NaN and one zero, so that equal tables have equal bytes. In place, to hold the table only once.
-        values = values if values.flags.writeable else values.copy()
+        values = np.require(values, requirements=["WRITEABLE", "C_CONTIGUOUS"])
         values[~finite] = np.nan
         values += 0.0
         if draft.stray_cells:

@@ -4,6 +4,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -71,14 +72,16 @@ def _read_file(pattern: Path, config: DataConfig, key: str) -> _Part:
         status = path.stat()
         limits.check_bytes(status.st_size)
         form = files.format_of(path)
-        if form == "parquet":
-            sheet = frames.read_parquet(path)
-        else:
-            sheet = (read_workbook if form == "workbook" else read_delimited)(path, config)
+        with ThreadPoolExecutor(1) as pool:
+            sha256 = pool.submit(files.sha256_of, path)
+            if form == "parquet":
+                sheet = frames.read_parquet(path)
+            else:
+                sheet = (read_workbook if form == "workbook" else read_delimited)(path, config)
         if form != "parquet" and config.skip_lines:
             notes.append(ReadingNote("skipped-lines", {"lines": config.skip_lines}))
         sheet.notes[:0] = notes
-        source = Source(path.name, files.sha256_of(path), 0, modified=datetime.fromtimestamp(status.st_mtime, UTC))
+        source = Source(path.name, sha256.result(), 0, modified=datetime.fromtimestamp(status.st_mtime, UTC))
         return _tidied(sheet, config, source, laid_out=form != "parquet")
 
 

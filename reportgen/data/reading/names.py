@@ -1,7 +1,7 @@
 """Column names: making them unique, and checking those that the config uses."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from reportgen.config.data import DataConfig
 from reportgen.data.table import ReadingNote
@@ -30,7 +30,7 @@ def name_columns(header: dict[int, str]) -> tuple[list[str], list[ReadingNote]]:
 
 
 def check_names(config: DataConfig, names: Collection[str], has_header: bool) -> None:
-    used = {
+    used: dict[str, Iterable[str | None]] = {
         "target": [config.target],
         "id": [config.id],
         "group": [config.group],

@@ -30,7 +30,7 @@ _WIDE_FORMS = str.maketrans("．，－＋％", ".,-+%")
 # Every number matches this. It turns most other text away at the first letter.
 _POSSIBLE = re.compile(
     rf"[\s(+−－＋-]*(?:(?:{_CURRENCY}|{_CURRENCY_WORD})?[\s−-]*[.,]?\d[\d\s.,．，'’]*(?:[eE][-+]?\d+)?"
-    rf"\s?(?:[%％]|{_CURRENCY}|{_CURRENCY_WORD})?|(?i:inf|infinity)|∞)[\s)]*"
+    rf"\s?(?:[%％]|{_CURRENCY}|{_CURRENCY_WORD})?|(?i:inf|infinity)|∞)[\s)-]*"
 )
 _POINT_CURRENCIES = {"$", "US$", "£", "¥", "₹"}
 
@@ -55,6 +55,7 @@ def read_number(text: str) -> Reading | None:
         value = -np.inf if infinite[1] in ("-", "−") else np.inf
         return Reading(value, value)
     in_brackets = text[0] == "(" and text[-1] == ")"  # how accountants write a negative amount
+    text = f"-{text[:-1]}" if text[-1] == "-" else text  # and how their ledgers do
     match = _NUMBER.fullmatch(text[1:-1] if in_brackets else text)
     if not match or (match["sign"] and match["late_sign"]):
         return None
