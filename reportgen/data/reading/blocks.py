@@ -60,7 +60,9 @@ class Blocks:
                 self.line += block.lines
                 yield block
             elif mended := self._mend(text):
-                yield mended
+                block = _inspect(mended.encode(), self.dialect, self.width)
+                assert block, "mended rows are regular"
+                yield block
 
     def notes(self) -> list[ReadingNote]:
         ragged = {"rows": self.ragged_rows, "line": self.first_ragged_line, "filled": self.ragged == "fill"}
@@ -71,7 +73,8 @@ class Blocks:
         ]
         return [note for count, note in notes if count]
 
-    def _mend(self, text: str) -> Block | None:
+    def _mend(self, text: str) -> str:
+        """The rows that are kept, written again at the full width."""
         lines = io.StringIO(text).readlines()
         reader = csv.reader(map(self.dialect.squeeze, self._run_on(lines)), **self.dialect.options)
         output = io.StringIO()
@@ -86,7 +89,7 @@ class Blocks:
             if done >= len(lines):
                 break
         self.line += done
-        return _inspect(output.getvalue().encode(), self.dialect, self.width) if output.tell() else None
+        return output.getvalue()
 
     def _run_on(self, lines: list[str]) -> Iterator[str]:
         """The lines, and then as many more as a quoted cell that runs on beyond the block asks for."""

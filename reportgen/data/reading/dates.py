@@ -114,7 +114,7 @@ def dates_from_numbers(values: np.ndarray) -> tuple[np.ndarray, str] | None:
 
 def _by_format(texts: np.ndarray, date_format: str) -> np.ndarray:
     try:
-        times = pd.to_datetime([text.strip() for text in texts], format=date_format, errors="coerce", utc=True)
+        times = pd.to_datetime(list(map(str.strip, texts)), format=date_format, errors="coerce", utc=True, cache=False)
     except (ValueError, re.error) as error:
         raise InputError(
             f"'{date_format}' is not a date format. Write it like %d/%m/%Y.", key="data.date_format"

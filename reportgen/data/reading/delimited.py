@@ -42,6 +42,8 @@ def read_delimited(path: Path, config: DataConfig) -> Sheet:
     dialect = find_dialect(lines, config, declared)
     sample, starts = dialect.split(lines)
     layout = find_layout(sample, config)
+    if layout.width < 2:
+        raise InputError("It has one column only. Check `data.separator`.", key="data.separator")
     first_line = skipped + starts[layout.first_row]
     limits.check_shape(lines_in_file - first_line, layout.width)
     rows = [row for row in sample[layout.first_row :] if any(map(str.strip, row))]

@@ -67,6 +67,8 @@ class Typist:
         draft = _Draft(name, cells, self.config.types.get(name))
         if draft.wanted:
             self._note("declared-type", name, kind=draft.wanted)
+        if self.config.date_format and self._is_declared_date(draft):
+            cells = cells.as_text()  # the format may be digits alone, like %Y%m%d
         if cells.texts is None:
             return draft
         cells, changes = unwrap(cells.without(among(cells.texts, gaps.ALWAYS)))
@@ -92,8 +94,7 @@ class Typist:
         is_target = draft.name == self.config.target
         if draft.wanted == "date" or (draft.wanted is None and not is_target):
             dates = read_dates(cells, self.config.date_format)
-            declared = draft.wanted == "date" or draft.name == self.config.time
-            if dates and _are_dates(dates, cells, declared):
+            if dates and _are_dates(dates, cells, self._is_declared_date(draft) or bool(self.config.date_format)):
                 draft.cells, draft.dates = cells, dates
                 return
         numbers = read_numbers(cells, self.config.decimal)
@@ -104,7 +105,7 @@ class Typist:
             return
         if not found.all():
             draft.numeric_cells, draft.stray_cells = int(counts[found].sum()), int(counts[~found].sum())
-        if draft.wanted or draft.name == self.config.time:
+        if draft.wanted or (draft.name == self.config.time and draft.stray_cells < counts.sum() / 2):
             is_number = True
         elif _are_codes(cells, numbers):
             self._note("digit-codes", draft.name)
@@ -205,6 +206,9 @@ class Typist:
         elif self._is_free(draft):
             kind = kind_of_text(draft.name, cells, self.rows)
         return Column(draft.name, kind, cells.values, cells.distinct, 0, draft.numeric_cells, draft.stray_cells)
+
+    def _is_declared_date(self, draft: _Draft) -> bool:
+        return draft.wanted == "date" or draft.name == self.config.time
 
     def _is_declared_key(self, draft: _Draft) -> bool:
         return draft.wanted == "identifier" or (self._is_free(draft) and draft.name == self.config.id)

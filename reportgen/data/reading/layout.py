@@ -102,31 +102,27 @@ class _Body:
 
 
 def _skip_titles(rows: list[Row], body: _Body, target: str) -> int:
-    """The index of the first row that is as wide and about as full as the table."""
+    """The index of the row that names the target, or else of the first that is about as full as the table."""
     for start, row in enumerate(rows):
-        wide = len(row) >= body.width - 1 and (_filled(row) > 1 or body.width == 1)
-        if target in row and len(row) > 1 and (2 * _filled(row) >= body.filled or not _names(rows, start + 1, target)):
+        names_target = target in row and len(row) > 1
+        if names_target and _filled(row) >= body.filled:
             return start
-        if _is_title(row, body) or not wide or 2 * _filled(row) < body.filled:
-            continue
-        # Export details and group names can be as full as a header, but the target's name is further down.
-        values, words = body.over_values(row)
-        later = _names(rows, start + 1, target)
-        if later is None or (values > words and sum(body.over_values(rows[later])) > body.over_values(rows[later])[1]):
-            return start
-        return later
+        is_full = len(row) >= body.width - 1 and 2 * _filled(row) >= body.filled
+        if names_target or (is_full and not _is_title(row, body)):
+            # Export details and group names can be as full as a header, which then comes further down.
+            return _header_below(rows, start, target) or start
     return 0
 
 
-def _names(rows: list[Row], first: int, target: str) -> int | None:
-    """The row soon after `first` that names the target, unless it repeats an earlier one or follows data."""
-    for index, row in enumerate(rows[first : first + 30], first):
-        if target in row and len(row) > 1:
+def _header_below(rows: list[Row], start: int, target: str) -> int | None:
+    """A row soon after `start` that names the target, reads as a header, and has no data above it."""
+    for index, row in enumerate(rows[start + 1 : min(start + 30, len(rows) - 1)], start + 1):
+        if target in row and len(row) > 1 and row != rows[start]:
             below = _Body(rows[index + 1 :])
             values, words = below.over_values(row)
-            plain = not below.over_words(row)[0] and not _is_value(target) and (words or not values)
-            after_data = any(below.over_words(above)[0] for above in rows[first:index])
-            return index if plain and not after_data and len(rows) > index + 1 else None
+            is_header = not below.over_words(row)[0] and not _is_value(target) and (words or not values)
+            after_data = any(below.over_words(above)[0] for above in rows[start:index])
+            return index if is_header and not after_data else None
     return None
 
 
@@ -140,9 +136,9 @@ def _has_row_names(header: Row, below: list[Row]) -> bool:
 
 
 def _is_title(row: Row, body: _Body) -> bool:
-    if row[0].startswith("#") and len(row) != body.width:
+    if len(row) != body.width and (row[0].startswith("#") or len(row) == 1):
         return True
-    return _filled(row) == 1 and body.width > 1 and not any(map(_is_value, row))
+    return _filled(row) == 1 < body.filled and not body.over_values(row)[0]
 
 
 def _is_header(rows: list[Row], start: int, config: DataConfig) -> bool:

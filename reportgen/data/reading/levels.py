@@ -18,7 +18,10 @@ def mask(texts: np.ndarray, test: Callable[[str], object]) -> np.ndarray:
 
 def among(texts: np.ndarray, words: frozenset[str]) -> np.ndarray:
     """Which texts are one of these lower-case words, whatever their case and padding."""
-    return np.fromiter(map(words.__contains__, map(str.lower, map(str.strip, texts))), dtype=bool, count=len(texts))
+    lengths = np.fromiter(map(len, map(str.strip, texts)), dtype=np.intp, count=len(texts))
+    found = lengths <= max(map(len, words))
+    found[found] = [text.strip().lower() in words for text in texts[found]]
+    return found
 
 
 def unwrap(cells: Cells) -> tuple[Cells, list[str]]:

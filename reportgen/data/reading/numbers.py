@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ _INFINITY = re.compile(r"([-+−]?)(?:inf|infinity|∞)", re.IGNORECASE)
 _WIDE_FORMS = str.maketrans("．，－＋％", ".,-+%")
 # Every number matches this. It turns most other text away at the first letter.
 _POSSIBLE = re.compile(
-    rf"[\s(+−－＋-]*(?:(?:{_CURRENCY}|{_CURRENCY_WORD})?[\s−-]*[.,]?\d[\d\s.,．，'’]*(?:[eE][-+]?\d+)?"
+    rf"(?![A-Za-z][\d-])[\s(+−－＋-]*+(?:(?:{_CURRENCY}|{_CURRENCY_WORD})?[\s−-]*[.,]?\d[\d\s.,．，'’]*(?:[eE][-+]?\d+)?"
     rf"\s?(?:[%％]|{_CURRENCY}|{_CURRENCY_WORD})?|(?i:inf|infinity)|∞)[\s)-]*"
 )
 _POINT_CURRENCIES = {"$", "US$", "£", "¥", "₹"}
@@ -111,7 +112,7 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
     """Read every distinct text. With a configured `decimal`, a number that needs the other mark is not a number."""
     point, comma = np.full((2, len(cells.distinct)), np.nan)
     readings: dict[int, Reading] = {}
-    for index, text in enumerate(cells.distinct):
+    for index, text in compress(enumerate(cells.distinct), map(_POSSIBLE.fullmatch, cells.distinct)):
         if text in cells.stored_numbers:
             readings[index] = Reading(float(text), float(text))
         elif reading := read_number(text):

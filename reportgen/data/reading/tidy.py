@@ -101,9 +101,11 @@ def _footer_start(sheet: Sheet) -> int:
 
 def _ends_in_totals(sheet: Sheet) -> bool:
     """Whether the last row is labelled as a total, and either adds up or has no other text."""
+    if sheet.rows < 3:
+        return False
     last = [cells.text_at(-1).strip() for cells in sheet.columns]
     labelled = next((cells for cells, text in zip(sheet.columns, last, strict=True) if _TOTAL.fullmatch(text)), None)
-    if labelled is None or sheet.rows < 3 or np.count_nonzero(labelled.values == labelled.values[-1]) > 1:
+    if labelled is None or np.count_nonzero(labelled.values == labelled.values[-1]) > 1:
         return False
     other_text = False
     for cells, text in zip(sheet.columns, last, strict=True):

@@ -42,7 +42,8 @@ def _choose_sheet(book: CalamineWorkbook, config: DataConfig) -> tuple[str, Grid
         if config.sheet not in (names := [sheet.name for sheet in sheets]):
             raise InputError(f"It has no sheet '{config.sheet}'. {suggestion(config.sheet, names)}", key="data.sheet")
         names = [config.sheet]
-    filled = {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).start is not None}
+    loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    filled = {sheet.name: sheet for sheet in loaded if sheet.start is not None}
     if not filled:
         raise InputError("It is empty." if config.sheet is None else f"Its sheet '{config.sheet}' is empty.")
     candidates = list(filled)

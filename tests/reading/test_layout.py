@@ -1,0 +1,166 @@
+"""Separators, headers, and what stands around a table."""
+
+import pytest
+
+from reportgen.errors import InputError
+from tests.reading.helpers import cells, contents, notes
+
+ROWS = "1.5,north,0\n2.5,south,1\n3.5,north,1\n4.5,south,0\n"
+CLEAN = "size,region,y\n" + ROWS
+EXPECTED = {"size": [1.5, 2.5, 3.5, 4.5], "region": ["north", "south"] * 2, "y": [0, 1, 1, 0]}
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (CLEAN.replace(",", ";"), "separator"),
+        (CLEAN.replace(",", "\t"), "separator"),
+        (CLEAN.replace(",", "|"), "separator"),
+        (CLEAN.replace(",", "  \t").replace("\n", " \n  "), "separator"),
+        (CLEAN.replace(",", ", "), "separator"),
+        (CLEAN.replace(",", " , "), "padded-cells"),
+        (CLEAN.replace("\n", "\r"), "header"),
+        (CLEAN.replace("north", "north\0"), "header"),
+        ("\ufeff" + CLEAN.strip(), "header"),
+        ("sep=;\n" + CLEAN.replace(",", ";"), "separator"),
+        ("Sales by region\n\n" + CLEAN, "title-lines"),
+        ("Sales by region,,\n,,\n" + CLEAN, "title-lines"),
+        ("Sales, by region, 2024\n" + CLEAN, "title-lines"),
+        ("Exported,2024-05-01\nBy,someone\n" + CLEAN, "title-lines"),
+        ("# made nightly\n# y is the outcome\n" + CLEAN, "title-lines"),
+        ("Inputs,Inputs,Outcome\n" + CLEAN, "title-lines"),
+        ("Target,y\n" + CLEAN, "title-lines"),
+        ("```csv\n" + CLEAN + "```\n", "footer-lines"),
+        (CLEAN + "\n(4 rows)\n", "footer-lines"),
+        (CLEAN + ",,\nSource: the ledger,,\n", "footer-lines"),
+        (CLEAN + "12.0,Total,2\n", "totals-row"),
+        ("size,region,y\nkg,,flag\n" + ROWS, "units-row"),
+        (CLEAN.replace("2.5", "\n  \n,,\n2.5"), "empty-rows"),
+        (CLEAN.replace("3.5", "size,region,y\n3.5"), "repeated-headers"),
+        (CLEAN.replace("\n", ",,\n"), "empty-columns"),
+        ("size,region,y\n" + ROWS.replace("\n", ",\n"), "empty-columns"),
+        ("size,region,y,\n" + ROWS, "header"),
+    ],
+)
+def test_what_surrounds_a_table_is_set_aside_and_noted(read, text, note):
+    table = read(text)
+    assert contents(table) == EXPECTED
+    assert table.source.rows == 4
+    assert note in notes(table.source)
+
+
+def test_a_title_is_in_no_note(read):
+    assert "Jones" not in repr(read("Prepared for Dr Jones\n" + CLEAN).source)
+
+
+def test_a_misspelt_target_below_a_title_gets_the_nearest_name(read):
+    with pytest.raises(InputError, match="Did you mean 'region'"):
+        read("Sales by region\n" + CLEAN, "regoin")
+
+
+@pytest.mark.parametrize("start", ["", "|1x3 junk line\n"])
+def test_headerless_columns_are_named_by_position(read, start):
+    table = read(start + ROWS, "column_3")
+    assert contents(table) == dict(zip(["column_1", "column_2", "column_3"], EXPECTED.values(), strict=True))
+
+
+@pytest.mark.parametrize("first", ["oops,north,0", ",,0", "NA,east,1"])
+def test_an_odd_first_row_of_a_headerless_file_is_kept(read, first):
+    assert read(f"{first}\n{ROWS * 3}", "column_3").source.rows == 13
+
+
+def test_a_file_of_words_alone_may_have_a_header_or_none(read):
+    rows = "a,x,p\nb,x,q\na,z,p\nb,z,q\n"
+    assert read(rows, "column_3").source.rows == 4
+    assert list(read("u,v,y\n" + rows).columns) == ["u", "v", "y"]
+
+
+@pytest.mark.parametrize(
+    ("header", "target"), [("2022,2023,y", "y"), ("2022,2023,2024", "2024"), ("0,1,2", "2"), ("2022,2023,y", "2022")]
+)
+def test_numbers_can_be_column_names(read, header, target):
+    table = read(f"{header}\n5,6,1\n7,8,2\n9,3,1\n", target)
+    assert list(table.columns) == header.split(",")
+    assert table.source.rows == 3
+
+
+def test_a_first_row_that_may_be_data_points_to_the_header_key(read):
+    text = "10,20,1\n5,6,1\n7,8,2\n"
+    with pytest.raises(InputError, match=r"data\.header: true"):
+        read(text, "1")
+    assert read(text, "1", header=True).source.rows == 2
+
+
+def test_names_are_as_typed_and_distinct(read):
+    table = read(" a ,a,,a (2),$$ <b>{{ x }}:(%),none,y\n1,2,3,4,5,,0\n6,7,8,9,0,,1\n")
+    assert list(table.columns) == ["a", "a (3)", "column_3", "a (2)", "$$ <b>{{ x }}:(%)", "none", "y"]
+    assert notes(table.source)["repeated-names"] == {"columns": ["a (3)"]}
+    assert table.columns["none"].kind == "empty"
+
+
+def test_configured_names_serve_with_a_header_or_without(read):
+    for text in (ROWS, "a,b,c\n" + ROWS, CLEAN):
+        assert contents(read(text, columns=["size", "region", "y"])) == EXPECTED
+    with pytest.raises(InputError, match="3 columns") as raised:
+        read(ROWS, columns=["size", "y"])
+    assert raised.value.key == "data.columns"
+
+
+def test_row_names_without_a_header_cell_do_not_shift_the_columns(read):
+    table = read('"size" "y"\n"first car" 1.5 0\n"second  car" 2.5 1\n')
+    assert contents(table) == {"column_1": ["first car", "second  car"], "size": [1.5, 2.5], "y": [0, 1]}
+
+
+def test_lines_to_skip_and_a_separator_can_be_configured(read):
+    assert contents(read("1:2:3\n4:5:6\n" + CLEAN.replace(",", ":"), skip_lines=2, separator=":")) == EXPECTED
+
+
+@pytest.mark.parametrize("row", ["9.5,secret", "9.5,secret,place,1", "9.5,secret,place,", "a secret remark"])
+@pytest.mark.parametrize("before", [0, 1, 80])
+def test_a_ragged_row_is_named_by_its_line(read, small_blocks, row, before):
+    with pytest.raises(InputError, match=f"Line {before * 4 + 2} has") as raised:
+        read(f"size,region,y\n{ROWS * before}{row}\n{ROWS}")
+    assert raised.value.key == "data.ragged"
+    assert "secret" not in str(raised.value)
+
+
+def test_a_short_row_and_a_long_row_do_not_cancel_out(read):
+    with pytest.raises(InputError, match="Line 6"):
+        read(f"{CLEAN}1,north\n2,3,north,1\n{ROWS}")
+
+
+def test_ragged_rows_can_be_skipped_or_filled(read):
+    text = f"{CLEAN}9.5,north\n"
+    assert contents(read(text, ragged="skip")) == EXPECTED
+    filled = read(text, ragged="fill")
+    assert cells(filled.columns["y"]) == [0, 1, 1, 0, None]
+    assert notes(filled.source)["ragged-rows"] == {"rows": 1, "line": 6, "filled": True}
+
+
+def test_quoted_cells_keep_separators_quotes_and_line_breaks(read, small_blocks):
+    table = read("x,y\n" + '"a, ""b""\n\nc",1\n5" pipe,0\n' * 150)
+    assert cells(table.columns["x"]) == ['a, "b"\n\nc', '5" pipe'] * 150
+
+
+@pytest.mark.parametrize("later", ["c,1\n", '"c,1\n'])
+def test_a_quote_that_is_never_closed_swallows_no_rows(read, later):
+    text = f'x,y\nd,0\nd,1\n"a,1\nb,0\n{later}'
+    with pytest.raises(InputError, match="line 4") as raised:
+        read(text)
+    assert raised.value.key == "data.quote"
+    assert read(text, quote="none").source.rows == 5
+
+
+@pytest.mark.parametrize(("last", "level"), [("007", "007"), ("C536379", "C536379")])
+def test_a_cell_far_down_the_file_still_decides_the_kind(read, small_blocks, last, level):
+    table = read("x,y\n" + "7,1\n536365,0\n" * 150 + f"{last},1\n")
+    assert table.columns["x"].levels.tolist() == sorted(["7", "536365", level])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("", "empty"), ("\n ,,\n", "empty|separator"), ("a,y\n", "no rows"), ("y\n1\n2\n", "separator")],
+)
+def test_a_file_without_a_table_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)

@@ -1,0 +1,179 @@
+"""Numbers, dates, gaps and levels."""
+
+import pytest
+
+from reportgen.errors import InputError
+from tests.reading.helpers import cells, contents, days, notes
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["1,234.5", "12", "-1,000,000"], [1234.5, 12, -1e6]),
+        (["1.234,5", "1.234", "-0,5"], [1234.5, 1234, -0.5]),
+        (["1 234,5", "2\xa0000", "3\u202f000"], [1234.5, 2000, 3000]),
+        (["1'234.5", "12,34,567"], [1234.5, 1234567]),
+        (["$1,234", "-$5", "($20)", "7"], [1234, -5, -20, 7]),
+        (["12,50 €", "3 €", "200-"], [12.5, 3, -200]),
+        (["12.3%", "100 %", "0"], [0.123, 1, 0]),
+        (["1.5E+03", "−2", "+.5", "１２．５"], [1500, -2, 0.5, 12.5]),
+        (["1.5", "?", " ", "NA", "n/a", "null", "nan", "None", "-", "#DIV/0!"], [1.5, *[None] * 9]),
+        (["1e308", "1e-300", "5"], [1e308, 1e-300, 5]),
+    ],
+)
+def test_spellings_of_numbers(column, texts, values):
+    read = column(texts)
+    assert (read.kind, cells(read), read.stray_cells) == ("number", values, 0)
+
+
+@pytest.mark.parametrize("text", ['x,y\n"1,234",0\n"5,678",1\n', "x;y\n1.234;0\n5.678;1\n"])
+def test_a_mark_that_nothing_settles_is_asked_about(read, text):
+    with pytest.raises(InputError, match="Column 'x'") as raised:
+        read(text)
+    assert raised.value.key == "data.decimal"
+    assert "678" not in str(raised.value)
+    assert {cells(read(text, decimal=mark).columns["x"])[0] for mark in ".,"} == {1234, 1.234}
+    assert "x" in read(text, drop=["x"]).columns
+
+
+def test_another_column_settles_the_mark(read):
+    assert cells(read("x;w;y\n1.234;2,5;0\n5.000;3;1\n").columns["x"]) == [1234, 5000]
+    assert cells(read("x;w;y\n1,234;2,5;0\n5,000;3;1\n").columns["x"]) == [1.234, 5]
+    assert cells(read('x,w,y\n"1,234",2.5,0\n"5,000",3,1\n').columns["x"]) == [1234, 5000]
+
+
+def test_infinity_is_counted_apart_from_gaps(column):
+    read = column(["1.5", "inf", "-Infinity", ""])
+    assert (cells(read), read.non_finite) == ([1.5, None, None, None], 2)
+
+
+@pytest.mark.parametrize("stray", ["about 12", "12 kg", "€3", "1.2.3"])
+def test_stray_words_among_measurements_become_counted_gaps(column, stray):
+    read = column([f"${row}.5" for row in range(20)] + [stray])
+    assert (read.kind, cells(read)[-2:], read.numeric_cells, read.stray_cells) == ("number", [19.5, None], 20, 1)
+
+
+def test_invoice_numbers_with_a_prefix_on_some_are_one_mixed_column(column):
+    read = column([str(536365 + row // 3) for row in range(90)] + ["C536379"])
+    assert (read.kind, read.numeric_cells, read.stray_cells) == ("category", 90, 1)
+    assert cells(read)[::90] == ["536365", "C536379"]
+
+
+def test_an_open_ended_level_is_not_a_stray(column):
+    assert column(["0", "1", "2", "3+"] * 10).levels.tolist() == ["0", "1", "2", "3+"]
+
+
+def test_digits_that_are_codes_keep_their_spelling(column):
+    assert cells(column(["007", "7", "NA"])) == ["007", "7", None]
+    keys = [str(10**18 + row) for row in range(10)]
+    assert cells(column(keys)) == keys
+    assert cells(column(["007", "7"], types={"x": "number"})) == [7, 7]
+
+
+def test_none_and_na_are_levels_among_text(column):
+    read = column(["None", "NA", "EU", "?", "", "eu", " EU"])
+    assert read.levels.tolist() == [" EU", "EU", "NA", "None", "eu"]
+    assert read.gaps.sum() == 2
+
+
+def test_accents_stored_either_way_are_one_level(column):
+    assert column(["caf\xe9", "cafe\u0301", "bar"]).levels.tolist() == ["bar", "caf\xe9"]
+
+
+def test_booleans_keep_their_labels(column):
+    for labels in (["No", "Yes"], ["FALSE", "TRUE"]):
+        read = column([*labels, "NA"])
+        assert (read.kind, cells(read)) == ("boolean", [*labels, None])
+    assert column(["Yes", "No", "yes"]).kind == "category"
+
+
+def test_quoted_labels_lose_their_quotes(read):
+    assert contents(read("x,y\n'a','-1'\n'b','1'\n")) == {"x": ["a", "b"], "y": [-1, 1]}
+
+
+def test_markers_match_numbers_by_value_and_text_as_typed(read):
+    text = "a;b;y\n-200,0;unknown;0\n1,5;Unknown;-200\n0;0;1\n"
+    assert contents(read(text, missing=["-200", "unknown"])) == {
+        "a": [None, 1.5, 0],
+        "b": [None, "Unknown", "0"],
+        "y": [0, None, 1],
+    }
+    assert contents(read(text, missing={"a": ["0"]}))["y"] == [0, -200, 1]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["2024-01-31", "2024-02-01"],
+        ["31/01/2024", "01/02/2024"],
+        ["1/31/24", "2/1/24"],
+        ["31.01.2024", "1.2.2024"],
+        ["2024/1/31", "2024/02/01"],
+        ["31-Jan-24", "1 February 2024"],
+        ["Wed, Jan 31, 2024", "February 1st 2024"],
+        ["2024-01-31T01:00:00+01:00", "2024-02-01T00:00:00Z"],
+    ],
+)
+def test_spellings_of_dates(column, texts):
+    read = column([*texts, "NA"])
+    assert (read.kind, cells(read)) == ("date", [*days("2024-01-31", "2024-02-01"), None])
+
+
+def test_times_count_as_parts_of_a_day(column):
+    read = column(["1/31/2024 6:00 PM", "2024-01-31 18:00:00", "1/31/2024 18.00.00"])
+    assert cells(read) == days("2024-01-31 18:00") * 3
+
+
+@pytest.mark.parametrize("texts", [["18.00.00", "19.00.00"], ["18:00", "9:30"], ["1.2.10", "1.3.11"], ["May", "June"]])
+def test_what_only_resembles_a_date_is_a_category(column, texts):
+    assert column(texts).kind == "category"
+
+
+def test_day_or_month_first_is_asked_about(column):
+    texts = ["01/02/2024", "03/04/2024"]
+    with pytest.raises(InputError, match="Column 'x'") as raised:
+        column(texts)
+    assert raised.value.key == "data.date_format"
+    assert cells(column(texts, date_format="%d/%m/%Y")) == days("2024-02-01", "2024-04-03")
+    assert cells(column([f"{text} 12:00" for text in texts], date_format="%m/%d/%Y"))[0] == days("2024-01-02 12:00")[0]
+    assert column(texts, drop=["x"]).kind == "category"
+
+
+def test_both_orders_in_one_column_are_an_error(column):
+    with pytest.raises(InputError, match="day first and"):
+        column(["31/01/2024", "01/31/2024"])
+
+
+def test_another_column_settles_day_or_month_first(read):
+    table = read("a,b,y\n01/02/2024,31/01/2024,0\n03/04/2024,01/01/2024,1\n")
+    assert cells(table.columns["a"]) == days("2024-02-01", "2024-04-03")
+    assert notes(table.source)["dates"] == {"order": "day", "columns": ["a", "b"]}
+
+
+@pytest.mark.parametrize("number", ["20240131", "45322", "1706659200"])
+def test_numbers_declared_as_dates(column, number):
+    assert cells(column([number] * 2, types={"x": "date"})) == days("2024-01-31") * 2
+
+
+def test_declared_types(column):
+    assert column(["10.0", "2.0"], types={"x": "category"}).levels.tolist() == ["10", "2"]
+    assert column(["1.1", "1.10"], types={"x": "category"}).levels.tolist() == ["1.1", "1.10"]
+    assert column(["a", "a"], types={"x": "text"}).kind == "text"
+    assert column(["5", "5"], types={"x": "identifier"}).kind == "identifier"
+    assert cells(column(["5", "a", "b"], types={"x": "number"})) == [5, None, None]
+
+
+@pytest.mark.parametrize(
+    ("options", "key"),
+    [
+        ({"types": {"x": "number"}}, "data.types"),
+        ({"types": {"x": "date"}}, "data.date_format"),
+        ({"time": "x"}, "data.time"),
+        ({"date_format": "%Q"}, "data.date_format"),
+    ],
+)
+def test_a_declaration_that_cannot_hold_names_its_key_and_no_value(column, options, key):
+    with pytest.raises(InputError) as raised:
+        column(["secret", "private"], **options)
+    assert raised.value.key == key
+    assert "secret" not in str(raised.value)
