@@ -21,7 +21,7 @@ from reportgen.errors import InputError
 BLOCK_SIZE = 2**20
 """Small enough to be inspected within the processor's cache."""
 
-_NEWLINE, _SPACE, _ZERO = b"\n 0"
+_NEWLINE, _SPACE, _ZERO, _NINE = b"\n 09"
 
 
 @dataclass(frozen=True)
@@ -139,9 +139,10 @@ class Blocks:
 def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
     """The block, if its quotes are orderly and every row has `width` cells."""
     chars = np.frombuffer(data, dtype=np.uint8)
-    is_end = chars == _NEWLINE
-    line_ends = np.flatnonzero(is_end)
-    is_end |= chars == ord(dialect.separator)
+    # One allocation for all the masks: fresh memory for each would cost more than the comparisons do.
+    is_end, is_zero_led, spare = np.empty((3, len(chars)), dtype=bool)
+    line_ends = np.flatnonzero(np.equal(chars, _NEWLINE, out=is_end))
+    is_end |= np.equal(chars, ord(dialect.separator), out=spare)
     is_edge = is_end | (chars == _SPACE) if b" " in data else is_end
     if dialect.quote and dialect.quote.encode() in data:
         is_quote = chars == ord(dialect.quote)
@@ -152,9 +153,10 @@ def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
         is_edge = is_edge | is_quote
         is_end = is_end & ~np.logical_xor.accumulate(is_quote)
     row_ends = line_ends[is_end[line_ends]]
-    is_zero_led = chars[:-1] == _ZERO
-    is_zero_led[1:] &= is_edge[:-2]
-    is_zero_led &= chars[1:] - _ZERO < 10
+    np.equal(chars, _ZERO, out=is_zero_led)
+    is_zero_led[1:] &= is_edge[:-1]
+    is_zero_led[:-1] &= np.greater_equal(chars, _ZERO, out=spare)[1:]
+    is_zero_led[:-1] &= np.less_equal(chars, _NINE, out=spare)[1:]
     cells_before_end, cells_before_zero = _count_before(is_end, row_ends, np.flatnonzero(is_zero_led))
     if not np.array_equal(cells_before_end + 1, np.arange(1, len(row_ends) + 1) * width):
         return None

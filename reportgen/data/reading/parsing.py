@@ -42,8 +42,8 @@ def parse_blocks(blocks: Blocks, as_text: set[int], decimal: str) -> list[Cells]
     # The parser releases the GIL, so blocks are parsed while the next ones are read and inspected.
     with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as pool:
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is parsed again as text
-        for data in _batches(blocks, as_text):
-            pending.append(pool.submit(_parse, data, blocks, frozenset(as_text), decimal))
+        for batch in _batches(blocks, as_text):
+            pending.append(pool.submit(_parse, batch, blocks, frozenset(as_text), decimal))
             if len(pending) > _THREADS:
                 collect()
         while pending:
@@ -59,22 +59,36 @@ def _join(parts: list[Cells]) -> Cells:
     return joined
 
 
-def _batches(blocks: Blocks, as_text: set[int]) -> Iterator[bytes]:
-    """Blocks joined, since each call of the parser has a cost for every column."""
+class _Chain(io.RawIOBase):
+    """Blocks read as one file, without the copy that joining them would make."""
+
+    def __init__(self, batch: list[bytes]) -> None:
+        self.streams = deque(map(io.BytesIO, batch))
+
+    def read(self, size: int = -1) -> bytes:
+        while self.streams:
+            if data := self.streams[0].read(size):
+                return data
+            self.streams.popleft()
+        return b""
+
+
+def _batches(blocks: Blocks, as_text: set[int]) -> Iterator[list[bytes]]:
+    """Blocks in groups, since each call of the parser has a cost for every column."""
     batch: list[bytes] = []
     for block in blocks:
         as_text |= block.zero_led
         batch.append(block.data)
         if len(batch) == BATCH_BLOCKS:
-            yield b"".join(batch)
-            batch.clear()
+            yield batch
+            batch = []
     if batch:
-        yield b"".join(batch)
+        yield batch
 
 
-def _parse(data: bytes, blocks: Blocks, as_text: frozenset[int], decimal: str) -> list[Cells]:
+def _parse(batch: list[bytes], blocks: Blocks, as_text: frozenset[int], decimal: str) -> list[Cells]:
     frame = pd.read_csv(
-        io.BytesIO(data),
+        _Chain(batch),
         header=None,
         dtype=dict.fromkeys(as_text, object),
         na_values={position: COMMON_GAPS for position in range(blocks.width) if position not in as_text},
@@ -92,4 +106,4 @@ def _parse(data: bytes, blocks: Blocks, as_text: frozenset[int], decimal: str) -
             columns.append(Cells(values))
         else:
             inexact.add(position)
-    return _parse(data, blocks, as_text | inexact, decimal) if inexact else columns
+    return _parse(batch, blocks, as_text | inexact, decimal) if inexact else columns
