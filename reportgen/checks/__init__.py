@@ -1,0 +1,1 @@
+"""Evidence in, findings out: one function a code, one module a family."""

@@ -1,5 +1,6 @@
 """The `data` section: where the table is, how to read it, and the roles of its columns."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -18,6 +19,9 @@ class DataConfig(Section):
     positive_class: Name = Field("auto", description="The class to detect; `auto` takes the rarer one.")
     id: Name | None = Field(None, description="The column that names each row.")
     group: Name | None = Field(None, description="The column that names the person or thing that rows belong to.")
+    group_pattern: str | None = Field(
+        None, description="A regular expression whose first bracket is the part of `group` that names the group."
+    )
     time: Name | None = Field(None, description="The column that says when each row happened.")
     drop: Names = Field([], description="Columns to leave out.")
     sensitive: Names = Field([], description="Columns whose values appear in no output.")
@@ -26,6 +30,8 @@ class DataConfig(Section):
     )
     missing: Names | dict[Name, Names] = Field([], description="More missing markers, for all columns or by column.")
     labels: dict[Name, Name] = Field({}, description="Target values to rename.")
+    unify: Names = Field([], description="Columns whose levels are merged where they differ only in case or spacing.")
+    deduplicate: bool = Field(False, description="Leave out rows that repeat another in every feature and the target.")
     encoding: str = Field("utf-8", description="The text encoding.")
     header: Literal["auto"] | bool = Field("auto", description="Whether the table has a row of column names.")
     columns: Names | None = Field(None, description="Names for the columns, in order.")
@@ -43,4 +49,13 @@ class DataConfig(Section):
     def _one_source(self) -> Self:
         if self.path and self.builtin:
             raise ValueError("give either `path` or `builtin`, not both")
+        if self.group_pattern is not None and not (self.group and _brackets(self.group_pattern)):
+            raise ValueError("`group_pattern` needs `group`, and a regular expression with a bracket, such as '^(.+)_'")
         return self
+
+
+def _brackets(pattern: str) -> int:
+    try:
+        return re.compile(pattern).groups
+    except re.error:
+        return 0

@@ -159,6 +159,7 @@ class Thresholds(Section):
     shift: Share = Field(0.1, description="The distance between two distributions (0 to 1) that matters.")
     score_gap: Share = Field(0.03, description="The difference in AUC or R² between two scores that matters.")
     calibration_error: Share = Field(0.08, description="The mean gap between promised and observed rates.")
+    holdout_configs: int = Field(5, ge=1, description="More configurations than this wear a test set out.")
 
 
 class ChecksConfig(Section):

@@ -1,0 +1,56 @@
+"""Which figures a report has. Each is drawn by a worker, so only a worker imports matplotlib."""
+
+from importlib import import_module
+from typing import Any
+
+from reportgen.report.content import Content
+from reportgen.report.sections import sections_of
+from reportgen.report.wording import environment
+
+
+def figures_of(content: Content) -> dict[str, tuple[Any, ...]]:
+    """For each figure, the function to call and its arguments; the slowest come first."""
+    data, evidence = content.data, content.evidence
+    errors, tuning, suite = evidence.class_errors, evidence.tuning, evidence.suite
+    names = vars(environment(content.config.report.templates).get_template("terms.j2").module)["metrics"]
+    runs = [*content.earlier.runs, content.snapshot]
+    wanted: list[tuple[str, str, Any, tuple[Any, ...]]] = [
+        ("correlation", "data.heatmap", data.correlation, ()),
+        ("regions", "model.regions", evidence.regions, (data.labels, data.target)),
+        ("suite", "search.scatter", suite and suite.transfer and suite, ()),
+        ("tuning", "search.objective", tuning and tuning.surface and tuning, (names,)),
+        ("tuning", "search.convergence", tuning, (names,)),
+        ("target", "data.balance", data.balance, ()),
+        ("target", "data.histogram", data.distribution, (data.target,)),
+        ("learning", "model.loss", evidence.loss_curve, ()),
+        ("learning", "model.rows", evidence.row_curve, (names,)),
+        ("calibration", "errors.calibration", evidence.calibration, ()),
+        (
+            "errors",
+            "errors.roc",
+            errors and errors.classes and errors,
+            (evidence.audited and evidence.audited.shown_side,),
+        ),
+        (
+            "errors",
+            "errors.precision_recall",
+            errors and errors.classes and errors,
+            (evidence.audited and evidence.audited.shown_side,),
+        ),
+        ("errors", "errors.predicted", evidence.residuals, (evidence.audited and evidence.audited.shown_side,)),
+        ("errors", "errors.residuals", evidence.residuals, (evidence.audited and evidence.audited.shown_side,)),
+        ("threshold", "errors.threshold", evidence.thresholds, ()),
+        ("trend", "trend.score", runs, (names,)),
+        ("trend", "trend.rows_and_findings", runs, ()),
+    ]
+    shown = {section.name for section in sections_of(content)}
+    return {
+        name: (draw, name, subject, *more) for section, name, subject, more in wanted if subject and section in shown
+    }
+
+
+def draw(name: str, *arguments: Any) -> bytes:
+    """`name` is a module of this package and a function in it."""
+    canvas = import_module(f"{__name__}.canvas")
+    module, function = name.split(".")
+    return canvas.as_png(getattr(import_module(f"{__name__}.{module}"), function), *arguments)

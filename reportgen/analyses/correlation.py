@@ -1,0 +1,161 @@
+"""How strongly the features go together: Pearson's r, the correlation ratio, or Cramér's V, by their kinds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.data.dataset import Dataset
+from reportgen.data.encoding import centre_and_spread, standardised
+from reportgen.data.table import Column
+
+MAX_SHOWN = 30
+MAX_ROWS, MIN_ROWS, MAX_CELLS = 50_000, 2_000, 5_000_000
+_ALL_LEVELS, _MAX_LEVELS = 3000, 50
+_MAX_COMBINED = 400
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    value: float
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class Combination:
+    """A column that is exactly a weighted sum of others, give or take a constant."""
+
+    column: str
+    weights: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Correlation:
+    names: list[str]
+    """The columns of the heatmap: all features, or those of the strongest pairs."""
+    matrix: np.ndarray
+    strong: list[Pair]
+    """Above the threshold, strongest first; at most 2,000 of `strong_count`."""
+    strong_count: int
+    strongest: Pair
+    combinations: list[Combination]
+    features: int
+    categories: int
+    rows: int
+
+
+def correlate(dataset: Dataset, threshold: float) -> Correlation | None:
+    """No label takes part, so rows of both sides do."""
+    features = dataset.features
+    if len(features) < 2:
+        return None
+    rows = np.concatenate([dataset.train.index, dataset.test.index])
+    size = int(np.clip(MAX_CELLS // len(features), MIN_ROWS, MAX_ROWS))
+    rows = rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).astype(int)]
+    numbers = [column.take(rows) for column in features if column.is_numeric]
+    categories = [column.take(rows) for column in features if not column.is_numeric]
+    values = np.array([standardised(column.values) for column in numbers]).reshape(len(numbers), len(rows))
+    matrix = _associations(values, categories)
+    place = {column.name: position for position, column in enumerate(numbers + categories)}
+    order = [place[column.name] for column in features]
+    matrix = matrix[np.ix_(order, order)]
+
+    strength = np.abs(np.triu(matrix, 1))
+    strong = np.flatnonzero(strength > threshold)
+    strong = strong[np.argsort(-strength.flat[strong], kind="stable")]
+
+    def pair(position: int) -> Pair:
+        first, second = (features[i] for i in divmod(position, len(features)))
+        return Pair(first.name, second.name, float(matrix.flat[position]), first.is_numeric and second.is_numeric)
+
+    shown = np.sort(np.argsort(-np.maximum(strength.max(axis=0), strength.max(axis=1)), kind="stable")[:MAX_SHOWN])
+    return Correlation(
+        [features[i].name for i in shown],
+        matrix[np.ix_(shown, shown)],
+        list(map(pair, strong[:2000])),
+        len(strong),
+        pair(max(int(strength.argmax()), 1)),
+        _combinations(numbers, values),
+        len(features),
+        len(categories),
+        len(rows),
+    )
+
+
+def _associations(values: np.ndarray, categories: list[Column]) -> np.ndarray:
+    """Numbers first, then categories. The measures for categories are corrected for what chance gives."""
+    rows = values.shape[1]
+    filled = ~np.isnan(values)
+    centred = np.where(filled, values - np.nan_to_num(np.nanmean(values, axis=1, keepdims=True)), 0)
+    centred = (centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-30)).astype(np.float32)
+    pearson = _pearson(centred, filled)
+    if not categories:
+        return pearson
+    most_levels = int(np.clip(_ALL_LEVELS // len(categories), 3, _MAX_LEVELS))
+    blocks = [_indicators(column, most_levels) for column in categories]
+    levels = np.array([len(block) for block in blocks])
+    starts, indicators = np.cumsum(levels) - levels, np.vstack(blocks)
+    explained = np.add.reduceat(np.square(indicators @ centred.T), starts)
+    ratio = np.sqrt(np.clip(1 - (1 - explained) * ((rows - 1) / np.maximum(rows - levels, 1))[:, None], 0, 1))
+    phi = np.add.reduceat(np.add.reduceat(np.square(indicators @ indicators.T), starts), starts, axis=1) - 1
+    chance, freedom = np.outer(levels - 1, levels - 1) / (rows - 1), np.minimum.outer(levels, levels) - 1
+    cramer = np.sqrt(np.clip((phi - chance) / np.maximum(freedom - chance, 1e-9), 0, 1)) * (freedom > chance)
+    return np.block([[pearson, ratio.T], [ratio, cramer]])
+
+
+def _pearson(centred: np.ndarray, filled: np.ndarray) -> np.ndarray:
+    """Each pair on the rows where both are filled in."""
+    products = centred @ centred.T
+    if filled.all():
+        return np.clip(products, -1, 1)
+    present = filled.astype(np.float32)
+    both = np.maximum(present @ present.T, 1)
+    sums = centred @ present.T
+    spread = np.maximum(np.square(centred) @ present.T - sums**2 / both, 0)
+    scale = np.sqrt(spread * spread.T)
+    usable = (both >= min(20, filled.shape[1] / 2)) & (scale > 1e-7)
+    return np.clip(np.where(usable, (products - sums * sums.T / both) / np.where(usable, scale, 1), 0), -1, 1)
+
+
+def _indicators(column: Column, most_levels: int) -> np.ndarray:
+    """One row a level, of unit length; the rarest levels share the last."""
+    counts = np.bincount(column.values + 1)
+    rank = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), most_levels - 1)[column.values + 1]
+    return ((rank == np.arange(rank.max() + 1)[:, None]) / np.sqrt(np.bincount(rank))[:, None]).astype(np.float32)
+
+
+def _combinations(numbers: list[Column], values: np.ndarray) -> list[Combination]:
+    usable = np.flatnonzero(np.isnan(values).mean(axis=1) < 0.02)[:_MAX_COMBINED]
+    complete = values[usable][:, ~np.isnan(values[usable]).any(axis=0)]
+    if len(usable) < 3 or complete.shape[1] < 3 * len(usable):
+        return []
+    covariance = np.cov(complete)
+    spreads = np.sqrt(np.diag(covariance))
+    basis: list[int] = []
+    found = []
+    for position in np.flatnonzero(spreads > 0):
+        weights = np.linalg.solve(covariance[np.ix_(basis, basis)], covariance[basis, position])
+        if covariance[position, position] - weights @ covariance[basis, position] > 1e-9 * spreads[position] ** 2:
+            basis.append(int(position))
+            continue
+        parts = {
+            i: weight
+            for i, weight in zip(basis, weights, strict=True)
+            if abs(weight) * spreads[i] > 1e-3 * spreads[position]
+        }
+        if 2 <= len(parts) <= 8:
+            found.append(_as_sum({numbers[usable[i]]: weight for i, weight in (parts | {int(position): -1.0}).items()}))
+    return found
+
+
+def _as_sum(zero_sum: dict[Column, float]) -> Combination:
+    """Solve for the column whose sign stands alone, in the columns' own units."""
+    weights = {
+        column.name: weight / centre_and_spread(column.values[~column.gaps])[1] for column, weight in zero_sum.items()
+    }
+    positive, negative = ([name for name, weight in weights.items() if weight * sign > 0] for sign in (1, -1))
+    subject = positive[0] if len(positive) == 1 else negative[-1]
+    return Combination(
+        subject, {name: -weight / weights[subject] for name, weight in weights.items() if name != subject}
+    )

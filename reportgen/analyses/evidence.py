@@ -1,0 +1,124 @@
+"""Every analysis, in the order that keeps the workers busy."""
+
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+
+from reportgen.analyses import challenger, suite
+from reportgen.analyses.assessment import Assessment, assess
+from reportgen.analyses.calibration import Calibration, calibrate
+from reportgen.analyses.drivers import Driver, find_drivers
+from reportgen.analyses.errors import ClassErrors, Residuals, class_errors, residuals
+from reportgen.analyses.final_model import FinalModel, fit_final_model
+from reportgen.analyses.folds import FoldScores, score_folds
+from reportgen.analyses.learning import LossCurve, RowCurve, loss_curve, own_row_curve, row_curve
+from reportgen.analyses.own_model import OwnModel
+from reportgen.analyses.regions import Regions, map_regions
+from reportgen.analyses.study import Study
+from reportgen.analyses.threshold import Thresholds, weigh_thresholds
+from reportgen.analyses.tuning import Tuning, tune
+from reportgen.analyses.validation import Validation, cross_validate
+from reportgen.config.schema import Algorithm
+from reportgen.faults import Guard
+from reportgen.models.metrics import Predictions
+from reportgen.models.suite import DUMMIES, members
+from reportgen.workers import start
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the fits show. A part is None where it does not apply, or crashed."""
+
+    tuning: Tuning | None
+    validation: Validation | None
+    final: FinalModel | None
+    l1: Assessment | None
+    audited: Assessment | None
+    """The user's estimator if there is one, else the L1 model."""
+    drivers: list[Driver] | None
+    regions: Regions | None
+    loss_curve: LossCurve | None
+    row_curve: RowCurve | None
+    calibration: Calibration | None
+    class_errors: ClassErrors | None
+    residuals: Residuals | None
+    thresholds: Thresholds | None
+    folds: FoldScores | None
+    suite: suite.Suite | None
+    challenger: challenger.Challenger | None
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    """The long fits, under way."""
+
+    tuning: Future[Tuning] | None
+    validation: Future[Validation]
+    suite_rows: suite.SuiteRows
+    suite: list[Future[suite.MemberRun]]
+    large_boosting: Future[Predictions] | None
+
+
+def start_fitting(study: Study, workers: Executor) -> Fitting:
+    config, sample = study.config, study.sample
+    algorithms = members(config.suite, study.task)
+    tuning = start(workers, tune, sample, config) if config.tuning.calls else None
+    validation = start(workers, cross_validate, sample, config)
+    rows, boosting = suite.suite_rows(study), None
+    if len(sample) > 2 * len(rows.train):
+        large, algorithm = sample.at_most(challenger.MAX_ROWS), Algorithm(name="gradient_boosting")
+        boosting = start(workers, suite.cross_predict, algorithm, large, challenger.FOLDS, config.seed)
+    runs = [start(workers, suite.run_member, algorithm, rows, config.seed) for algorithm in algorithms]
+    return Fitting(tuning, validation, rows, runs, boosting)
+
+
+def gather(study: Study, fitting: Fitting, own: OwnModel | None, workers: Executor, guard: Guard) -> Evidence:
+    config, task, sample, attempt = study.config, study.task, study.sample, guard.attempt
+    theirs = attempt("model", OwnModel.assess, own)
+    rows = attempt("learning", own_row_curve, own, config.seed)
+
+    tuning = attempt("tuning", Future.result, fitting.tuning)
+    final = attempt("model", fit_final_model, study, tuning=tuning)
+    by_epoch = final and start(workers, loss_curve, sample, final.settings, config.seed)
+    by_rows = final and not own and start(workers, row_curve, sample, final.settings, final.fits.weights, config.seed)
+    validation = attempt("folds", Future.result, fitting.validation)
+    l1 = (
+        final
+        and validation
+        and attempt("model", assess, study, validation.folds, final.train, validation.predictions, test=final.test)
+    )
+    audited = theirs if own else l1
+    shown = audited and audited.shown
+    labels = study.dataset.target.labels
+
+    regions = attempt("regions", map_regions, sample, final and final.fits, l1 and l1.threshold)
+    drivers = attempt("drivers", find_drivers, sample, validation)
+    calibration = attempt("calibration", calibrate, audited)
+    by_class = attempt("errors", class_errors, shown, labels) if labels else None
+    by_size = None if labels else attempt("errors", residuals, shown)
+    folds = attempt("folds", score_folds, audited, task)
+    thresholds = None
+    if audited and task.name == "binary":
+        thresholds = attempt("threshold", weigh_thresholds, audited.cv, audited.threshold, costs=config.model.costs)
+
+    runs = [run for future in fitting.suite if (run := attempt("suite", Future.result, future))]
+    rivals = [(str(run.algorithm.name), run.held) for run in runs if run.algorithm.name not in DUMMIES]
+    if boosting := attempt("suite", Future.result, fitting.large_boosting):
+        rivals = [("gradient_boosting", boosting), *(rival for rival in rivals if rival[0] != "gradient_boosting")]
+    return Evidence(
+        tuning=tuning,
+        validation=validation,
+        final=final,
+        l1=l1,
+        audited=audited,
+        drivers=drivers,
+        regions=regions,
+        loss_curve=attempt("learning", Future.result, by_epoch),
+        row_curve=attempt("learning", Future.result, by_rows) if by_rows else rows,
+        calibration=calibration,
+        class_errors=by_class,
+        residuals=by_size,
+        thresholds=thresholds,
+        folds=folds,
+        suite=attempt("suite", suite.compare_sides, study, fitting.suite_rows, runs),
+        challenger=attempt("suite", challenger.best_challenger, task, audited, rivals),
+    )

@@ -1,0 +1,167 @@
+"""The Python interface."""
+
+import os
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from reportgen import pipeline
+from reportgen.analyses.own_model import OwnModel
+from reportgen.config import loading
+from reportgen.config.data import DataConfig
+from reportgen.config.schema import Config
+from reportgen.delivery.history import History
+from reportgen.delivery.store import Store
+from reportgen.errors import InputError, suggestion
+from reportgen.progress import Progress
+from reportgen.report.document import document
+from reportgen.report.files import Rendered, render
+from reportgen.report.page import Page, check_branding
+from reportgen.report.pdf import require_pango
+from reportgen.workers import Inline, calm, open_workers
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class ReportedFinding:
+    """One entry of report.json's `findings`."""
+
+    code: str
+    severity: str
+    columns: list[str]
+    facts: dict[str, Any]
+    title: str
+    message: str
+    next_step: str
+    config: dict[str, Any]
+    cause: str | None
+
+
+class Report:
+    """The result of `audit`. In a notebook it displays as the HTML report."""
+
+    def __init__(self, result: pipeline.Audit) -> None:
+        self._audit = result
+        self._history = History([], [])
+
+    @property
+    def verdict(self) -> str:
+        """pass, review, fail or incomplete."""
+        return self._document["verdict"]
+
+    @property
+    def findings(self) -> list[ReportedFinding]:
+        """Most urgent first."""
+        return [ReportedFinding(**finding) for finding in self._document["findings"]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What report.json holds."""
+        with calm():
+            return document(Page(pipeline.conclude(self._audit, self._history)))
+
+    def to_html(self) -> str:
+        return self._render(["html"]).files["report.html"].decode()
+
+    def write(self, directory: StrPath | None = None, formats: list[str] | None = None) -> list[Path]:
+        """Write the report and add it to the directory's history. From then on, it includes what changed there."""
+        job = self._audit.job
+        formats = formats or list(job.config.output.formats)
+        if unknown := set(formats) - {"html", "pdf", "json"}:
+            raise InputError(f"Unknown format {min(unknown)!r}. Choose from: html, pdf, json.")
+        if "pdf" in formats:
+            require_pango()
+        store = Store(job.directory if directory is None else Path(directory))
+        store.check_writable()
+        self._history = store.history()
+        vars(self).pop("_document", None)
+        rendered = self._render(formats)
+        published = store.publish(rendered.files, rendered.record, job.config.output.keep_runs)
+        for message in rendered.warnings + published.warnings:
+            warnings.warn(message, stacklevel=2)
+        return published.paths
+
+    def __repr__(self) -> str:
+        return f"<Report {self._document['title']!r}: {self.verdict}, findings: {len(self.findings)}>"
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, so that the report's styles and the notebook's leave each other alone.
+        frame = Markup('<iframe title="Audit report" srcdoc="{}" style="width:100%;height:46em;border:0"></iframe>')
+        return str(frame.format(self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1)))
+
+    @cached_property
+    def _document(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def _render(self, formats: list[str]) -> Rendered:
+        compute = self._audit.job.config.compute
+        if formats == ["json"]:
+            compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
+        with calm(), open_workers(compute) as workers:
+            return render(pipeline.conclude(self._audit, self._history), formats, workers, Inline(), Progress())
+
+
+def audit(
+    data: pd.DataFrame | StrPath | None = None,
+    target: Any = None,
+    *,
+    config: StrPath | None = None,
+    estimator: Any = None,
+    jobs: int | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Report:
+    """Audit a DataFrame or a data file, or what a YAML `config` describes.
+
+    `settings` are config keys, and override the file: sections such as `tuning={"calls": 0}`, and the keys of the
+    `data` section directly, such as `group="patient"`. `estimator` is any scikit-learn model or pipeline, to audit
+    beside the L1 model. Bad config or data raises `InputError`.
+    """
+    frame = data if isinstance(data, pd.DataFrame) else None
+    job = _job(None if frame is not None else data, target, config, jobs, settings, frame is not None)
+    stages = Progress(job.name, quiet=not progress)
+    try:
+        with calm(), open_workers(job.config.compute) as workers:
+            check_branding(job.config.report)
+            with stages.stage("reading the data"):
+                study = pipeline.prepare(job.config, frame)
+            own = None if estimator is None else OwnModel.of(study, estimator, frame)
+            if own:
+                job = replace(
+                    job, command=f"{job.command}  # in Python, with estimator={type(estimator).__name__}(...)"
+                )
+            return Report(pipeline.run_audit(job, study, workers, stages, own))
+    except InputError as error:
+        raise InputError(job.origin.describe(error), error.key) from error.__cause__
+
+
+def _job(
+    path: Any, target: Any, config: StrPath | None, jobs: int | None, settings: dict[str, Any], has_frame: bool
+) -> loading.Job:
+    if not isinstance(path, str | os.PathLike | None):
+        raise InputError(f"The data must be a pandas DataFrame or a path, not {type(path).__name__}.")
+    if path is not None and config is None and loading.is_config(Path(path)):
+        path, config = None, path
+    for key in settings.keys() - Config.model_fields.keys() - DataConfig.model_fields.keys():
+        raise InputError(
+            f"Unknown setting '{key}'. {suggestion(key, [*Config.model_fields, *DataConfig.model_fields], 40)}"
+        )
+    overrides = {key: value for key, value in settings.items() if key in Config.model_fields}
+    data = {key: value for key, value in settings.items() if key not in overrides}
+    if target is not None:
+        data["target"] = str(target)
+    if jobs is not None:
+        overrides = loading.merged(overrides, {"compute": {"jobs": jobs}})
+    if config is not None:
+        if path is not None or has_frame:
+            data |= {"path": path and Path(path).absolute(), "builtin": None}
+        return loading.from_file(Path(config), overrides | ({"data": data} if data else {}))
+    if "target" not in data and "builtin" not in data:
+        raise InputError("Say which column to predict: audit(data, target=COLUMN).")
+    overrides["data"] = data
+    return loading.from_settings(overrides) if path is None else loading.from_file(Path(path), overrides)

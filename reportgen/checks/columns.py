@@ -1,0 +1,108 @@
+"""Checks of whole columns."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.analyses.correlation import Correlation, Pair
+from reportgen.checks.finding import Finding, NotAssessed
+from reportgen.checks.probe import Probe
+from reportgen.data.encoding import standardised
+from reportgen.data.hashing import codes
+from reportgen.data.privacy import MAX_LEVELS_TO_NAME
+
+
+def constant_column(probe: Probe) -> Iterator[Finding]:
+    for column in probe.dataset.with_role("constant", "empty"):
+        facts = {"empty": probe.dataset.roles[column.name] == "empty"}
+        yield Finding("constant-column", "info", (column.name,), facts, {"data": {"drop": [column.name]}})
+
+
+def duplicate_column(probe: Probe) -> Iterator[Finding]:
+    for pair, way in _duplicates(probe):
+        facts = {"first": pair.first, "second": pair.second, "way": way}
+        yield Finding("duplicate-column", "info", (pair.first, pair.second), facts, {"data": {"drop": [pair.second]}})
+
+
+def identifier_column(probe: Probe) -> Iterator[Finding]:
+    for column in probe.dataset.with_role("identifier", "text"):
+        if column.name not in probe.config.data.types:
+            facts = {"kind": column.kind, "distinct": int(codes(column.values[~column.gaps]).max()) + 1}
+            yield Finding("identifier-column", "info", (column.name,), facts, {"data": {"drop": [column.name]}})
+
+
+def high_cardinality(probe: Probe) -> Iterator[Finding]:
+    categories = [column for column in probe.dataset.features if not column.is_numeric]
+    if not categories:
+        raise NotAssessed("no_categories")
+    min_rows = probe.study.sample.encoder.min_level_rows
+    for column in categories:
+        counts = np.bincount(column.values[probe.dataset.train.index] + 1)[1:]
+        if (levels := np.count_nonzero(counts)) > MAX_LEVELS_TO_NAME:
+            facts = {
+                "levels": levels,
+                "rare_share": counts[counts < min_rows].sum() / counts.sum(),
+                "min_rows": min_rows,
+            }
+            yield Finding("high-cardinality", "info", (column.name,), facts, {"data": {"drop": [column.name]}})
+
+
+def collinearity(probe: Probe) -> Iterator[Finding]:
+    correlation = _correlation(probe)
+    copies = {pair.second for pair, _ in _duplicates(probe)}
+    pairs = [pair for pair in correlation.strong if not {pair.first, pair.second} & copies]
+    sums = correlation.combinations
+    if not (pairs or sums):
+        return
+    columns = [name for pair in pairs for name in (pair.first, pair.second)]
+    columns += [name for combination in sums for name in (combination.column, *combination.weights)]
+    facts = {
+        "pairs": correlation.strong_count - len(correlation.strong) + len(pairs),
+        "threshold": probe.limits.correlation,
+        "strongest": pairs[:5],
+        "combinations": sums[:3],
+    }
+    redundant = _covering(pairs, [combination.column for combination in sums])
+    fix = {"data": {"drop": redundant}} if len(redundant) <= 12 else {}
+    yield Finding("collinearity", "info", tuple(dict.fromkeys(columns)), facts, fix)
+
+
+def _correlation(probe: Probe) -> Correlation:
+    if probe.correlation is None:
+        raise NotAssessed("one_feature" if len(probe.dataset.features) < 2 else "crashed_before")
+    return probe.correlation
+
+
+def _duplicates(probe: Probe) -> Iterator[tuple[Pair, str]]:
+    copies = set()
+    for pair in _correlation(probe).strong:
+        if abs(pair.value) < 0.97 or pair.second in copies:
+            continue
+        first, second = (probe.dataset.columns[name].values[:100_000] for name in (pair.first, pair.second))
+        a, b = codes(first), codes(second)
+        if pair.numeric and np.array_equal(first, second, equal_nan=True):
+            way = "equal"
+        elif pair.numeric and abs(pair.value) > 0.9999 and _on_one_line(first, second):
+            way = "rescaled"
+        elif a.max() < len(a) / 5 and np.array_equal(a, b):
+            way = "recoded"
+        else:
+            continue
+        copies.add(pair.second)
+        yield pair, way
+
+
+def _on_one_line(first: np.ndarray, second: np.ndarray) -> bool:
+    """For typical rows too: a shared extreme value can make any two columns correlate."""
+    both = ~np.isnan(first) & ~np.isnan(second)
+    x, y = standardised(first[both]), standardised(second[both])
+    return bool(min(np.quantile(np.abs(x - sign * y), 0.9) for sign in (1, -1)) < 0.02)
+
+
+def _covering(pairs: list[Pair], dropped: list[str]) -> list[str]:
+    """Few columns whose removal leaves no strong pair."""
+    dropped = list(dropped)
+    while len(dropped) <= 12 and (pairs := [p for p in pairs if p.first not in dropped and p.second not in dropped]):
+        dropped.append(Counter(name for pair in pairs for name in (pair.second, pair.first)).most_common(1)[0][0])
+    return dropped

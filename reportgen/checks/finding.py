@@ -1,0 +1,52 @@
+"""What a check returns. There is no prose here: templates/findings/ words each code."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+Severity = Literal["info", "warning", "critical"]
+Status = Literal["passed", "flagged", "muted", "not_assessed", "error"]
+Verdict = Literal["pass", "review", "fail", "incomplete"]
+
+RANK: dict[str, int] = {"info": 0, "warning": 1, "critical": 2}
+
+
+@dataclass(frozen=True, eq=False)
+class Remedy:
+    """How to cross-validate without a fault, for the honest estimate."""
+
+    drop: tuple[str, ...] = ()
+    groups: np.ndarray | None = None
+    """For each row of the dataset, the unit that it must stay with."""
+    keep: np.ndarray | None = None
+    """For each row of the dataset, whether it takes part."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    columns: tuple[str, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+    fix: dict[str, Any] = field(default_factory=dict)
+    """Config keys that follow the advice."""
+    remedy: Remedy | None = field(default=None, compare=False, repr=False)
+    cause: str | None = None
+    """The code of a finding that probably explains this one. It is then told as a side note."""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    code: str
+    status: Status
+    reason: str | None = None
+    """A key of templates/reasons.j2 if not assessed, the user's words if muted, the fault if it crashed."""
+
+
+class NotAssessed(Exception):
+    """The check cannot judge this data. The argument is a key of templates/reasons.j2."""
+
+
+def warn_if(matters: bool | np.bool_) -> Severity:
+    return "warning" if matters else "info"

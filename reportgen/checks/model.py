@@ -1,0 +1,177 @@
+"""Checks of the audited model, on its out-of-fold predictions."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from reportgen.analyses.evidence import Evidence
+from reportgen.checks.finding import Finding, NotAssessed, warn_if
+from reportgen.checks.probe import Probe
+from reportgen.checks.statistics import clustering, group_means
+from reportgen.config.schema import Config, TuningConfig
+from reportgen.data.hashing import codes
+from reportgen.models.linear import MAX_EPOCHS
+from reportgen.models.metrics import METRICS, Estimate, standard_error
+from reportgen.models.solver import MAX_WEIGHT
+
+Part = TypeVar("Part")
+
+
+def no_signal(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    score = _cv_skill(probe, evidence)
+    if not (_learns(probe, evidence) or _rival_learns(probe, evidence)):
+        facts = {"metric": probe.task.skill, "score": score, "chance": probe.task.chance, "rival": evidence.challenger}
+        yield Finding("no-signal", "critical", (), facts)
+
+
+def overfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    held, model = _cv_skill(probe, evidence), needed(evidence.audited)
+    own = model.scores["train"][probe.task.skill]
+    gap, limit = own.value - held.value, probe.limits.score_gap * (1 if probe.task.classes else 1.5)
+    if gap < 3 * limit or own.value - held.high < 2.5 * limit:
+        return
+    # A forest fits its own rows perfectly by design. That does harm only if it then trails the plain L1 model.
+    trails = model.name is None or held.value < needed(evidence.l1).scores["cv"][probe.task.skill].low
+    facts = {"metric": probe.task.skill, "train": own.value, "cv": held.value, "own": model.name, "trails": trails}
+    yield Finding("overfitting", warn_if(trails), (), facts, {} if model.name else _default_fitting(probe.config))
+
+
+def underfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    task, rival = probe.task, evidence.challenger
+    _cv_skill(probe, evidence)
+    if rival is None:
+        raise NotAssessed("no_comparison")
+    learns = _learns(probe, evidence)
+    if not _rival_learns(probe, evidence) or (
+        learns and not (rival.clearly_better and rival.gain.value >= probe.limits.score_gap)
+    ):
+        return
+    missed = 1 - max(task.above_chance(rival.audited), 0) / task.above_chance(rival.score.value)
+    own = needed(evidence.audited).name
+    facts = {"metric": task.skill, "rival": rival, "learns": learns, "own": own}
+    fix = _default_fitting(probe.config) if own is None and (rival.algorithm == "linear" or not learns) else {}
+    yield Finding("underfitting", warn_if(not learns or (missed >= 0.35 and rival.gain.low >= 0.05)), (), facts, fix)
+
+
+def not_converged(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    final = needed(evidence.final)
+    diverged = bool(np.abs(final.fits.weights).max() >= MAX_WEIGHT)
+    if final.tuned and probe.config.tuning.space.learning_rate and not diverged:
+        raise NotAssessed("budget_was_tuned")
+    if not final.fits.converged:
+        settings = final.settings
+        facts = {"epochs": settings.epochs or MAX_EPOCHS, "learning_rate": settings.learning_rate, "diverged": diverged}
+        fix = {section: keys for section, keys in _default_fitting(probe.config).items() if section == "model"}
+        if final.tuned and probe.config.tuning.epochs != "auto":
+            fix["tuning"] = {"epochs": "auto"}
+        yield Finding("not-converged", "warning", (), facts, fix)
+
+
+def miscalibration(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    model = needed(evidence.audited)
+    if not (probe.task.classes and model.has_probabilities):
+        raise NotAssessed("no_probabilities")
+    if len(model.cv.rows) < 50:
+        raise NotAssessed("too_few_rows")
+    curve = needed(evidence.calibration).curves["cv"]
+    if (
+        curve.p_value < probe.limits.significance
+        and min(curve.excess, 1.3 * curve.error) >= probe.limits.calibration_error
+    ):
+        facts = {"error": curve.error, "overconfident": curve.overconfident, "own": model.name}
+        yield Finding("miscalibration", "warning", (), facts, {} if model.name else _default_fitting(probe.config))
+
+
+def unstable_folds(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    model, task = needed(evidence.audited), probe.task
+    spread = needed(evidence.folds).spread.get(task.skill)
+    if spread is None or len(model.cv.rows) < 50:
+        raise NotAssessed("too_few_rows")
+    # Small folds differ by chance; they are unstable when they differ more than their rows' own losses explain.
+    unit = codes(model.cv.rows.unit)
+    by_unit = group_means(unit, np.column_stack([np.sqrt(task.row_loss(model.cv.y, model.cv.values)), model.fold]))
+    p_value = clustering(by_unit[:, 1].round(), by_unit[:, :1])[1][0]
+    if p_value < probe.limits.significance and spread.std >= 2 * probe.limits.score_gap:
+        ordered = not probe.config.cross_validation.shuffle and probe.dataset.split.rule != "time"
+        facts = {"metric": task.skill, "spread": spread, "rule": probe.dataset.split.rule, "unshuffled": ordered}
+        yield Finding(
+            "unstable-folds", "warning", (), facts, {"cross_validation": {"shuffle": True}} if ordered else {}
+        )
+
+
+def tuning_at_bound(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+    if not probe.config.tuning.calls:
+        raise NotAssessed("no_tuning")
+    tuning = needed(evidence.tuning)
+    for name, (low, high) in tuning.ranges.items():
+        value = tuning.best.settings[name]
+        place = np.log(value / low) / np.log(high / low)
+        if 0.03 < place < 0.97:
+            continue
+        side, wider = (
+            ("lower", [low / 1000, high]) if place < 0.5 else ("upper", [low, high * (1000 if name == "alpha" else 10)])
+        )
+        inside = [
+            trial.score
+            for trial in tuning.trials
+            if 0.1 < np.log(trial.settings[name] / low) / np.log(high / low) < 0.9
+        ]
+        flat = any(
+            np.isclose(score, tuning.best.score, rtol=0.005, atol=1e-3 * bool(probe.task.classes)) for score in inside
+        )
+        if flat and name == "alpha" and low <= 1e-5:
+            continue  # the penalty has already stopped mattering, and a wider range would change nothing
+        facts = {"parameter": name, "value": value, "side": side, "low": low, "high": high}
+        space = tuning.ranges | {name: [float(f"{bound:.3g}") for bound in wider]}
+        yield Finding("tuning-at-bound", "info", (), facts, {"tuning": {"space": space}})
+
+
+def needed(part: Part | None) -> Part:
+    if part is None:
+        raise NotAssessed("crashed_before")
+    return part
+
+
+def _cv_skill(probe: Probe, evidence: Evidence) -> Estimate:
+    if (score := needed(evidence.audited).scores["cv"].get(probe.task.skill)) is None:
+        raise NotAssessed("too_few_rows")
+    return score
+
+
+def _learns(probe: Probe, evidence: Evidence) -> bool:
+    task, cv = probe.task, needed(evidence.audited).cv
+    measured = METRICS[task.skill].measure(cv)
+    if measured is None or task.above_chance(measured.value) < (0.06 if task.classes else 0.01):
+        return False
+    if task.classes:
+        return bool(measured.value - task.chance > 2.3 * standard_error(measured.influence, cv.rows.clusters))
+    # A small R² is noisy, but predictions that follow the target beyond chance have learned something.
+    return bool(np.corrcoef(cv.values, cv.y)[0, 1] * np.sqrt(cv.rows.unit_count) > 2.3)
+
+
+def _rival_learns(probe: Probe, evidence: Evidence) -> bool:
+    """The best of several algorithms beats chance by luck more easily, so it needs a wider margin."""
+    if (rival := evidence.challenger) is None:
+        return False
+    score, task = rival.score, probe.task
+    return task.above_chance(score.value) >= 0.08 and score.value - task.chance > 1.7 * (score.value - score.low)
+
+
+def _default_fitting(config: Config) -> dict[str, Any]:
+    """The keys that would bring back the default: alpha tuned on the default loss, and run to convergence."""
+    tuning, default = config.tuning, TuningConfig()
+    changes: dict[str, dict[str, Any]] = {
+        "model": {key: "auto" for key in ("learning_rate", "epochs") if getattr(config.model, key) != "auto"},
+        "tuning": {
+            key: getattr(default, key)
+            for key in ("calls", "epochs", "refit")
+            if getattr(tuning, key) != getattr(default, key)
+        },
+        "cross_validation": {"metric": "auto"} if config.cross_validation.metric != "auto" else {},
+    }
+    if tuning.space != default.space:
+        changes["tuning"]["space"] = default.space.ranges | (
+            {"learning_rate": None} if tuning.space.learning_rate else {}
+        )
+    return {section: keys for section, keys in changes.items() if keys}

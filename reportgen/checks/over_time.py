@@ -1,0 +1,135 @@
+"""Checks against earlier runs of the same series.
+
+A run that was itself flagged is no yardstick. So a change stays flagged until it is undone, or until it has lasted
+for the whole window and is the new normal.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from reportgen.checks.finding import Finding, NotAssessed, warn_if
+from reportgen.checks.snapshot import ColumnSummary, Headline, Snapshot, digest, shares_like, watched
+from reportgen.checks.statistics import shift_in_counts
+from reportgen.config.schema import Thresholds
+from reportgen.data.dataset import Dataset
+from reportgen.data.table import Column
+from reportgen.models.metrics import Z_95
+
+WINDOW = 7
+MIN_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Past:
+    dataset: Dataset
+    limits: Thresholds
+    now: Snapshot
+    runs: list[Headline]
+    """All earlier runs of the series, oldest first."""
+    recent: list[Snapshot]
+    """The last WINDOW of them, in full."""
+
+    def yardsticks(self, code: str, column: str | None = None) -> list[Snapshot]:
+        if not self.recent:
+            raise NotAssessed("first_run")
+
+        def flagged(run: Snapshot) -> bool:
+            return any(flag.code == code and (column is None or column in flag.columns) for flag in run.findings)
+
+        return [run for run in self.recent if not flagged(run)] or self.recent[-1:]
+
+
+def schema_change(past: Past) -> Iterator[Finding]:
+    before, now = past.yardsticks("schema-change")[-1].kinds, past.now.kinds
+    for name in before | now:
+        old, new = before.get(name), now.get(name)
+        if _family(old) != _family(new):
+            change = "removed" if new is None else "added" if old is None else "retyped"
+            yield Finding("schema-change", "warning", (name,), {"change": change, "before": old, "now": new})
+
+
+def data_drift(past: Past) -> Iterator[Finding]:
+    past.yardsticks("data-drift")
+    dataset, last = past.dataset, past.recent[-1]
+    only_added = last.rows + MIN_ROWS <= len(dataset) and digest(dataset, last.rows) == last.digest
+    columns = watched(dataset)
+    for column in columns:
+        runs = [run for run in past.yardsticks("data-drift", column.name) if column.name in run.summaries]
+        runs = [run for run in runs if _family(run.kinds[column.name]) == _family(column.kind)]
+        if not runs:
+            continue
+        # The oldest yardstick shows slow drift. Added rows are tested by themselves, or the old rows would hide them.
+        views = [(runs[0], column, False)]
+        if only_added:
+            views.append((runs[-1], column.take(np.arange(last.rows, len(dataset))), True))
+        for run, part, added in views:
+            facts = max(_drifts(run.summaries[column.name], run.rows, part), key=lambda one: -one["p_value"])
+            if (
+                facts["distance"] >= past.limits.shift
+                and facts["p_value"] * 4 * len(columns) < past.limits.significance
+            ):
+                context = {"since": run.created, "added_rows": len(part.values) if added else None}
+                yield Finding("data-drift", "warning", (column.name,), facts | context)
+                break
+
+
+def score_drop(past: Past) -> Iterator[Finding]:
+    scores = [run.score for run in past.yardsticks("score-drop") if run.score and run.metric == past.now.metric]
+    if not scores or past.now.score is None:
+        raise NotAssessed("no_earlier_score")
+    (usual, usual_low, _), (score, _, high) = sorted(scores)[(len(scores) - 1) // 2], past.now.score
+    if usual - score >= max(past.limits.score_gap, 2.6 * np.hypot(usual - usual_low, high - score) / Z_95):
+        reconfigured = past.now.setup != past.recent[-1].setup
+        facts = {
+            "metric": past.now.metric,
+            "usual": usual,
+            "score": score,
+            "runs": len(scores),
+            "reconfigured": reconfigured,
+        }
+        yield Finding("score-drop", "warning", (), facts)
+
+
+def holdout_reuse(past: Past) -> Iterator[Finding]:
+    if past.now.holdout is None:
+        raise NotAssessed("test_scores_hidden")
+    if not past.runs:
+        raise NotAssessed("first_run")
+    setups = len({run.setup for run in (*past.runs, past.now) if run.holdout == past.now.holdout})
+    if setups > past.limits.holdout_configs:
+        # Once the config has settled, the wear is worth knowing but nobody can act on it every night.
+        iterating = len({run.setup for run in (*past.recent, past.now)}) > 1
+        yield Finding("holdout-reuse", warn_if(iterating), (), {"configurations": setups}, {"test_scores": "none"})
+
+
+def _family(kind: str | None) -> str | None:
+    """Inference may move a growing column between these kinds without anything having changed."""
+    return "words" if kind in ("category", "boolean", "text", "identifier") else kind
+
+
+def _drifts(before: ColumnSummary, rows: int, column: Column) -> Iterator[dict[str, Any]]:
+    filled, total = int((~column.gaps).sum()), len(column.values)
+    distance, p_value = shift_in_counts(
+        np.array([before.filled, rows - before.filled]), np.array([filled, total - filled])
+    )
+    gaps = {"before": 1 - before.filled / rows, "now": 1 - filled / total}
+    yield {"aspect": "gaps", "distance": distance, "p_value": p_value if distance >= 0.02 else 1.0, **gaps}
+    old, new = np.array(before.shares), shares_like(before, column)
+    if min(filled, before.filled) < MIN_ROWS or not len(old) or len(old) != len(new):
+        return
+    most = int(np.abs(new - old).argmax())
+    shares = {"before": old[most], "now": new[most]}
+    if before.cuts:
+        distance = abs(new[most] - old[most])
+        p_value = float(special.kolmogorov(distance / np.sqrt(1 / filled + 1 / before.filled)))
+        yield {"aspect": "numbers", "distance": distance, "p_value": p_value, "cut": before.cuts[most], **shares}
+    else:
+        counts = [
+            np.append(side, max(1 - side.sum(), 0)) * size for side, size in ((old, before.filled), (new, filled))
+        ]
+        distance, p_value = shift_in_counts(*counts)
+        yield {"aspect": "levels", "distance": distance, "p_value": p_value, "level": before.levels[most], **shares}

@@ -1,0 +1,83 @@
+"""What the checks work from. Measurements that several of them need are made once, on first use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analyses.correlation import Correlation
+from reportgen.analyses.study import Study
+from reportgen.checks import missing_codes
+from reportgen.checks.group_search import Grouping, find_groupings
+from reportgen.checks.leak_search import Leak, find_leaks
+from reportgen.checks.pricing import MAX_ROWS
+from reportgen.checks.statistics import skill_alone
+from reportgen.config.schema import Config, Thresholds
+from reportgen.data.dataset import Dataset
+from reportgen.data.privacy import Privacy
+from reportgen.models.linear import Sample
+from reportgen.models.tasks import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    study: Study
+    correlation: Correlation | None
+
+    @property
+    def config(self) -> Config:
+        return self.study.config
+
+    @property
+    def limits(self) -> Thresholds:
+        return self.study.config.checks.thresholds
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.study.dataset
+
+    @property
+    def task(self) -> Task:
+        return self.study.task
+
+    @cached_property
+    def feature_codes(self) -> dict[str, list[missing_codes.Code]]:
+        return missing_codes.feature_codes(self.dataset)
+
+    @cached_property
+    def target_codes(self) -> tuple[list[missing_codes.Code], np.ndarray]:
+        return missing_codes.target_codes(self.dataset)
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Training rows with a real target: the only rows on which features are related to it."""
+        sample = self.study.sample.at_most(MAX_ROWS)
+        coded = self.target_codes[1][sample.rows.index]
+        return sample.take(~coded) if coded.any() else sample
+
+    @cached_property
+    def can_relate(self) -> bool:
+        """Whether there are enough rows to tell a column that predicts the target from a lucky one."""
+        rows = self.sample.rows
+        return len(rows) >= 30 and (not self.task.classes or len(rows) - np.bincount(rows.y).max() >= 8)
+
+    @cached_property
+    def alone(self) -> dict[str, float]:
+        rows = self.sample.rows
+        return {
+            column.name: skill_alone(self.task, rows, column.values[rows.index]) for column in self.dataset.features
+        }
+
+    @cached_property
+    def leaks(self) -> list[Leak]:
+        return find_leaks(self.dataset, self.sample, self.alone) if self.can_relate else []
+
+    @cached_property
+    def groupings(self) -> list[Grouping]:
+        return find_groupings(self.study)
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        columns = self.dataset.columns
+        suspected = [one.column for one in self.groupings if not columns[one.column].is_numeric]
+        return Privacy.of(self.dataset, self.config.data.sensitive, suspected)

@@ -1,0 +1,177 @@
+"""Checks of the rows: repeats, order and numbers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analyses.profile import whole_rows
+from reportgen.checks.finding import Finding, NotAssessed, warn_if
+from reportgen.checks.pricing import MAX_ROWS, price, regrouped, ungrouped
+from reportgen.checks.probe import Probe
+from reportgen.checks.statistics import clustering, lookup_skill, outcomes
+from reportgen.data.hashing import codes, occurrence
+from reportgen.models.metrics import wilson
+
+MIN_TEST_ROWS, MIN_GROUPS = 20, 15
+
+
+def duplicate_rows(probe: Probe) -> Iterator[Finding]:
+    dataset = probe.dataset
+    twins = dataset.twins
+    if not twins.copied.any():
+        return
+    # A test file's copies of training rows are overlap, and are told as that.
+    side = np.zeros(len(dataset), int)
+    side[dataset.test.index] = dataset.split.own_test_file
+    repeats = int((twins.copied & (occurrence(2 * whole_rows(dataset) + side) > 0)).sum())
+    if not repeats:
+        return
+    pattern = codes(twins.identity)
+    sizes = np.bincount(pattern, twins.copied)
+    largest = pattern == sizes.argmax()
+    matters = repeats >= max(probe.limits.duplicate_share * len(dataset), 3)
+    facts = {
+        "rows": repeats,
+        "share": repeats / len(dataset),
+        "clump": int(largest.sum()) if twins.in_clump[largest].any() else None,
+        "clump_outcomes": len(np.unique(dataset.target.y[largest])),
+        "kept_together": dataset.split.rule == "stratified" and bool(twins.together.any()),
+        "price": None,
+    }
+    if matters:
+        units = np.where(twins.together, pattern, len(pattern) + np.arange(len(pattern)))
+        rows = regrouped(dataset.train, units)
+        sample = probe.study.encode(rows.take(rows.sample(MAX_ROWS)))
+        facts["price"] = price(ungrouped(sample), sample)
+    yield Finding("duplicate-rows", warn_if(matters), (), facts, {"data": {"deduplicate": True}})
+
+
+def conflicting_labels(probe: Probe) -> Iterator[Finding]:
+    dataset = probe.dataset
+    copied = dataset.twins.copied
+    if not copied.any():
+        return
+    counts = pd.DataFrame({"twins": dataset.twins.identity[copied], "y": dataset.target.y[copied]}).value_counts()
+    by_twins = counts.groupby(level="twins").agg(["sum", "max"])
+    mixed = by_twins[by_twins["sum"] > by_twins["max"]]
+    if len(mixed):
+        outvoted = int((mixed["sum"] - mixed["max"]).sum())
+        facts = {
+            "sets": len(mixed),
+            "rows": int(mixed["sum"].sum()),
+            "outvoted": outvoted,
+            "share": outvoted / len(dataset),
+        }
+        matters = outvoted >= max(probe.limits.duplicate_share / 2 * len(dataset), 3)
+        yield Finding("conflicting-labels", warn_if(matters), (dataset.target.name,), facts)
+
+
+def sorted_rows(probe: Probe) -> Iterator[Finding]:
+    dataset, task = probe.dataset, probe.task
+    if dataset.split.rule == "time":
+        raise NotAssessed("time_split")
+    if not probe.can_relate:
+        raise NotAssessed("too_few_rows")
+    rows = probe.sample.rows.take(probe.sample.rows.once())
+    stretch = np.argsort(np.argsort(rows.index)) * int(np.clip(len(rows) // 15, 4, 40)) // len(rows)
+    share, p_value = clustering(stretch, outcomes(task, rows.y))
+    predicts = bool(share.max() >= 0.1 and p_value.min() * len(p_value) < probe.limits.significance)
+    in_file = np.sort(dataset.train.index)
+    dates = [column for column in dataset.features if column.kind == "date" and _is_monotone(column.values[in_file])]
+    if not (predicts or dates):
+        return
+    facts = {
+        "metric": task.skill,
+        "score": lookup_skill(task, rows, stretch) if predicts else None,
+        "by_target": predicts
+        and np.count_nonzero(np.diff(dataset.target.y[in_file])) < max(task.classes, 1)
+        or _is_monotone(dataset.target.y[in_file]),
+        "date": dates[0].name if dates else None,
+        "unshuffled": predicts and not probe.config.cross_validation.shuffle and dataset.split.rule != "random",
+    }
+    fix = {"data": {"time": dates[0].name}} if dates else {}
+    if facts["unshuffled"] and not dates:
+        fix = {"cross_validation": {"shuffle": True}}  # type: ignore[dict-item]
+    columns = (dates[0].name if dates else dataset.target.name,)
+    yield Finding("sorted-rows", warn_if(bool(facts["unshuffled"])), columns, facts, fix)
+
+
+def class_imbalance(probe: Probe) -> Iterator[Finding]:
+    dataset, model = probe.dataset, probe.config.model
+    counts = _class_counts(probe)
+    rarest, commonest = int(np.where(counts > 0, counts, len(dataset)).argmin()), int(counts.argmax())
+    # Of many classes, each is measured against its even share.
+    limit = probe.limits.minority_share * 2 / len(counts)
+    share = wilson(counts[rarest] / counts.sum(), counts.sum())
+    if share.high >= 1.5 * limit:
+        return
+    decided = model.costs is not None or model.threshold != 0.5
+    totals = np.bincount(dataset.target.y)
+    facts = {
+        "rarest": dataset.target.labels[rarest],
+        "rows": int(totals[rarest]),
+        "share": totals[rarest] / len(dataset),
+        "commonest": dataset.target.labels[commonest],
+        "commonest_share": totals[commonest] / len(dataset),
+        "decided": decided,
+    }
+    fix = {}
+    if len(counts) == 2 and not decided:
+        costs = dict.fromkeys(("false_positive", "false_negative"), 1)
+        costs["false_negative" if rarest else "false_positive"] = round(counts[commonest] / counts[rarest])
+        fix = {"model": {"costs": costs}}
+    severity = warn_if(share.value < 0.9 * limit and share.high < 1.15 * limit and not decided)
+    yield Finding("class-imbalance", severity, (dataset.target.name,), facts, fix)
+
+
+def rare_class(probe: Probe) -> Iterator[Finding]:
+    dataset = probe.dataset
+    labels, train = dataset.target.labels, _class_counts(probe)
+    test = np.bincount(dataset.test.y, minlength=len(labels))
+    rare = (train < probe.limits.rare_class_rows) | (test == 0)
+    if not rare.any():
+        return
+    classes = [{"label": labels[i], "train": int(train[i]), "test": int(test[i])} for i in np.argsort(train) if rare[i]]
+    fix = {}
+    if (~rare).sum() >= 2 and all(label.lstrip("-").isdecimal() for label in labels) and not probe.config.data.labels:
+        common = [int(label) for label, is_rare in zip(labels, rare, strict=True) if not is_rare]
+        numbers = [int(label) for label, is_rare in zip(labels, rare, strict=True) if is_rare]
+        fix = {"data": {"labels": {n: common[np.abs(np.subtract(common, n)).argmin()] for n in numbers}}}
+    yield Finding("rare-class", "warning", (dataset.target.name,), {"classes": classes}, fix)
+
+
+def small_sample(probe: Probe) -> Iterator[Finding]:
+    dataset = probe.dataset
+    train, rule = dataset.train, dataset.split.rule
+    distinct = train.unit_count if rule in ("stratified", "random") else len(train)
+    facts = {
+        "rows": distinct,
+        "test_rows": len(dataset.test),
+        "features": len(dataset.features),
+        "groups": train.unit_count,
+    }
+    fix = {}
+    if distinct < probe.limits.min_rows:
+        short_of = "rows"
+    elif rule == "group" and train.unit_count < MIN_GROUPS:
+        short_of = "groups"
+    elif distinct < len(dataset.features):
+        short_of = "rows_for_columns"
+    elif len(dataset.test) < MIN_TEST_ROWS:
+        short_of = "test_rows"
+        fix = {} if dataset.split.own_test_file else {"split": {"test_size": 0.2}}
+    else:
+        return
+    yield Finding("small-sample", "warning", (), facts | {"short_of": short_of}, fix)
+
+
+def _class_counts(probe: Probe) -> np.ndarray:
+    if not probe.task.classes:
+        raise NotAssessed("no_classes")
+    return np.bincount(probe.dataset.train.y, minlength=probe.task.classes)
+
+
+def _is_monotone(values: np.ndarray) -> bool:
+    steps = np.diff(values[~np.isnan(values)])
+    return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))

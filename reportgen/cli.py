@@ -1,0 +1,88 @@
+"""The command line. Heavy imports wait until a command needs them."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from reportgen.commands.exits import Exit
+from reportgen.errors import InputError
+from reportgen.faults import Fault
+
+EPILOG = """examples:
+  reportgen run customers.csv --target churned
+  reportgen init customers.csv --target churned
+  reportgen run customers.yaml --send --fail-on critical
+
+exit codes:
+  0  the report was written     1  and a finding reached --fail-on
+  2  bad config, data or set-up 3  a fault of reportgen; the report is marked incomplete
+  4  the report was written, but its email did not reach everyone"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    # Work is shared out among processes, so the numerical libraries need not start threads of their own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        module, function = options.handler.split(".")
+        return getattr(import_module(f"reportgen.commands.{module}"), function)(options)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        print("Stopped. Earlier reports are as they were.", file=sys.stderr)
+        return Exit.INTERRUPTED
+    except Exception as error:
+        print(f"error: a fault in reportgen: {Fault.of('command', error).error}", file=sys.stderr)
+        return Exit.FAULT
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "reportgen",
+        description="Turn a table into a report that says whether a model trained on it can be trusted.",
+        epilog=EPILOG,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "--version", action="store_const", dest="handler", const="setup.version", help="show the version"
+    )
+    parser.set_defaults(handler="setup.usage", usage=parser.format_help)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(
+        name: str, handler: str, summary: str, source: str | None = "CONFIG", many: bool = False
+    ) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        sub.set_defaults(handler=handler, target=None, out=None, format=None, fail_on=None, jobs=None)
+        if source:
+            sub.add_argument("sources", nargs="+" if many else 1, type=Path, metavar=source)
+            sub.add_argument(
+                "--set", action="append", default=[], metavar="KEY.PATH=VALUE", help="override a config key"
+            )
+        return sub
+
+    run = command("run", "run.run", "audit one or more configs or data files", "CONFIG_OR_DATA", many=True)
+    init = command("init", "setup.init", "write a commented config with what was inferred", "DATA")
+    validate = command("validate", "setup.validate", "check config, data and PDF support; fit nothing", many=True)
+    resend = command("resend", "email.resend", "email a stored run again")
+    command("test-email", "email.test", "send a test message with a config's mail settings")
+    command("schema", "setup.schema", "print the JSON Schema of the config, for editors", source=None)
+
+    for sub in (run, init, validate):
+        sub.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    for sub in (run, resend):
+        sub.add_argument("--out", type=Path, metavar="DIR", help="the output directory (default: reports/NAME)")
+    init.add_argument("--out", dest="file", type=Path, metavar="FILE", help="where to write (default: NAME.yaml here)")
+    resend.add_argument("--run", metavar="NAME", help="a folder under runs/ (default: the latest)")
+    run.add_argument("--format", metavar="html,pdf,json", help="the files to write")
+    run.add_argument("--fail-on", choices=("never", "warning", "critical"), help="exit with 1 from this severity on")
+    run.add_argument("--send", action="store_true", help="send the email instead of writing a preview")
+    run.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one a core)")
+    run.add_argument("--quiet", action="store_true", help="show no progress")
+    return parser

@@ -1,0 +1,34 @@
+"""Command-line flags as config overrides."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from reportgen.config.loading import Job, Settings, from_file, merged, parse_assignments
+from reportgen.errors import InputError
+
+
+def load_job(source: Path, options: Namespace, directory: Path | None = None) -> Job:
+    directory = directory or options.out
+    flags: list[tuple[object, Settings]] = [
+        (options.target, {"data": {"target": options.target}}),
+        (directory, {"output": {"directory": directory and directory.absolute()}}),
+        (options.format, {"output": {"formats": [name.strip().lower() for name in (options.format or "").split(",")]}}),
+        (options.fail_on, {"fail_on": options.fail_on}),
+        (options.jobs, {"compute": {"jobs": options.jobs}}),
+    ]
+    overrides = parse_assignments(options.set)
+    for given, settings in flags:
+        if given is not None:
+            overrides = merged(overrides, settings)
+    return from_file(source, overrides)
+
+
+@contextmanager
+def located(job: Job) -> Iterator[None]:
+    """Give an error about a config key the file and line of that key."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(job.origin.describe(error)) from None

@@ -1,0 +1,130 @@
+"""The commands that fit nothing: init, validate and schema."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.commands.exits import Exit, worst
+from reportgen.commands.options import load_job, located
+from reportgen.config.loading import Job, is_config
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import dump_settings, inline
+from reportgen.errors import InputError
+
+if TYPE_CHECKING:
+    from reportgen.analyses.study import Study
+
+
+def init(options: Namespace) -> Exit:
+    source = options.sources[0]
+    if is_config(source):
+        raise InputError(f"{source} is a config already. Give `init` the data file.")
+    job = load_job(source, options)
+    path = options.file or Path(f"{job.name}.yaml")
+    if path.exists():
+        raise InputError(f"{path} exists, and was left as it is. Remove it, or choose another name with --out.")
+    with located(job):
+        text = _starter_config(job, _prepared(job), path.absolute().parent)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place with --out.") from None
+    print(path)
+    return Exit.OK
+
+
+def validate(options: Namespace) -> Exit:
+    return worst([_validate(source, options) for source in options.sources])
+
+
+def schema(options: Namespace) -> Exit:
+    print(
+        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}, indent=1)
+    )
+    return Exit.OK
+
+
+def version(options: Namespace) -> Exit:
+    print(f"reportgen {metadata.version('reportgen')}")
+    return Exit.OK
+
+
+def usage(options: Namespace) -> Exit:
+    print(options.usage(), file=sys.stderr)
+    return Exit.BAD_INPUT
+
+
+def _validate(source: Path, options: Namespace) -> Exit:
+    try:
+        job = load_job(source, options)
+        with located(job):
+            study = _checked(job)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return Exit.BAD_INPUT
+    dataset = study.dataset
+    print(
+        f"{source}: valid. A {study.task.name} target, {len(dataset.features):,} of {len(dataset.columns):,} columns "
+        f"as features, {len(dataset.train):,} training and {len(dataset.test):,} test rows."
+    )
+    return Exit.OK
+
+
+def _checked(job: Job) -> "Study":
+    from reportgen.delivery.mail import check_ready
+    from reportgen.delivery.store import Store
+    from reportgen.models.suite import members
+    from reportgen.report.page import check_branding
+    from reportgen.report.pdf import require_pango
+
+    config = job.config
+    if "pdf" in config.output.formats:
+        require_pango()
+    check_branding(config.report)
+    Store(job.directory).check_writable()
+    study = _prepared(job)
+    members(config.suite, study.task)
+    if config.email:
+        try:
+            check_ready(config.email)
+        except InputError as error:  # the password is often set only where the nightly job runs
+            print(f"warning: --send would fail here. {error}", file=sys.stderr)
+    return study
+
+
+def _prepared(job: Job) -> "Study":
+    from reportgen.pipeline import prepare
+    from reportgen.workers import calm
+
+    with calm():
+        return prepare(job.config)
+
+
+def _starter_config(job: Job, study: "Study", folder: Path) -> str:
+    from reportgen.report.wording import environment
+
+    given = job.config.model_dump(mode="json", exclude_unset=True, by_alias=True)
+    data = given.pop("data")
+    for key in data.keys() & {"path", "test_path"}:
+        data[key] = Path(os.path.relpath(data[key], folder)).as_posix()
+    dataset = study.dataset
+    template = environment().get_template("starter_config.yaml.j2")
+    return (
+        template.render(
+            yaml=inline,
+            name=job.name,
+            data=data,
+            others=dump_settings(given),
+            given=given,
+            task=study.task.name,
+            labels=dataset.target.labels,
+            rows=len(dataset),
+            kinds={name: column.kind for name, column in dataset.columns.items() if name != dataset.target.name},
+        ).strip()
+        + "\n"
+    )

@@ -1,0 +1,163 @@
+"""A YAML file, a data file or Python arguments, plus overrides, become a Job."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from reportgen.config import yaml_text
+from reportgen.config.mistakes import explain
+from reportgen.config.schema import Config
+from reportgen.errors import InputError
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where settings came from, so that a mistake can be pointed at."""
+
+    file: Path | None = None
+    text: str = ""
+    overrides: Settings = field(default_factory=dict)
+
+    def locate(self, path: yaml_text.KeyPath, message: str) -> str:
+        if self.file is None or _holds(self.overrides, path):
+            return message[0].upper() + message[1:] if message.startswith("unknown") else message
+        return f"{self.file}, line {yaml_text.line_of(self.text, path)}: {message}"
+
+    def describe(self, error: InputError) -> str:
+        return self.locate(tuple(error.key.split(".")), str(error)) if error.key else str(error)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One audit to run."""
+
+    name: str
+    config: Config
+    command: str
+    origin: Origin
+
+    @property
+    def directory(self) -> Path:
+        base = self.origin.file.parent if self.origin.file else Path()
+        return self.config.output.directory or (base / "reports" / self.name).absolute()
+
+
+def is_config(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def name_of(path: Path) -> str:
+    """A folder name for the audit of `path`, without its endings or the wildcards of a pattern."""
+    stem = Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", path.name, flags=re.IGNORECASE)).stem
+    return re.sub(r"\[.*?\]|[*?]", "", stem).strip("-_. ") or "audit"
+
+
+def from_file(path: Path, overrides: Settings) -> Job:
+    """The audit that a config describes, or that of a data file."""
+    command = shlex.join(["reportgen", "run", str(path), *_as_flags(overrides)])
+    if not is_config(path):
+        if "target" not in overrides.get("data", {}):
+            raise InputError(f"Say which column of {path} to predict: add --target COLUMN.")
+        return _job(name_of(path), {"data": {"path": str(path)}}, command, Origin(overrides=overrides))
+    text = _read(path)
+    settings = yaml_text.parse(text, str(path))
+    if not isinstance(settings, dict):
+        raise InputError(
+            f"{path}, line 1: a config is `key: value` lines, with at least `data.path` and `data.target`."
+        )
+    return _job(name_of(path), settings, command, Origin(path, text, overrides))
+
+
+def from_settings(settings: Settings) -> Job:
+    """An audit described from Python."""
+    arguments = "".join(f", {key}={value!r}" for key, value in _python_arguments(settings).items())
+    return _job("audit", {}, f"reportgen.audit(frame{arguments})", Origin(overrides=settings))
+
+
+def parse_assignments(assignments: Sequence[str]) -> Settings:
+    """`a.b=1` becomes {"a": {"b": 1}}."""
+    settings: Settings = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not (key and equals):
+            raise InputError(f"--set takes KEY.PATH=VALUE, such as tuning.calls=0, not '{assignment}'.")
+        value = yaml_text.parse(text, f"--set {key}")
+        for step in reversed(key.strip().split(".")):
+            value = {step: value}
+        settings = merged(settings, value)
+    return settings
+
+
+def merged(settings: Settings, overrides: Settings) -> Settings:
+    result = deepcopy(settings)
+    for key, value in overrides.items():
+        both_mappings = isinstance(value, dict) and isinstance(result.get(key), dict)
+        result[key] = merged(result[key], value) if both_mappings else value
+    return result
+
+
+def _job(name: str, settings: Settings, command: str, origin: Origin) -> Job:
+    # A section whose lines are all commented out is null in YAML, and means its defaults.
+    settings = {key: value for key, value in merged(settings, origin.overrides).items() if value is not None}
+    if isinstance(data := settings.get("data"), dict) and data.get("builtin"):
+        settings["data"] = {"target": "target", **data}
+    try:
+        config = Config.model_validate(settings, context={"base": origin.file.parent if origin.file else Path()})
+    except ValidationError as error:
+        raise InputError(origin.locate(*explain(error, settings))) from None
+    return Job(name, config, command, origin)
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > yaml_text.MAX_CONFIG_BYTES:
+            raise InputError(f"{path} is over 1 MB, the limit for a config. Is it a data file?")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save the config as UTF-8.") from None
+
+
+def _holds(settings: Any, path: yaml_text.KeyPath) -> bool:
+    for step in path:
+        if not isinstance(settings, dict):
+            break
+        if step not in settings:
+            return False
+        settings = settings[step]
+    return True
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def _python_arguments(settings: Settings) -> Settings:
+    return _plain(settings.get("data", {}) | {key: value for key, value in settings.items() if key != "data"})
+
+
+def _as_flags(overrides: Settings) -> list[str]:
+    flags = []
+    for section, value in _plain(overrides).items():
+        pairs = (
+            {f"{section}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {section: value}
+        )
+        for key, inner in pairs.items():
+            if key == "data.target":
+                flags += ["--target", str(inner)]
+            elif not key.startswith(("email", "compute", "output")):  # these change no result
+                flags += ["--set", f"{key}={yaml_text.inline(inner)}"]
+    return flags

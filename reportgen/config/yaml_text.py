@@ -1,0 +1,97 @@
+"""YAML text in and out, with line numbers and limits."""
+
+from io import StringIO
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from reportgen.errors import InputError
+
+MAX_CONFIG_BYTES = 1_000_000
+MAX_CONFIG_VALUES = 100_000
+
+KeyPath = tuple[str | int, ...]
+
+
+def parse(text: str, origin: str) -> Any:
+    """Plain data only: no tag can import or run code."""
+    try:
+        _refuse_huge_expansion(YAML(typ="safe", pure=True).compose(text), origin)
+        return YAML(typ="safe", pure=True).load(text)
+    except YAMLError as error:
+        raise InputError(_describe(error, origin)) from None
+    except RecursionError:
+        raise InputError(f"{origin}: the YAML is nested too deeply to be a config.") from None
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{origin}: a value cannot be read ({error}). If it is text, put it in quotes.") from None
+
+
+def line_of(text: str, path: KeyPath) -> int:
+    """The line of the key at `path`, or of its nearest ancestor that the text holds."""
+    node, line = YAML(typ="safe", pure=True).compose(text), 0
+    for step in path:
+        if isinstance(node, MappingNode):
+            pair = next((pair for pair in node.value if pair[0].value == str(step)), None)
+            if pair is None:
+                break
+            line, node = pair[0].start_mark.line, pair[1]
+        elif isinstance(node, SequenceNode) and isinstance(step, int) and step < len(node.value):
+            node = node.value[step]
+            line = node.start_mark.line
+    return line + 1
+
+
+def dump(data: Any, flow: bool | None = None) -> str:
+    """YAML as a person would write it: innermost lists and mappings on one line, keys in their own order."""
+    yaml, text = YAML(typ="safe", pure=True), StringIO()
+    yaml.default_flow_style = flow
+    yaml.width = 10_000
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.dump(data, text)
+    return text.getvalue().removesuffix("...\n").strip()
+
+
+def dump_settings(settings: dict[str, Any]) -> str:
+    """Lines to paste into a config: one for each section, and one for each key within it."""
+    lines = []
+    for section, keys in settings.items():
+        if isinstance(keys, dict):
+            lines += [f"{section}:", *(f"  {key}: {inline(value)}" for key, value in keys.items())]
+        else:
+            lines.append(f"{section}: {inline(keys)}")
+    return "\n".join(lines)
+
+
+def inline(value: Any) -> str:
+    return dump([value], flow=True)[1:-1]
+
+
+def _refuse_huge_expansion(root: Node | None, origin: str) -> None:
+    pending, seen = [root], 0
+    while pending:
+        node = pending.pop()
+        seen += 1
+        if seen + len(pending) > MAX_CONFIG_VALUES:
+            raise InputError(
+                f"{origin} expands to over {MAX_CONFIG_VALUES:,} values, the limit for a config. "
+                "Remove aliases (*name) that refer to other aliases."
+            )
+        if isinstance(node, MappingNode):
+            pending += [part for pair in node.value for part in pair]
+        elif isinstance(node, SequenceNode):
+            pending += node.value
+
+
+def _describe(error: YAMLError, origin: str) -> str:
+    mark = getattr(error, "problem_mark", None)
+    start = getattr(error, "context_mark", None)
+    # The library's own message quotes values, and a config line may hold something private.
+    problem = str(getattr(error, "problem", None) or "a character is not allowed").split(" with value ")[0]
+    if "duplicate key" in problem:
+        fix = "Keep one of the two."
+    else:
+        opened = f" from line {start.line + 1} on" if start and mark and start.line < mark.line else ""
+        fix = f"Check the indentation (spaces, not tabs), brackets and quotes{opened}."
+    where = f"{origin}, line {mark.line + 1}" if mark else origin
+    return f"{where}: this is not valid YAML: {problem}. {fix}"

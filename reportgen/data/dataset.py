@@ -1,0 +1,177 @@
+"""A table's columns get their roles, and its rows their sides."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.config.data import DataConfig
+from reportgen.config.schema import Config
+from reportgen.data.hashing import occurrence, row_hashes
+from reportgen.data.rows import Rows
+from reportgen.data.split import Split, split_rows
+from reportgen.data.table import Column, Source, Table
+from reportgen.data.target import Target, read_target, with_positive_class
+from reportgen.data.twins import Twins, find_twins
+from reportgen.errors import InputError
+
+Role = Literal["feature", "target", "id", "group", "time", "dropped", "identifier", "text", "constant", "empty"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that have a target."""
+
+    source: Source
+    test_source: Source | None
+    columns: dict[str, Column]
+    roles: dict[str, Role]
+    declared: dict[str, Column]
+    """The id, group and time columns, under those three names."""
+    target: Target
+    twins: Twins
+    split: Split
+    train: Rows
+    test: Rows
+    table_rows: np.ndarray
+    """Where each row stood in the table as read."""
+    rows_without_target: int
+    repeats_removed: int
+
+    def __len__(self) -> int:
+        return len(self.target.y)
+
+    def with_role(self, *roles: Role) -> list[Column]:
+        return [column for name, column in self.columns.items() if self.roles[name] in roles]
+
+    @property
+    def features(self) -> list[Column]:
+        return self.with_role("feature")
+
+
+def build_dataset(table: Table, config: Config) -> Dataset:
+    data = config.data
+    _refuse_conflicting_roles(data)
+    keep = ~table.columns[data.target].gaps
+    from_test_file = np.arange(len(keep)) >= table.source.rows
+    _require_target(data.target, keep, from_test_file)
+    without_target = int((~keep).sum())
+
+    columns = {name: unify(column) if name in data.unify else column for name, column in table.columns.items()}
+    roles = {name: _role(column, data, keep) for name, column in columns.items()}
+    if "feature" not in roles.values():
+        raise InputError(
+            "No column is left to learn from: the others are identifiers, free text, constant, empty or set aside. "
+            "If one was misjudged, give its type under `data.types`.",
+            "data.target",
+        )
+    if data.deduplicate:
+        keep &= _first_copies(columns, roles, from_test_file)
+    if not keep.all():
+        columns = {name: column.take(np.flatnonzero(keep)) for name, column in columns.items()}
+        from_test_file = from_test_file[keep]
+
+    declared = {role: columns[name] for role in ("id", "group", "time") if (name := getattr(data, role))}
+    if data.group_pattern:
+        declared["group"] = grouped_by(declared["group"], data.group_pattern)
+    target = read_target(columns[data.target], data, from_test_file)
+    twins = find_twins([columns[name] for name, role in roles.items() if role == "feature"], len(target.y))
+    split = split_rows(target, twins, declared, from_test_file, config)
+    _require_variation(target, split)
+    target = with_positive_class(target, data.positive_class, split.train)
+    return Dataset(
+        source=table.source,
+        test_source=table.test_source,
+        columns=columns,
+        roles=roles,
+        declared=declared,
+        target=target,
+        twins=twins,
+        split=split,
+        train=split.rows(split.train, target),
+        test=split.rows(split.test, target),
+        table_rows=np.flatnonzero(keep),
+        rows_without_target=without_target,
+        repeats_removed=int((~keep).sum()) - without_target,
+    )
+
+
+def plain_spelling(level: str) -> str:
+    return " ".join(level.split()).casefold()
+
+
+def unify(column: Column) -> Column:
+    """Merge levels that differ only in case or spacing, under their commonest spelling."""
+    if column.levels is None:
+        return column
+    counts = np.bincount(column.values[~column.gaps], minlength=len(column.levels))
+    commonest = {plain_spelling(level): level for level in column.levels[np.argsort(counts, kind="stable")]}
+    return _renamed(column, [commonest[plain_spelling(level)] for level in column.levels])
+
+
+def grouped_by(column: Column, pattern: str) -> Column:
+    """Keep the part of each value that the pattern's first bracket matches, or the whole value if none does."""
+    if column.levels is None:
+        raise InputError(
+            f"`data.group_pattern` works on text, and '{column.name}' holds numbers. "
+            "Give it the type text under `data.types`, or remove the pattern.",
+            "data.group_pattern",
+        )
+    matches = map(re.compile(pattern).search, column.levels)
+    parts = [(match and match[1]) or level for match, level in zip(matches, column.levels, strict=True)]
+    return _renamed(column, parts)
+
+
+def _renamed(column: Column, names: list[str]) -> Column:
+    levels, code = np.unique(np.array(names, object), return_inverse=True)
+    return replace(column, levels=levels, values=np.append(code, -1).astype(np.int32)[column.values])
+
+
+def _role(column: Column, data: DataConfig, keep: np.ndarray) -> Role:
+    declared: tuple[Role, ...] = ("target", "time", "group", "id")
+    for role in declared:
+        if getattr(data, role) == column.name:
+            return role
+    if column.name in data.drop:
+        return "dropped"
+    gaps = column.gaps[keep]
+    if gaps.all():
+        return "empty"
+    if not gaps.any() and (values := column.values[keep]).min() == values.max():
+        return "constant"
+    return column.kind if column.kind in ("identifier", "text") else "feature"
+
+
+def _first_copies(columns: dict[str, Column], roles: dict[str, Role], from_test_file: np.ndarray) -> np.ndarray:
+    """Training rows come first, so a test row that copies one of them goes too."""
+    compared = [column for name, column in columns.items() if roles[name] in ("feature", "target")]
+    return occurrence(row_hashes(compared, len(from_test_file))) == 0
+
+
+def _refuse_conflicting_roles(data: DataConfig) -> None:
+    for key in ("id", "group", "time", "drop", "sensitive"):
+        value = getattr(data, key)
+        if data.target in (value if isinstance(value, list) else [value]):
+            why = "The report has to show its classes or its scale" if key == "sensitive" else "It has one role only"
+            raise InputError(f"'{data.target}' is the target. {why}: remove it from `data.{key}`.", f"data.{key}")
+
+
+def _require_target(name: str, filled: np.ndarray, from_test_file: np.ndarray) -> None:
+    if not filled[~from_test_file].any():
+        raise InputError(f"The target '{name}' is empty in every row. Choose another column.", "data.target")
+    if from_test_file.any() and not filled[from_test_file].any():
+        raise InputError(
+            f"The target '{name}' is empty in every row of the test file, so it cannot be scored. "
+            "Remove `data.test_path` to split the training file instead.",
+            "data.test_path",
+        )
+
+
+def _require_variation(target: Target, split: Split) -> None:
+    if np.ptp(target.y[split.train]) == 0:
+        raise InputError(
+            f"Every training row of this split has the same '{target.name}', so there is nothing to learn. "
+            "Use more rows, or another `split.method`.",
+            "split.method",
+        )

@@ -1,0 +1,127 @@
+"""A set of rows that knows its split's rule, and so can be sampled and folded without breaking it."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from sklearn.model_selection import KFold, StratifiedKFold
+
+from reportgen.data.hashing import codes, mix, occurrence
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """One row of each mask a fold. Folds in time never hold out their earliest rows."""
+
+    fit: np.ndarray
+    held: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.fit)
+
+    @property
+    def scored(self) -> np.ndarray:
+        return self.held.any(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    index: np.ndarray
+    """Positions in the dataset."""
+    y: np.ndarray
+    unit: np.ndarray
+    """Rows of one unit (a group, twins or a moment) are never parted. It is a seeded hash, so it orders units too."""
+    stratum: np.ndarray
+    """The class, or 0 in a regression."""
+    in_time_order: bool = False
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def take(self, which: np.ndarray) -> Self:
+        return replace(
+            self, index=self.index[which], y=self.y[which], unit=self.unit[which], stratum=self.stratum[which]
+        )
+
+    @property
+    def unit_count(self) -> int:
+        return int(codes(self.unit).max()) + 1 if len(self) else 0
+
+    @cached_property
+    def clusters(self) -> np.ndarray:
+        """Rows whose errors may move together, for intervals. In time, that is a stretch of neighbours."""
+        unit = codes(self.unit)
+        if not self.in_time_order:
+            return unit
+        units = unit.max() + 1
+        return unit * int(np.ceil(min(units, max(np.sqrt(units), 10)))) // units
+
+    def once(self) -> np.ndarray:
+        """Positions of one row of each unit: independent rows, for tests."""
+        if self.in_time_order:
+            return np.arange(len(self))
+        return np.flatnonzero(occurrence(self.unit) == 0)
+
+    def sample(self, size: int) -> np.ndarray:
+        """Positions of about `size` rows: whole units, with each class in proportion and none left out."""
+        if len(self) <= size:
+            return np.arange(len(self))
+        share = size / len(self)
+        unit = codes(self.unit)
+        if self.in_time_order or unit.max() < 100:
+            # Few large units, or a stretch of time, are thinned evenly so that all of them stay in.
+            return np.linspace(0, len(self) - 1, size).astype(int)
+        return np.flatnonzero(first_share(mix(self.unit, 1), self.stratum, share, at_least=min(10, size // 50 + 1)))
+
+    def folds(self, count: int, shuffle: bool = True, seed: int = 0) -> Folds:
+        unit = codes(self.unit)
+        units = unit.max() + 1
+        if units < 2:
+            unit, units = np.arange(len(self)), len(self)
+        if self.in_time_order:
+            return _forward_folds(unit, count)
+        stratum = unit_strata(unit, self.stratum)
+        count = min(count, units)
+        stratify = np.bincount(stratum).max() >= count and stratum.max() > stratum.min()
+        splitter = (StratifiedKFold if stratify else KFold)(
+            count, shuffle=shuffle, random_state=seed if shuffle else None
+        )
+        fold_of_unit = np.empty(units, int)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a rare class is a finding instead
+            for fold, (_, held) in enumerate(splitter.split(stratum, stratum)):
+                fold_of_unit[held] = fold
+        held = fold_of_unit[unit] == np.arange(count)[:, None]
+        return Folds(~held, held)
+
+
+def unit_strata(unit: np.ndarray, stratum: np.ndarray) -> np.ndarray:
+    """Each unit's rarest class, which is the one that most needs spreading."""
+    by_rarity = np.argsort(np.bincount(stratum), kind="stable")
+    rank = np.full(unit.max() + 1, len(by_rarity))
+    np.minimum.at(rank, unit, np.argsort(by_rarity)[stratum])
+    return by_rarity[rank]
+
+
+def first_share(key: np.ndarray, stratum: np.ndarray, share: float, at_least: int = 0) -> np.ndarray:
+    """Order the units (rows with one key) by key within each class, and mark the first `share` of the rows."""
+    _, unit, size = np.unique(key, return_inverse=True, return_counts=True)
+    strata = unit_strata(unit, stratum)
+    chosen = np.zeros(len(size), bool)
+    for value in np.unique(strata):
+        members = np.flatnonzero(strata == value)
+        middle = np.cumsum(size[members]) - size[members] / 2
+        chosen[members] = middle < share * size[members].sum()
+        chosen[members[:at_least]] = True
+    return chosen[unit]
+
+
+def _forward_folds(moment: np.ndarray, count: int) -> Folds:
+    """Each fold fits on the past and holds out the next stretch. The first third is only ever fitted on."""
+    start_of_moment = np.searchsorted(moment, moment) / len(moment)
+    block = np.where(start_of_moment < 1 / 3, -1, (start_of_moment - 1 / 3) * 1.5 * count // 1)
+    if block.max() < 0:
+        block = np.where(moment == moment[-1], 0, -1)
+    stretches = np.unique(block[block >= 0])[:, None]
+    return Folds(block < stretches, block == stretches)

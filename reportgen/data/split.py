@@ -1,0 +1,166 @@
+"""Which rows train and which test. A row keeps its side as the table grows or is reordered."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import train_test_split
+
+from reportgen.config.schema import Config
+from reportgen.data.hashing import cell_hashes, codes, mix, occurrence
+from reportgen.data.rows import Rows, first_share
+from reportgen.data.table import Column
+from reportgen.data.target import Target
+from reportgen.data.twins import Twins
+from reportgen.errors import InputError
+
+Rule = Literal["stratified", "group", "time", "random"]
+
+MIN_TRAIN_ROWS, MIN_TEST_ROWS, MIN_GROUPS = 8, 2, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    rule: Rule
+    """The rule of the folds and intervals, and of the test set unless that came as a file."""
+    train: np.ndarray
+    test: np.ndarray
+    unit: np.ndarray
+    own_test_file: bool
+
+    @property
+    def method(self) -> str:
+        return "test_file" if self.own_test_file else self.rule
+
+    def rows(self, index: np.ndarray, target: Target) -> Rows:
+        return Rows(index, target.y[index], self.unit[index], _strata(target)[index], self.rule == "time")
+
+
+def split_rows(
+    target: Target, twins: Twins, roles: dict[str, Column], from_test_file: np.ndarray, config: Config
+) -> Split:
+    """`roles` holds the declared id, group and time columns under those names."""
+    rule = _rule(config, roles)
+    own_file = bool(from_test_file.any())
+    # Among twins, the label decides who counts as the first, so that row order does not.
+    label = mix(target.y.astype(float).view(np.uint64)) if rule == "stratified" else np.uint64(0)
+    separate = _numbered(twins.identity, label, from_test_file, target)
+    unit = mix(_units(rule, twins, roles, separate), config.seed)
+    if rule == "random":
+        order = np.arange(len(unit))
+    elif rule == "time":
+        order = np.lexsort((target.y, twins.identity, roles["time"].values))
+    else:
+        order = np.lexsort((target.y, twins.identity, unit))
+
+    if own_file:
+        is_test = from_test_file
+    elif rule == "random":
+        _require_rows(int(len(unit) * (1 - config.split.test_size)), len(unit) * config.split.test_size, config)
+        train, test = train_test_split(order, test_size=config.split.test_size, random_state=config.seed)
+        return Split(rule, train, test, unit, own_file)
+    elif rule == "time":
+        is_test = _latest(roles["time"], config.split.test_size)
+    else:
+        is_test = _by_hash(unit, target, rule, config.split.test_size)
+
+    if not config.cross_validation.shuffle and rule != "time":
+        order = np.arange(len(unit))
+    train, test = order[~is_test[order]], order[is_test[order]]
+    _require_rows(len(train), len(test), config)
+    return Split(rule, train, test, unit, own_file)
+
+
+def _strata(target: Target) -> np.ndarray:
+    return target.y if target.labels else np.zeros(len(target.y), int)
+
+
+def _rule(config: Config, roles: dict[str, Column]) -> Rule:
+    method = config.split.method
+    if method == "auto":
+        return "time" if "time" in roles else "group" if "group" in roles else "stratified"
+    if method in ("group", "time") and method not in roles:
+        raise InputError(f"A split by {method} needs its column: set `data.{method}`.", "split.method")
+    return method
+
+
+def _numbered(
+    identity: np.ndarray, label: np.ndarray | np.uint64, from_test_file: np.ndarray, target: Target
+) -> np.ndarray:
+    """An identity for each single row: its features and its number among the rows with those features."""
+    if codes(identity).max() + 1 == len(identity):
+        return identity
+    # Dealing twins out in a shuffled order of labels spreads each label evenly and ignores the order of rows.
+    key = identity + from_test_file.astype(np.uint64)
+    turn = mix(key + label, occurrence(key + label))
+    order = np.argsort(turn, kind="stable")
+    number = np.empty(len(identity), int)
+    number[order] = occurrence(key[order])
+    return np.where(number == 0, identity, mix(identity, number))
+
+
+def _units(rule: Rule, twins: Twins, roles: dict[str, Column], separate: np.ndarray) -> np.ndarray:
+    if rule == "time":
+        return cell_hashes(roles["time"])
+    by_features = np.where(twins.together, twins.identity, separate)
+    named = roles.get("group" if rule == "group" else "id")
+    if named is None:
+        return by_features
+    by_name = np.where(named.gaps, by_features, cell_hashes(named))
+    if rule != "group":
+        return _joined(by_name, by_features) if twins.together.any() else by_name
+    if (groups := codes(by_name).max() + 1) < MIN_GROUPS:
+        raise InputError(
+            f"A split by group needs at least {MIN_GROUPS} groups, and '{named.name}' has {groups}. "
+            "Choose a column that names each person or thing, or remove `data.group`.",
+            "data.group",
+        )
+    return by_name
+
+
+def _joined(by_name: np.ndarray, by_features: np.ndarray) -> np.ndarray:
+    """Rows that share an id or are twins form one unit, under the least of their ids."""
+    name, features = codes(by_name), codes(by_features) + len(by_name)
+    links = coo_array((np.ones(len(name)), (name, features)), shape=(2 * len(name),) * 2)
+    component = connected_components(links, directed=False)[1][name]
+    least = np.full(component.max() + 1, np.iinfo(np.uint64).max, np.uint64)
+    np.minimum.at(least, component, by_name)
+    return least[component]
+
+
+def _by_hash(unit: np.ndarray, target: Target, rule: Rule, share: float) -> np.ndarray:
+    strata = _strata(target)
+    is_test = first_share(unit, strata, share)
+    if rule == "group" and not 0.5 * share < is_test.mean() < 2 * share:
+        is_test = first_share(unit, np.zeros_like(strata), share, at_least=1)  # too few groups a class to stratify
+    return is_test
+
+
+def _latest(time: Column, share: float) -> np.ndarray:
+    if undated := int(time.gaps.sum()):
+        raise InputError(
+            f"A split by time needs a time in every row, and '{time.name}' has none in {undated:,}. "
+            "Fill in or remove those rows, or set `split.method: stratified`.",
+            "data.time",
+        )
+    moments, counts = np.unique(time.values, return_counts=True)
+    if len(moments) < 3:
+        raise InputError(
+            f"A split by time needs at least 3 different times, and '{time.name}' has {len(moments)}. "
+            "Choose another column, or remove `data.time`.",
+            "data.time",
+        )
+    share_from = np.cumsum(counts[::-1])[::-1] / counts.sum()
+    return time.values >= moments[2:][np.abs(share_from[2:] - share).argmin()]
+
+
+def _require_rows(train: int, test: float, config: Config) -> None:
+    if train < MIN_TRAIN_ROWS or np.ceil(test) < MIN_TEST_ROWS:
+        raise InputError(
+            f"An audit needs at least {MIN_TRAIN_ROWS} training rows and {MIN_TEST_ROWS} test rows, and this split "
+            f"leaves {train:,} and {np.ceil(test):,.0f}. Use more rows"
+            + ("." if config.data.test_path else ", or change `split.test_size`."),
+            "data.path",
+        )

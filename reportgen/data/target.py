@@ -1,0 +1,148 @@
+"""The target column becomes classes or numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.config.data import DataConfig
+from reportgen.data.table import Column
+from reportgen.errors import InputError, suggestion
+
+TaskName = Literal["binary", "multiclass", "regression"]
+
+MAX_CLASSES = 100
+MAX_MAGNITUDE = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    task: TaskName
+    y: np.ndarray
+    """Positions in `labels`, or the numbers of a regression."""
+    labels: tuple[str, ...] = ()
+    """Of two classes, the positive one comes second."""
+
+
+def read_target(column: Column, config: DataConfig, from_test_file: np.ndarray) -> Target:
+    """`column` has no gaps."""
+    if config.task == "regression" or (config.task == "auto" and _is_quantity(column, from_test_file)):
+        return _as_numbers(column)
+    distinct, y = np.unique(column.values, return_inverse=True)
+    if len(distinct) > MAX_CLASSES + len(config.labels):
+        fix = "set `data.task: regression`" if column.is_numeric else "merge classes, or choose another target"
+        raise InputError(
+            f"The target '{column.name}' has {len(distinct):,} different values, and the limit is {MAX_CLASSES} "
+            f"classes. To go on, {fix}.",
+            "data.target",
+        )
+    typed = [spell_number(value) for value in distinct] if column.levels is None else list(column.levels[distinct])
+    renames = {find_label(old, typed) or old: new for old, new in config.labels.items()}
+    renamed = [renames.get(label, label) for label in typed]
+    labels = tuple(dict.fromkeys(renamed))
+    y = np.array([labels.index(label) for label in renamed])[y]
+    _check_labels(column.name, labels, y, from_test_file, config)
+    task: TaskName = "binary" if len(labels) == 2 and config.task != "multiclass" else "multiclass"
+    return Target(column.name, task, y, labels)
+
+
+def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Target:
+    """Put the positive class second. Training rows alone say which is rarer, so test labels cannot turn the model."""
+    if target.task != "binary":
+        if wanted != "auto":
+            raise InputError(
+                f"`data.positive_class` needs two classes, and '{target.name}' is a {target.task} target. Remove it.",
+                "data.positive_class",
+            )
+        return target
+    if wanted == "auto":
+        first_is_positive = target.y[train].mean() > 0.5
+    elif label := find_label(wanted, target.labels):
+        first_is_positive = label == target.labels[0]
+    else:
+        raise InputError(
+            f"'{target.name}' has no class '{wanted}'. {suggestion(wanted, target.labels)}", "data.positive_class"
+        )
+    return replace(target, y=1 - target.y, labels=target.labels[::-1]) if first_is_positive else target
+
+
+def spell_number(value: float) -> str:
+    return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else f"{value:.12g}"
+
+
+def find_label(wanted: str, labels: list[str] | tuple[str, ...]) -> str | None:
+    """YAML hands over `true` as True and `1.0` as a number, so those match loosely."""
+    if wanted in labels:
+        return wanted
+    loose = wanted.casefold().removesuffix(".0")
+    return next((label for label in labels if label.casefold() == loose), None)
+
+
+def _is_quantity(column: Column, from_test_file: np.ndarray) -> bool:
+    if not column.is_numeric:
+        return False
+    distinct, counts = np.unique(column.values[~from_test_file], return_counts=True)
+    if len(distinct) <= 2:
+        return False
+    if (distinct % 1 != 0).any() or counts.mean() < 3:
+        return True
+    # Class numbers are few, or else consecutive and all well used; counts and scores thin out towards their ends.
+    class_numbers = len(distinct) <= 30 and np.ptp(distinct) == len(distinct) - 1 and counts.min() > counts.mean() / 3
+    return not (len(distinct) <= 10 or class_numbers)
+
+
+def _as_numbers(column: Column) -> Target:
+    if not column.is_numeric:
+        raise InputError(
+            f"A regression needs numbers, and the target '{column.name}' holds text. "
+            "Remove `data.task`, or list its stray words under `data.missing`.",
+            "data.task",
+        )
+    if np.ptp(column.values) == 0:
+        raise InputError(
+            f"The target '{column.name}' has one value only, so there is nothing to predict.", "data.target"
+        )
+    if np.abs(column.values).max() > MAX_MAGNITUDE:
+        raise InputError(
+            f"The target '{column.name}' holds numbers beyond {MAX_MAGNITUDE:g}, too large to square. "
+            "Rescale it, or list them under `data.missing`.",
+            "data.target",
+        )
+    return Target(column.name, "regression", column.values)
+
+
+def _check_labels(
+    name: str, labels: tuple[str, ...], y: np.ndarray, from_test_file: np.ndarray, config: DataConfig
+) -> None:
+    trained, tested = ([labels[code] for code in np.unique(y[side])] for side in (~from_test_file, from_test_file))
+    if unknown := [label for label in tested if label not in trained]:
+        guess = max(trained, key=lambda label: _shared_start(label.casefold(), unknown[0].casefold()))
+        raise InputError(
+            f"The test file has labels of '{name}' that no training row has: {_quoted(unknown)}. "
+            f"Training labels: {_quoted(trained)}. Test labels: {_quoted(tested)}. "
+            f'Map them with `data.labels`, such as {{"{unknown[0]}": "{guess}"}}.',
+            "data.test_path",
+        )
+    if len(labels) == 1:
+        raise InputError(
+            f"The target '{name}' has a single class, '{labels[0]}', so there is nothing to predict. "
+            "Use data with at least two classes, or choose another target.",
+            "data.target",
+        )
+    if config.task == "binary" and len(labels) > 2:
+        raise InputError(
+            f"`data.task` is binary, but '{name}' has {len(labels)} classes: {_quoted(list(labels))}. "
+            "Merge them with `data.labels`, or remove `data.task`.",
+            "data.task",
+        )
+
+
+def _shared_start(first: str, second: str) -> int:
+    return next(
+        (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
+
+
+def _quoted(labels: list[str]) -> str:
+    return ", ".join(f"'{label}'" for label in labels[:12]) + (" and more" if len(labels) > 12 else "")

@@ -1,0 +1,226 @@
+"""Scores with 95% intervals.
+
+Each metric gives its value and every row's influence on it. Summing influences within clusters (groups, twins,
+stretches of time) gives a standard error that respects the split, and subtracting two gives a paired comparison,
+all without resampling.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from scipy import special
+
+from reportgen.data.rows import Rows
+
+PROBABILITY_FLOOR = 1e-7
+Z_95 = float(special.ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    @property
+    def error(self) -> float:
+        """The standard error that the interval's width implies."""
+        return (self.high - self.low) / (2 * Z_95)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    rows: Rows
+    values: np.ndarray
+    """Class probabilities (row, class), or predicted numbers."""
+    threshold: float | np.ndarray = 0.5
+
+    def take(self, which: np.ndarray) -> Self:
+        threshold = self.threshold[which] if isinstance(self.threshold, np.ndarray) else self.threshold
+        return replace(self, rows=self.rows.take(which), values=self.values[which], threshold=threshold)
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.rows.y
+
+    @property
+    def called(self) -> np.ndarray:
+        if self.values.shape[1] == 2:
+            return (self.values[:, 1] >= self.threshold).astype(int)
+        return self.values.argmax(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    value: float
+    influence: np.ndarray
+    """To first order, the value's error is the sum of these."""
+    basis: np.ndarray | None = None
+    """For a share, the rows that it rests on; they set the interval when no row varies."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    measure: Callable[[Predictions], Measured | None]
+    scale: Literal["share", "loss", "r2"]
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.scale != "loss"
+
+
+def estimate(name: str, predictions: Predictions) -> Estimate | None:
+    """None where the metric is undefined, as recall is without a positive row."""
+    metric = METRICS[name]
+    measured = metric.measure(predictions)
+    if measured is None:
+        return None
+    clusters = predictions.rows.clusters
+    value, error = float(measured.value), standard_error(measured.influence, clusters)
+    count = clusters.max() + 1
+    few_clusters = 1 < count < len(clusters)
+    z = float(special.stdtrit(count - 1, 0.975)) if few_clusters else Z_95
+    if metric.scale == "share":
+        if error > 1e-9 and 1e-9 < value < 1 - 1e-9:
+            return wilson(value, value * (1 - value) / error**2, z)
+        return wilson(value, len(np.unique(clusters if measured.basis is None else clusters[measured.basis])), z)
+    # A loss, or the share that R² leaves unexplained, is positive and skewed: its interval is even on a log scale.
+    loss = value if metric.scale == "loss" else 1 - value
+    factor = float(np.exp(min(z * error / loss, 10))) if loss > 0 else 1.0
+    if metric.scale == "loss":
+        return Estimate(value, loss / factor, loss * factor)
+    return Estimate(value, min(value, 1 - loss * factor), max(value, 1 - loss / factor))
+
+
+def value_of(name: str, predictions: Predictions) -> float | None:
+    measured = METRICS[name].measure(predictions)
+    return None if measured is None else float(measured.value)
+
+
+def difference(name: str, first: Predictions, second: Predictions) -> Estimate | None:
+    """First minus second, paired on the same rows."""
+    a, b = METRICS[name].measure(first), METRICS[name].measure(second)
+    if a is None or b is None:
+        return None
+    gap, margin = float(a.value - b.value), Z_95 * standard_error(a.influence - b.influence, first.rows.clusters)
+    return Estimate(gap, gap - margin, gap + margin)
+
+
+def standard_error(influence: np.ndarray, clusters: np.ndarray) -> float:
+    return float(np.linalg.norm(np.bincount(clusters, influence)))
+
+
+def wilson(share: float, rows: float, z: float = Z_95) -> Estimate:
+    share = min(max(float(share), 0.0), 1.0)
+    pull = z**2 / rows
+    centre = (share + pull / 2) / (1 + pull)
+    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return Estimate(share, float(np.clip(centre - margin, 0, share)), float(np.clip(centre + margin, share, 1)))
+
+
+def separation(score: np.ndarray, positive: np.ndarray) -> Measured | None:
+    """The area under the ROC curve, with DeLong's influences."""
+    positives, negatives = positive.sum(), (~positive).sum()
+    if not (positives and negatives):
+        return None
+    rank = np.unique(score, return_inverse=True)[1]
+    hits, misses = np.bincount(rank, positive) / positives, np.bincount(rank, ~positive) / negatives
+    outranked = (np.cumsum(misses) - misses / 2)[rank]
+    outranking = (1 - np.cumsum(hits) + hits / 2)[rank]
+    area = outranked[positive].mean()
+    influence = np.where(positive, (outranked - area) / positives, (outranking - area) / negatives)
+    return Measured(area, influence, positive if positives < negatives else ~positive)
+
+
+def _mean(values: np.ndarray, among: np.ndarray | None = None) -> Measured | None:
+    weights = np.ones(len(values)) if among is None else among.astype(float)
+    if not weights.any():
+        return None
+    mean = values @ weights / weights.sum()
+    return Measured(mean, (values - mean) * weights / weights.sum(), among)
+
+
+def _average(parts: list[Measured | None]) -> Measured | None:
+    known = [part for part in parts if part is not None]
+    if len(known) <= 1:
+        return known[0] if known else None
+    return Measured(np.mean([part.value for part in known]), sum(part.influence for part in known) / len(known))
+
+
+def _judged_classes(p: Predictions) -> np.ndarray:
+    """The positive class of two; otherwise each class that is present, against the rest."""
+    return np.array([1]) if p.values.shape[1] == 2 else np.unique(p.y)
+
+
+def _roc_auc(p: Predictions) -> Measured | None:
+    return _average([separation(p.values[:, label], p.y == label) for label in _judged_classes(p)])
+
+
+def _average_precision(p: Predictions) -> Measured | None:
+    def of_class(score: np.ndarray, positive: np.ndarray) -> Measured | None:
+        if positive.all() or not positive.any():
+            return None
+        rank = np.unique(-score, return_inverse=True)[1]
+        hits, called = np.bincount(rank, positive), np.cumsum(np.bincount(rank))
+        precision = np.cumsum(hits) / called
+        value = hits @ precision / hits.sum()
+        # A row counts in the precision at its own score and at every lower one.
+        gain, cost = (np.cumsum((hits * part / called)[::-1])[::-1][rank] for part in (1, precision))
+        return Measured(value, (positive * (precision[rank] - value + gain) - cost) / hits.sum(), positive)
+
+    return _average([of_class(p.values[:, label], p.y == label) for label in _judged_classes(p)])
+
+
+def _balanced_accuracy(p: Predictions) -> Measured | None:
+    right = p.called == p.y
+    recalls = [_mean(right, p.y == label) for label in np.unique(p.y)]
+    return _average(recalls) if len(recalls) > 1 else None
+
+
+def _f1(p: Predictions) -> Measured | None:
+    def of_class(actual: np.ndarray, called: np.ndarray) -> Measured | None:
+        hits, involved = 2.0 * (actual & called), actual.astype(float) + called
+        if not involved.any():
+            return None
+        value = hits.sum() / involved.sum()
+        return Measured(value, (hits - value * involved) / involved.sum(), involved > 0)
+
+    called = p.called
+    return _average([of_class(p.y == label, called == label) for label in _judged_classes(p)])
+
+
+def _log_loss(p: Predictions) -> Measured | None:
+    return _mean(-np.log(np.maximum(p.values[np.arange(len(p.y)), p.y], PROBABILITY_FLOOR), dtype=float))
+
+
+def _rmse(p: Predictions) -> Measured | None:
+    squared = _mean(np.square(p.values - p.y))
+    if squared is None or squared.value == 0:
+        return squared
+    return Measured(np.sqrt(squared.value), squared.influence / (2 * np.sqrt(squared.value)))
+
+
+def _r2(p: Predictions) -> Measured | None:
+    if np.ptp(p.y) == 0:
+        return None
+    errors, spread = np.square(p.values - p.y), np.square(p.y - p.y.mean())
+    unexplained = errors.sum() / spread.sum()
+    return Measured(1 - unexplained, (unexplained * spread - errors) / spread.sum())
+
+
+METRICS = {
+    "accuracy": Metric(lambda p: _mean(p.called == p.y), "share"),
+    "balanced_accuracy": Metric(_balanced_accuracy, "share"),
+    "roc_auc": Metric(_roc_auc, "share"),
+    "average_precision": Metric(_average_precision, "share"),
+    "recall": Metric(lambda p: _mean(p.called == 1, p.y == 1), "share"),
+    "specificity": Metric(lambda p: _mean(p.called == 0, p.y == 0), "share"),
+    "precision": Metric(lambda p: _mean(p.y == 1, p.called == 1), "share"),
+    "f1": Metric(_f1, "share"),
+    "log_loss": Metric(_log_loss, "loss"),
+    "rmse": Metric(_rmse, "loss"),
+    "mae": Metric(lambda p: _mean(np.abs(p.values - p.y)), "loss"),
+    "r2": Metric(_r2, "r2"),
+}

@@ -1,0 +1,108 @@
+"""The audit from top to bottom: config -> table -> split -> evidence -> findings -> content."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import pandas as pd
+
+from reportgen.analyses.correlation import correlate
+from reportgen.analyses.evidence import Evidence, gather, start_fitting
+from reportgen.analyses.overview import Overview, overview
+from reportgen.analyses.own_model import OwnModel
+from reportgen.analyses.study import Study
+from reportgen.checks import catalogue, review
+from reportgen.checks.changes import compare, earlier_runs, flags_of
+from reportgen.checks.over_time import Past
+from reportgen.checks.pricing import honest_scores
+from reportgen.checks.probe import Probe
+from reportgen.checks.snapshot import Snapshot, take_snapshot
+from reportgen.codes import CODES
+from reportgen.config.loading import Job
+from reportgen.config.schema import Config
+from reportgen.data.dataset import build_dataset
+from reportgen.data.privacy import Privacy
+from reportgen.data.reading import load_table
+from reportgen.delivery.history import History
+from reportgen.faults import Fault, Guard
+from reportgen.models.metrics import Estimate
+from reportgen.progress import Progress
+from reportgen.report.content import Content
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """All that can be known without earlier runs."""
+
+    job: Job
+    study: Study
+    overview: Overview
+    evidence: Evidence
+    outcomes: dict[str, review.Outcome]
+    honest: dict[str, Estimate] | None
+    snapshot: Snapshot
+    faults: list[Fault]
+
+
+def prepare(config: Config, frame: pd.DataFrame | None = None) -> Study:
+    """Everything up to the first fit."""
+    return Study.of(build_dataset(load_table(config.data, frame), config), config)
+
+
+def run_audit(job: Job, study: Study, workers: Executor, progress: Progress, own: OwnModel | None = None) -> Audit:
+    config, dataset, guard = job.config, study.dataset, Guard()
+
+    with progress.stage("checking the data"):
+        fitting = start_fitting(study, workers)
+        probe = Probe(study, guard.attempt("correlation", correlate, dataset, config.checks.thresholds.correlation))
+        outcomes = review.run_checks(catalogue.OF_DATA, config.checks.mute, probe)
+        # If the search for groups crashes, any column might be one, and no value is shown.
+        privacy = guard.attempt("data", getattr, probe, "privacy") or Privacy(frozenset(dataset.columns))
+        summary = overview(study, privacy, probe.correlation)
+
+    with progress.stage("fitting and tuning"):
+        evidence = gather(study, fitting, own, workers, guard)
+
+    with progress.stage("checking the model"):
+        outcomes |= review.run_checks(catalogue.OF_MODEL, config.checks.mute, probe, evidence)
+        honest = guard.attempt("model", honest_scores, study, review.remedies(outcomes) or None)
+
+    audited = evidence.audited
+    score = (honest or (audited.scores["cv"] if audited else {})).get(study.task.skill)
+    snapshot = take_snapshot(
+        dataset,
+        config,
+        privacy,
+        repr(own.estimator) if own else None,
+        created=datetime.now(UTC).replace(microsecond=0),
+        verdict="incomplete",
+        metric=study.task.skill,
+        score=score and (score.value, score.low, score.high),
+    )
+    return Audit(job, study, summary, evidence, outcomes, honest, snapshot, guard.faults)
+
+
+def conclude(audit: Audit, history: History) -> Content:
+    """Set the audit beside the earlier runs, and rank all findings."""
+    config, dataset = audit.job.config, audit.study.dataset
+    earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
+    past = Past(dataset, config.checks.thresholds, audit.snapshot, earlier.runs, earlier.recent)
+    outcomes = audit.outcomes | review.run_checks(catalogue.OF_HISTORY, config.checks.mute, past)
+    findings = review.ranked_findings(outcomes, dataset, config)
+    checks = [outcomes[code].result for code in CODES]
+    snapshot = audit.snapshot.model_copy(update={"findings": flags_of(findings)})
+    return Content(
+        config=config,
+        command=audit.job.command,
+        task=audit.study.task,
+        data=audit.overview,
+        evidence=audit.evidence,
+        honest=audit.honest,
+        findings=findings,
+        checks=checks,
+        snapshot=snapshot,
+        earlier=earlier,
+        changes=compare(earlier.recent[-1], snapshot, findings, checks) if earlier.recent else None,
+        faults=audit.faults + [Fault(check.code, check.reason or "") for check in checks if check.status == "error"],
+    )

@@ -1,0 +1,40 @@
+"""Everything that a report says, as typed data. HTML, PDF, JSON and email are all made from it."""
+
+from dataclasses import dataclass
+
+from reportgen.analyses.evidence import Evidence
+from reportgen.analyses.overview import Overview
+from reportgen.checks.changes import Changes, Earlier
+from reportgen.checks.finding import CheckResult, Finding, Verdict
+from reportgen.checks.review import verdict_of
+from reportgen.checks.snapshot import Snapshot
+from reportgen.config.schema import Config
+from reportgen.faults import Fault
+from reportgen.models.metrics import Estimate
+from reportgen.models.tasks import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    config: Config
+    command: str
+    task: Task
+    data: Overview
+    evidence: Evidence
+    honest: dict[str, Estimate] | None
+    """The L1 model's cross-validated scores without the faults that inflate them, if there are any."""
+    findings: list[Finding]
+    """Most urgent first."""
+    checks: list[CheckResult]
+    snapshot: Snapshot
+    earlier: Earlier
+    changes: Changes | None
+    faults: list[Fault]
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.findings, incomplete=bool(self.faults))
+
+    @property
+    def title(self) -> str:
+        return self.config.title or f"Audit of {self.data.source.name}"

@@ -1,0 +1,55 @@
+"""Content becomes the bytes of a report, and the record that later runs compare with."""
+
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.progress import Progress
+from reportgen.report.content import Content
+from reportgen.report.document import as_bytes, document
+from reportgen.report.figures import figures_of
+from reportgen.report.figures.fonts import font_advice
+from reportgen.report.page import Page
+from reportgen.report.pdf import print_pdf
+from reportgen.workers import start
+
+
+@dataclass(frozen=True)
+class Rendered:
+    files: dict[str, bytes]
+    record: dict[str, Any]
+    warnings: list[str]
+    """For the terminal."""
+
+
+def render(content: Content, formats: list[str], workers: Executor, printer: Executor, progress: Progress) -> Rendered:
+    files, warnings = {}, []
+    with progress.stage("drawing and writing"):
+        visual = "html" in formats or "pdf" in formats
+        drawing = {name: start(workers, *task) for name, task in figures_of(content).items()} if visual else {}
+        page = Page(content)
+        figures = {
+            name: png for name, future in drawing.items() if (png := page.guard.attempt(name, Future.result, future))
+        }
+        html = page.html(figures) if visual else ""
+    if "pdf" in formats:
+        with progress.stage("printing the PDF"):
+            printing = printer.submit(print_pdf, html)
+            warnings += font_advice(html)
+            if pdf := page.guard.attempt("pdf", Future.result, printing):
+                files["report.pdf"] = pdf
+            else:
+                html = page.html(figures)
+    if "html" in formats:
+        files = {"report.html": html.encode(errors="replace")} | files
+    if "json" in formats:
+        files["report.json"] = as_bytes(document(page))
+
+    content = page.content
+    warnings += [f"The history file {path} is damaged, and was skipped." for path in content.earlier.damaged]
+    warnings += [f"A fault in reportgen spoiled '{fault.part}': {fault.error}." for fault in content.faults]
+    record = content.snapshot.model_dump(mode="json", exclude_defaults=True) | {
+        "verdict": content.verdict,
+        "brief": page.brief(),
+    }
+    return Rendered(files, record, warnings)

@@ -1,0 +1,120 @@
+"""The filters that templates write numbers and names with."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from markupsafe import Markup, escape
+
+PERCENT_METRICS = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision")
+MAX_NAME_LENGTH = 120
+
+
+def count(value: float) -> str:
+    return f"{round(value):,}"
+
+
+def plural(value: float, one: str, many: str | None = None) -> str:
+    return f"{count(value)} {agree(value, one, many or one + 's')}"
+
+
+def agree(value: float, one: str, many: str) -> str:
+    return one if round(value) == 1 else many
+
+
+def percent(share: float, digits: int | None = None) -> str:
+    """Never rounds something to nothing, or almost all to all."""
+    if digits is None:
+        digits = 1 if 0 < share < 0.1 or 0.9 < share < 1 else 0
+    step = 10.0**-digits
+    if 0 < 100 * share < step / 2:
+        return f"under {step:g}%"
+    if 0 < 100 - 100 * share < step / 2:
+        return f"over {100 - step:g}%"
+    return f"{100 * share:,.{digits}f}%"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To a few significant digits, with all those of a whole number."""
+    size = abs(value)
+    if size and not 1e-5 <= size < 1e12:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        text = f"{float(mantissa):g} × 10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    elif size >= 10 ** (digits - 1):
+        text = f"{value:,.0f}" if size >= 10_000 else f"{value:.0f}"
+    else:
+        text = f"{float(f'{value:.{digits}g}') + 0.0:.10f}".rstrip("0").rstrip(".")
+    return text.replace("-", "−")
+
+
+def decimals(value: float, digits: int = 3) -> str:
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−") if abs(value) < 1000 else number(value)
+
+
+def score(value: float | None, metric: str) -> str:
+    if value is None:
+        return "–"
+    if metric in PERCENT_METRICS:
+        return percent(value, 1)
+    return number(value) if metric in ("rmse", "mae") else decimals(value)
+
+
+def interval(estimate: Any, metric: str) -> str:
+    return f"{score(estimate.low, metric)} to {score(estimate.high, metric)}"
+
+
+def cell(value: float, kind: str = "number") -> str:
+    """A value of a column. Dates are held as days since 1970."""
+    return day(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(days=value)) if kind == "date" else number(value, 4)
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def moment(when: datetime) -> str:
+    when = when.astimezone(UTC)
+    return f"{day(when)}, {when:%H:%M} UTC"
+
+
+def age(span: timedelta) -> str:
+    hours = span.total_seconds() / 3600
+    return "under an hour" if hours < 1 else plural(hours, "hour") if hours < 48 else plural(hours / 24, "day")
+
+
+def column(name: str) -> Markup:
+    return Markup("<code>{}</code>").format(_shortened(name))
+
+
+def label(name: str) -> Markup:
+    return Markup("“<bdi>{}</bdi>”").format(_shortened(name))
+
+
+def listing(items: Iterable[Any], most: int = 4, last: str = "and") -> Markup:
+    """As in "a, b, c and 4 more"."""
+    words = [escape(item) for item in items]
+    if len(words) > most + 1:
+        words = [*words[:most], escape(f"{len(words) - most:,} more")]
+    return Markup(f" {last} ").join(filter(None, [Markup(", ").join(words[:-1]), *words[-1:]]))
+
+
+def columns(names: Iterable[str], most: int = 3) -> Markup:
+    return listing(map(column, names), most)
+
+
+def sentence(text: str) -> str:
+    """With its first letter raised and all others, as in AUC, left alone."""
+    return text[:1].upper() + text[1:]
+
+
+def plain(html: str) -> str:
+    """Worded HTML as text, for JSON, email and the terminal."""
+    return Markup(str(html).replace("<code>", "`").replace("</code>", "`").replace("<li>", " <li>")).striptags()
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
+
+
+_ALL = (count, plural, agree, percent, number, decimals, score, interval, cell, day, moment, age)
+FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain)}

@@ -1,0 +1,82 @@
+"""The template environment, and findings put into words. Each sentence exists once, in templates/."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+import reportgen.templates
+from reportgen.checks.finding import Finding
+from reportgen.config.yaml_text import dump_settings
+from reportgen.report.formatting import FILTERS, plain
+
+TEMPLATES = Path(reportgen.templates.__file__).parent
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """A config may name a folder of templates, and a config must not be able to run code or touch files."""
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        harmless = type(obj).__module__.split(".")[0] in ("builtins", "jinja2", "markupsafe")
+        return super().is_safe_attribute(obj, attr, value) and (
+            harmless or not (callable(value) or isinstance(obj, Path))
+        )
+
+
+@dataclass(frozen=True)
+class Told:
+    """A finding with its words, as HTML."""
+
+    finding: Finding
+    anchor: str
+    title: Markup
+    message: Markup
+    next_step: Markup
+
+    @property
+    def lines(self) -> str:
+        return dump_settings(self.finding.fix)
+
+    def as_text(self) -> dict[str, str]:
+        advice = plain(self.next_step) + (f"\n\n{self.lines}" if self.lines else "")
+        return {
+            "title": plain(self.title),
+            "message": f"{plain(self.title)}. {plain(self.message)}",
+            "next_step": advice,
+        }
+
+
+def environment(overrides: Path | None = None) -> Environment:
+    return _our_environment() if overrides is None else _environment(_Sandbox, [overrides, TEMPLATES])
+
+
+def tell(env: Environment, finding: Finding, number: int, **context: Any) -> Told:
+    variables = {
+        **context,
+        **finding.facts,
+        "columns": finding.columns,
+        "severity": finding.severity,
+        "fix": finding.fix,
+    }
+    words = vars(env.get_template(f"findings/{finding.code}.j2").make_module(variables))
+    title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
+    if finding.cause:
+        next_step = vars(env.globals["terms"])["follows_from"](finding.cause)
+    return Told(finding, f"finding-{number}", title, message, next_step)
+
+
+@cache
+def _our_environment() -> Environment:
+    return _environment(Environment, [TEMPLATES])
+
+
+def _environment(kind: type[Environment], folders: list[Path]) -> Environment:
+    env = kind(loader=FileSystemLoader(folders), autoescape=True, undefined=StrictUndefined, auto_reload=False)
+    env.filters.update(FILTERS)
+    env.globals["terms"] = env.get_template("terms.j2").module
+    env.globals["parts"] = env.get_template("parts.html").module
+    return env

@@ -1,0 +1,136 @@
+"""Where work runs: in this process, in a local pool, or on a Dask cluster. All three are an Executor."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from multiprocessing.connection import wait
+from typing import Any, TypeVar
+
+from reportgen.config.schema import ComputeConfig
+from reportgen.errors import InputError
+
+Result = TypeVar("Result")
+
+MAX_AUTO_JOBS = 8
+CONNECT_SECONDS = 5
+
+
+class Inline(Executor):
+    def submit(self, work: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        try:
+            future.set_result(work(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+def start(workers: Executor, work: Callable[..., Result], *args: Any) -> Future[Result]:
+    return workers.submit(_run_calmly, work, *args)
+
+
+@contextmanager
+def calm() -> Iterator[None]:
+    """One numerical thread, so that results do not depend on the machine's cores, and no library warnings."""
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@contextmanager
+def open_workers(compute: ComputeConfig) -> Iterator[Executor]:
+    jobs = job_count(compute)
+    if compute.dask_scheduler:
+        with _cluster(compute.dask_scheduler) as executor:
+            yield executor
+    elif jobs == 1:
+        yield Inline()
+    else:
+        with local_pool(jobs) as executor:
+            yield executor
+
+
+@contextmanager
+def local_pool(jobs: int) -> Iterator[Executor]:
+    # A fork shares the imports, which cost more than a small audit's fits. Only Linux makes it safe.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, initializer=_serve_parent_only)
+    others = set(multiprocessing.active_children())
+    with warnings.catch_warnings(action="ignore"):
+        pool.submit(int)  # forks now, while this process is still small
+    try:
+        yield pool
+    except BaseException:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_calmly(work: Callable[..., Result], *args: Any) -> Result:
+    with calm():
+        return work(*args)
+
+
+@cache
+def _thread_pools() -> Any:
+    import sklearn.ensemble  # noqa: F401  (loads OpenMP and BLAS, which can only be limited once loaded)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def job_count(compute: ComputeConfig) -> int:
+    if multiprocessing.current_process().daemon:
+        return 1
+    if compute.jobs != "auto":
+        return compute.jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # Elsewhere a worker imports the caller's script again, which only the command line is sure to survive.
+    return min(cores or 1, MAX_AUTO_JOBS) if sys.platform == "linux" else 1
+
+
+def _serve_parent_only() -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def exit_with_parent() -> None:
+        wait([parent.sentinel])
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    key = "compute.dask_scheduler"
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A Dask cluster needs the `dask` extra: pip install '.[dask]' in the checkout.", key) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answered at {address} within {CONNECT_SECONDS} seconds. "
+            f"Check the address (such as tcp://host:8786), or remove `{key}` to work locally.",
+            key,
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            client.run(exec, "import reportgen")
+        except TimeoutError:
+            raise InputError(f"The Dask scheduler at {address} has no workers. Start one.", key) from None
+        except ImportError:
+            raise InputError(f"A worker of {address} lacks reportgen. Install it on every worker.", key) from None
+        yield client.get_executor(pure=False)
