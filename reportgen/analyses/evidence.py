@@ -81,11 +81,9 @@ def gather(study: Study, fitting: Fitting, own: OwnModel | None, workers: Execut
     by_epoch = final and start(workers, loss_curve, sample, final.settings, config.seed)
     by_rows = final and not own and start(workers, row_curve, sample, final.settings, final.fits.weights, config.seed)
     validation = attempt("folds", Future.result, fitting.validation)
-    l1 = (
-        final
-        and validation
-        and attempt("model", assess, study, validation.folds, final.train, validation.predictions, test=final.test)
-    )
+    l1 = None
+    if final and validation:
+        l1 = attempt("model", assess, study, validation.folds, final.train, validation.predictions, test=final.test)
     audited = theirs if own else l1
     shown = audited and audited.shown
     labels = study.dataset.target.labels

@@ -9,7 +9,7 @@ from reportgen.analyses.own_model import OwnModel
 from reportgen.data.hashing import mix
 from reportgen.data.rows import Folds, Rows, first_share
 from reportgen.models.linear import SEARCH_TOLERANCE, Batch, Sample, Settings, pooled
-from reportgen.models.metrics import Estimate, difference, estimate, value_of, Predictions
+from reportgen.models.metrics import Estimate, Predictions, difference, estimate, value_of
 
 MAX_ROWS = 12_000
 SHARES = (0.125, 0.25, 0.5, 1.0)

@@ -99,7 +99,7 @@ def tune(sample: Sample, config: Config) -> Tuning:
             sign * (np.maximum(np.exp(mean + sign * z * spread) - floor, 0) + perfect).reshape(grid[0].shape)
             for z in (0, -2, 2)
         )
-        surface = Surface([np.geomspace(*bounds, _GRID) for bounds in ranges.values()], expected, low, high)  # type: ignore[misc]
+        surface = Surface([np.geomspace(first, last, _GRID) for first, last in ranges.values()], expected, low, high)
     results = [
         TrialResult(values_at(point), sign * cost, trial.abandoned)
         for point, cost, trial in zip(points, costs, trials, strict=True)

@@ -12,7 +12,7 @@ from reportgen.models.linear import Batch, Fits, Sample, Settings
 from reportgen.models.metrics import Predictions
 from reportgen.models.trials import run_trial, trial_settings
 
-ONE_INNER_FOLD_FROM = 1500
+ONE_INNER_FOLD_FROM = 4000
 _PATIENCE = 2
 
 

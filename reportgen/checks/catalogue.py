@@ -83,7 +83,7 @@ _BROKEN_FIT = ("no-signal", "not-converged", "disguised-missing")
 EXPLAINED_BY = {
     "duplicate-rows": ("train-test-overlap",),
     "score-gap": ("train-test-overlap",),
-    "underfitting": ("not-converged", "disguised-missing", "outliers"),
+    "underfitting": ("not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
     "miscalibration": (*_BROKEN_FIT, "overfitting", "underfitting"),
     "unstable-folds": (*_BROKEN_FIT, "outliers"),
     "weak-segment": (*_BROKEN_FIT, "underfitting", "target-leak", "group-leak"),
@@ -95,9 +95,8 @@ EXPLAINED_IN_SAME_COLUMN = {
     "missing-values": ("target-leak",),
     "mixed-types": ("target-leak",),
     "disguised-missing": ("target-leak",),
-    "identifier-column": ("group-leak", "identifier-leak"),
     "identifier-leak": ("group-leak",),
-    "high-cardinality": ("group-leak", "target-leak", "spelling-variants"),
+    "high-cardinality": ("group-leak", "target-leak"),
     "unseen-category": ("spelling-variants", "group-leak"),
     "feature-shift": ("unseen-category", "spelling-variants", "group-leak"),
 }

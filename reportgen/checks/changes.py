@@ -1,8 +1,7 @@
 """What is new, resolved or moved since the run before. Growth and noise are not news."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from reportgen.checks.catalogue import ITEMISED
 from reportgen.checks.finding import RANK, CheckResult, Finding
@@ -77,7 +76,7 @@ def compare(previous: Snapshot, now: Snapshot, findings: list[Finding], checks: 
     ]
     score_moved = False
     if previous.score and now.score and previous.metric == now.metric:
-        reach = np.hypot(*((high - low) / 2 for _, low, high in (previous.score, now.score)))
+        reach = math.hypot(*((high - low) / 2 for _, low, high in (previous.score, now.score)))
         score_moved = bool(abs(now.score[0] - previous.score[0]) > max(1.3 * reach, 0.01))
     redrawn = None not in (previous.split_basis, now.split_basis) and previous.split_basis != now.split_basis
     return Changes(previous, now, new, resolved, score_moved, now.rows < 0.8 * previous.rows, redrawn)

@@ -53,7 +53,10 @@ def find_groupings(study: Study) -> list[Grouping]:
         trend = binned(values[known], int(np.clip(len(sizes) // 8, 2, 30))) if column.kind == "number" else 0 * groups
         likeness, p_value = clustering(groups, _less(trend, targets[known]))
         best = likeness.argmax()
-        small = sizes.mean() <= _SMALL_GROUP or len(sizes) > MANY_GROUPS or likeness[best] >= 0.7
+        calendar_like = column.kind == "number" and len(sizes) <= 12
+        small = (
+            (sizes.mean() <= _SMALL_GROUP and not calendar_like) or len(sizes) > MANY_GROUPS or likeness[best] >= 0.7
+        )
         if (
             not small
             or likeness[best] < 0.05

@@ -75,11 +75,12 @@ def identifier_leak(probe: Probe) -> Iterator[Finding]:
         bins = binned(column.values[rows.index].astype(float), int(np.clip(len(rows) // 15, 4, 40)))
         share, p_value = clustering(bins, outcomes(task, rows.y))
         if share.max() >= 0.1 and p_value.min() * len(p_value) * len(identifiers) < probe.limits.significance:
-            facts = {"metric": task.skill, "score": lookup_skill(task, rows, bins), "chance": task.chance}
+            score = lookup_skill(task, rows, bins)
+            facts = {"metric": task.skill, "score": score, "chance": task.chance}
             fix: dict[str, Any] = {"drop": [column.name]} | (
                 {"id": None} if probe.config.data.id == column.name else {}
             )
-            yield Finding("identifier-leak", "warning", (column.name,), facts, {"data": fix})
+            yield Finding("identifier-leak", warn_if(score >= task.chance + 0.24), (column.name,), facts, {"data": fix})
 
 
 def group_leak(probe: Probe) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from reportgen.data.dataset import Dataset
@@ -12,7 +13,7 @@ from reportgen.data.target import spell_number
 
 _NINES = re.compile(r"-?(9+(\.9+)?|9{2,}[78]|8{3,}|7{3,})")
 _MIN_ROWS, _MIN_SHARE = 4, 0.002
-_SAMPLE = 50_000
+_SAMPLE, _TREND_SAMPLE, _TREND_COLUMNS = 50_000, 5_000, 100
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,10 @@ def feature_codes(dataset: Dataset) -> dict[str, list[Code]]:
     numbers = [column for column in dataset.features if column.kind == "number"]
     found = {column.name: codes for column in numbers if (codes := find_codes(column.values))}
     for name, codes in found.items():
-        codes[:] = [code for code in codes if code.value or not _means_none(dataset.columns[name], dataset)]
+        if any(code.value == 0 for code in codes):
+            column = dataset.columns[name]
+            if _means_none(column, dataset) or _continues_a_trend(column, [c for c in numbers if c.name not in found]):
+                codes[:] = [code for code in codes if code.value]
     certain = [dataset.columns[name].values == code.value for name in found for code in found[name] if code.certain]
     for name, codes in found.items():
         zeros = dataset.columns[name].values == 0
@@ -104,6 +108,18 @@ def _means_none(column: Column, dataset: Dataset) -> bool:
         marked = values == np.sort(values[zeros])[zeros.sum() // 2]
         same_rows = (marked & zeros).sum() >= 0.9 * (marked | zeros).sum()
         if same_rows and values[marked][0] >= 0 and (not other.is_numeric or len(np.unique(values)) <= 10):
+            return True
+    return False
+
+
+def _continues_a_trend(column: Column, others: list[Column]) -> bool:
+    """Zeros are real if their rows are at the low end of a related column too; a gap would leave them ordinary."""
+    values = column.values[:_TREND_SAMPLE]
+    zeros, real = values == 0, values > 0
+    for other in others[:_TREND_COLUMNS] if zeros.any() else ():
+        rank = pd.Series(other.values[:_TREND_SAMPLE]).rank(pct=True).fillna(0.5).to_numpy() - 0.5
+        link = np.corrcoef(pd.Series(values[real]).rank(), rank[real])[0, 1]
+        if abs(link) >= 0.5 and np.sign(link) * np.quantile(rank[zeros], 0.5 + 0.25 * np.sign(link)) < -0.3:
             return True
     return False
 

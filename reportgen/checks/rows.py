@@ -31,7 +31,7 @@ def duplicate_rows(probe: Probe) -> Iterator[Finding]:
     sizes = np.bincount(pattern, twins.copied)
     largest = pattern == sizes.argmax()
     matters = repeats >= max(probe.limits.duplicate_share * len(dataset), 3)
-    facts = {
+    facts: dict[str, object] = {
         "rows": repeats,
         "share": repeats / len(dataset),
         "clump": int(largest.sum()) if twins.in_clump[largest].any() else None,
@@ -39,7 +39,7 @@ def duplicate_rows(probe: Probe) -> Iterator[Finding]:
         "kept_together": dataset.split.rule == "stratified" and bool(twins.together.any()),
         "price": None,
     }
-    if matters:
+    if matters and (twins.together.sum() >= repeats / 10):
         units = np.where(twins.together, pattern, len(pattern) + np.arange(len(pattern)))
         rows = regrouped(dataset.train, units)
         sample = probe.study.encode(rows.take(rows.sample(MAX_ROWS)))
@@ -84,8 +84,7 @@ def sorted_rows(probe: Probe) -> Iterator[Finding]:
     facts = {
         "metric": task.skill,
         "score": lookup_skill(task, rows, stretch) if predicts else None,
-        "by_target": predicts
-        and np.count_nonzero(np.diff(dataset.target.y[in_file])) < max(task.classes, 1)
+        "by_target": (predicts and np.count_nonzero(np.diff(dataset.target.y[in_file])) < max(task.classes, 1))
         or _is_monotone(dataset.target.y[in_file]),
         "date": dates[0].name if dates else None,
         "unshuffled": predicts and not probe.config.cross_validation.shuffle and dataset.split.rule != "random",

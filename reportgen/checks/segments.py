@@ -88,7 +88,7 @@ def _segments(bins: int, ordered: bool, last_is_gaps: bool) -> np.ndarray | None
 
 
 def _describe(probe: Probe, column: Column, values: np.ndarray) -> dict[str, Any]:
-    if column.is_numeric and np.isnan(values[0]) or not column.is_numeric and values[0] < 0:
+    if (column.is_numeric and np.isnan(values[0])) or (not column.is_numeric and values[0] < 0):
         return {"where": "gaps"}
     if column.is_numeric and probe.privacy.shows_values(column):
         low, high = float(values.min()), float(values.max())

@@ -97,7 +97,7 @@ def spelling_variants(probe: Probe) -> Iterator[Finding]:
             )
             rows = int(sum(counts[group[1:]].sum() for group in variants))
             facts = {"levels": len(variants), "rows": rows, "example": example}
-            matters = is_target or rows >= 0.002 * len(values)
+            matters = is_target or rows >= 0.005 * len(values)
             yield Finding(
                 "spelling-variants", warn_if(matters), (column.name,), facts, {"data": {"unify": [column.name]}}
             )

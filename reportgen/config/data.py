@@ -9,41 +9,55 @@ from reportgen.config.base import Name, Names, RelativePath, Section
 
 
 class DataConfig(Section):
-    path: RelativePath | None = Field(None, description="The table, or a pattern whose newest match is read.")
+    path: RelativePath | None = Field(default=None, description="The table, or a pattern whose newest match is read.")
     builtin: Literal["breast_cancer", "wine", "diabetes"] | None = Field(
-        None, description="A table that ships with scikit-learn; its target column is named `target`."
+        default=None, description="A table that ships with scikit-learn; its target column is named `target`."
     )
-    test_path: RelativePath | None = Field(None, description="Your own test set; without it the table is split.")
+    test_path: RelativePath | None = Field(
+        default=None, description="Your own test set; without it the table is split."
+    )
     target: Name = Field(description="The column to predict.")
-    task: Literal["auto", "binary", "multiclass", "regression"] = Field("auto", description="The kind of target.")
-    positive_class: Name = Field("auto", description="The class to detect; `auto` takes the rarer one.")
-    id: Name | None = Field(None, description="The column that names each row.")
-    group: Name | None = Field(None, description="The column that names the person or thing that rows belong to.")
+    task: Literal["auto", "binary", "multiclass", "regression"] = Field(
+        default="auto", description="The kind of target."
+    )
+    positive_class: Name = Field(default="auto", description="The class to detect; `auto` takes the rarer one.")
+    id: Name | None = Field(default=None, description="The column that names each row.")
+    group: Name | None = Field(
+        default=None, description="The column that names the person or thing that rows belong to."
+    )
     group_pattern: str | None = Field(
-        None, description="A regular expression whose first bracket is the part of `group` that names the group."
+        default=None,
+        description="A regular expression whose first bracket is the part of `group` that names the group.",
     )
-    time: Name | None = Field(None, description="The column that says when each row happened.")
-    drop: Names = Field([], description="Columns to leave out.")
-    sensitive: Names = Field([], description="Columns whose values appear in no output.")
+    time: Name | None = Field(default=None, description="The column that says when each row happened.")
+    drop: Names = Field(default=[], description="Columns to leave out.")
+    sensitive: Names = Field(default=[], description="Columns whose values appear in no output.")
     types: dict[Name, Literal["number", "category", "date", "text", "identifier"]] = Field(
-        {}, description="Overrides of the inferred column types."
+        default={}, description="Overrides of the inferred column types."
     )
-    missing: Names | dict[Name, Names] = Field([], description="More missing markers, for all columns or by column.")
-    labels: dict[Name, Name] = Field({}, description="Target values to rename.")
-    unify: Names = Field([], description="Columns whose levels are merged where they differ only in case or spacing.")
-    deduplicate: bool = Field(False, description="Leave out rows that repeat another in every feature and the target.")
-    encoding: str = Field("utf-8", description="The text encoding.")
-    header: Literal["auto"] | bool = Field("auto", description="Whether the table has a row of column names.")
-    columns: Names | None = Field(None, description="Names for the columns, in order.")
-    skip_lines: int | None = Field(None, ge=0, description="How many lines of `path` come before the table.")
-    separator: str = Field("auto", description="The character between cells, or `tab` or `whitespace`.")
-    quote: Literal['"', "'", "none"] = Field('"', description="The mark around cells that hold the separator.")
+    missing: Names | dict[Name, Names] = Field(
+        default=[], description="More missing markers, for all columns or by column."
+    )
+    labels: dict[Name, Name] = Field(default={}, description="Target values to rename.")
+    unify: Names = Field(
+        default=[], description="Columns whose levels are merged where they differ only in case or spacing."
+    )
+    deduplicate: bool = Field(
+        default=False, description="Leave out rows that repeat another in every feature and the target."
+    )
+    encoding: str = Field(default="utf-8", description="The text encoding.")
+    header: Literal["auto"] | bool = Field(default="auto", description="Whether the table has a row of column names.")
+    columns: Names | None = Field(default=None, description="Names for the columns, in order.")
+    skip_lines: int | None = Field(default=None, ge=0, description="How many lines of `path` come before the table.")
+    separator: str = Field(default="auto", description="The character between cells, or `tab` or `whitespace`.")
+    quote: Literal['"', "'", "none"] = Field(default='"', description="The mark around cells that hold the separator.")
     ragged: Literal["error", "fill", "skip"] = Field(
-        "error", description="Rows with too few or too many cells: stop, fill short ones with gaps, or skip them."
+        default="error",
+        description="Rows with too few or too many cells: stop, fill short ones with gaps, or skip them.",
     )
-    decimal: Literal["auto", ".", ","] = Field("auto", description="The decimal mark.")
-    date_format: str | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
-    sheet: Name | None = Field(None, description="The sheet of a workbook.")
+    decimal: Literal["auto", ".", ","] = Field(default="auto", description="The decimal mark.")
+    date_format: str | None = Field(default=None, description="How dates are written, such as %d/%m/%Y.")
+    sheet: Name | None = Field(default=None, description="The sheet of a workbook.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

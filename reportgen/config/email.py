@@ -58,19 +58,25 @@ Addresses = Annotated[list[Annotated[str, AfterValidator(_address)]], OneOrMore,
 
 class SmtpConfig(Section):
     host: Annotated[str, AfterValidator(_host)] = Field(description="The mail server's name or IP address.")
-    port: int | None = Field(None, ge=1, le=65535, description="By default 587, or 465 for `tls`, or 25 for `none`.")
+    port: int | None = Field(
+        default=None, ge=1, le=65535, description="By default 587, or 465 for `tls`, or 25 for `none`."
+    )
     security: Literal["starttls", "tls", "none"] = Field(
-        "starttls", description="How the connection is encrypted; `none` is for a relay that needs no login."
+        default="starttls", description="How the connection is encrypted; `none` is for a relay that needs no login."
     )
-    username: Name | None = Field(None, description="The login; leave it out for a relay.")
+    username: Name | None = Field(default=None, description="The login; leave it out for a relay.")
     password_env: Annotated[str, AfterValidator(_variable)] | None = Field(
-        None, description="The name of the environment variable that holds the password."
+        default=None, description="The name of the environment variable that holds the password."
     )
-    ca_file: RelativePath | None = Field(None, description="A PEM file of authorities to trust, not the system's.")
-    timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for the server at each step.")
-    retries: int = Field(3, ge=0, le=8, description="Further attempts after a temporary failure.")
-    retry_wait: float = Field(2, ge=0, le=600, description="Seconds before the first retry; doubled for each next one.")
-    max_size_mb: float = Field(25, gt=0, description="The largest message to send, in megabytes once encoded.")
+    ca_file: RelativePath | None = Field(
+        default=None, description="A PEM file of authorities to trust, not the system's."
+    )
+    timeout: float = Field(default=30, gt=0, le=600, description="Seconds to wait for the server at each step.")
+    retries: int = Field(default=3, ge=0, le=8, description="Further attempts after a temporary failure.")
+    retry_wait: float = Field(
+        default=2, ge=0, le=600, description="Seconds before the first retry; doubled for each next one."
+    )
+    max_size_mb: float = Field(default=25, gt=0, description="The largest message to send, in megabytes once encoded.")
 
     @model_validator(mode="before")
     @classmethod
@@ -101,9 +107,9 @@ class EmailConfig(Section):
         alias="from", description="The sender: an address, or `Name <address>`."
     )
     when: Literal["always", "on_change", "on_findings"] = Field(
-        "always", description="Mail every run, only runs with news, or only runs that do not pass."
+        default="always", description="Mail every run, only runs with news, or only runs that do not pass."
     )
-    operator: Addresses = Field([], description="Who is told when the audit itself fails.")
+    operator: Addresses = Field(default=[], description="Who is told when the audit itself fails.")
     smtp: SmtpConfig = Field(description="The mail server.")
 
     @property

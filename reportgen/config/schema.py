@@ -78,9 +78,9 @@ Bounds = Annotated[list[Positive], Field(min_length=2, max_length=2), AfterValid
 
 class SplitConfig(Section):
     method: Literal["auto", "stratified", "group", "time", "random"] = Field(
-        "auto", description="How to draw the test set; `auto` follows `data.time`, then `data.group`."
+        default="auto", description="How to draw the test set; `auto` follows `data.time`, then `data.group`."
     )
-    test_size: Share = Field(0.2, description="The share of rows held out for the test.")
+    test_size: Share = Field(default=0.2, description="The share of rows held out for the test.")
 
 
 class Costs(Section):
@@ -89,23 +89,31 @@ class Costs(Section):
 
 
 class ModelConfig(Section):
-    alpha: float = Field(0.01, ge=0, description="The L1 strength; tuning replaces it when `tuning.refit` is true.")
-    learning_rate: Auto | Positive = Field("auto", description="A plain step size; `auto` takes accelerated steps.")
-    epochs: Auto | Epochs = Field("auto", description="Passes over the data; `auto` runs to convergence.")
-    threshold: Share = Field(0.5, description="The probability from which a row is called positive.")
-    costs: Costs | None = Field(None, description="Choose the cheapest threshold on training folds instead.")
-    init_seed: int | None = Field(None, ge=0, lt=2**32, description="Start from small random weights, not zeros.")
+    alpha: float = Field(
+        default=0.01, ge=0, description="The L1 strength; tuning replaces it when `tuning.refit` is true."
+    )
+    learning_rate: Auto | Positive = Field(
+        default="auto", description="A plain step size; `auto` takes accelerated steps."
+    )
+    epochs: Auto | Epochs = Field(default="auto", description="Passes over the data; `auto` runs to convergence.")
+    threshold: Share = Field(default=0.5, description="The probability from which a row is called positive.")
+    costs: Costs | None = Field(default=None, description="Choose the cheapest threshold on training folds instead.")
+    init_seed: int | None = Field(
+        default=None, ge=0, lt=2**32, description="Start from small random weights, not zeros."
+    )
 
 
 class CrossValidationConfig(Section):
-    folds: int = Field(10, ge=2, le=50, description="The number of folds.")
-    shuffle: bool = Field(True, description="False keeps neighbouring rows in the same fold.")
-    metric: Auto | MetricName = Field("auto", description="The leading score; a named one is also what is tuned.")
+    folds: int = Field(default=10, ge=2, le=50, description="The number of folds.")
+    shuffle: bool = Field(default=True, description="False keeps neighbouring rows in the same fold.")
+    metric: Auto | MetricName = Field(
+        default="auto", description="The leading score; a named one is also what is tuned."
+    )
 
 
 class SearchSpace(Section):
-    alpha: Bounds | None = Field(None, description="The log-uniform range of the L1 strength.")
-    learning_rate: Bounds | None = Field(None, description="The log-uniform range of the step size.")
+    alpha: Bounds | None = Field(default=None, description="The log-uniform range of the L1 strength.")
+    learning_rate: Bounds | None = Field(default=None, description="The log-uniform range of the step size.")
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
@@ -119,83 +127,94 @@ class SearchSpace(Section):
 
 
 class TuningConfig(Section):
-    calls: int = Field(30, ge=0, le=500, description="The number of trials; 0 turns tuning off.")
-    space: SearchSpace = Field(SearchSpace(alpha=[1e-5, 10]), description="What to search.")
+    calls: int = Field(default=30, ge=0, le=500, description="The number of trials; 0 turns tuning off.")
+    space: SearchSpace = Field(default=SearchSpace(alpha=[1e-5, 10]), description="What to search.")
     epochs: Auto | Epochs = Field(
-        "auto", description="A trial's budget; `auto` is to convergence, or 100 when the learning rate is searched."
+        default="auto",
+        description="A trial's budget; `auto` is to convergence, or 100 when the learning rate is searched.",
     )
-    refit: bool = Field(True, description="False makes the search advice: the model keeps its own settings.")
+    refit: bool = Field(default=True, description="False makes the search advice: the model keeps its own settings.")
 
 
 class Algorithm(Section):
     name: AlgorithmName = Field(description="The algorithm.")
-    params: dict[str, bool | int | float | str | None] = Field({}, description="Its scikit-learn parameters.")
+    params: dict[str, bool | int | float | str | None] = Field(default={}, description="Its scikit-learn parameters.")
 
 
 class SuiteConfig(Section):
     algorithms: (
         Literal["default"]
         | Annotated[list[Annotated[Algorithm, _shorthand("name")]], Field(min_length=1, max_length=16)]
-    ) = Field("default", description="The algorithms to compare: names, or `{name, params}`.")
+    ) = Field(default="default", description="The algorithms to compare: names, or `{name, params}`.")
 
 
 class Mute(Section):
     code: Annotated[str, AfterValidator(_known_code)] = Field(description="The finding code.")
-    columns: Names = Field([], description="Mute it for these columns only.")
-    reason: str | None = Field(None, description="Why; shown in the checklist.")
+    columns: Names = Field(default=[], description="Mute it for these columns only.")
+    reason: str | None = Field(default=None, description="Why; shown in the checklist.")
 
 
 class Thresholds(Section):
     """How much evidence a warning needs, and the sizes from which a fault matters."""
 
-    significance: Share = Field(0.002, description="A check's false-alarm rate, shared among the columns it tests.")
-    missing_share: Share = Field(0.4, description="The missing share of a column that makes a warning.")
-    correlation: Share = Field(0.9, description="The association above which a pair of columns is named.")
-    duplicate_share: Share = Field(0.01, description="The share of repeated or shared rows that makes a warning.")
-    minority_share: Share = Field(0.1, description="A rarer class under this share is imbalance.")
-    rare_class_rows: int = Field(10, ge=1, description="A class with fewer training rows is rare.")
-    min_rows: int = Field(100, ge=1, description="Fewer training rows are a small sample.")
-    inflation: Share = Field(0.03, description="The gain in AUC or R² from a fault that counts as material.")
-    shift: Share = Field(0.1, description="The distance between two distributions (0 to 1) that matters.")
-    score_gap: Share = Field(0.03, description="The difference in AUC or R² between two scores that matters.")
-    calibration_error: Share = Field(0.08, description="The mean gap between promised and observed rates.")
-    holdout_configs: int = Field(5, ge=1, description="More configurations than this wear a test set out.")
+    significance: Share = Field(
+        default=0.002, description="A check's false-alarm rate, shared among the columns it tests."
+    )
+    missing_share: Share = Field(default=0.4, description="The missing share of a column that makes a warning.")
+    correlation: Share = Field(default=0.9, description="The association above which a pair of columns is named.")
+    duplicate_share: Share = Field(
+        default=0.01, description="The share of repeated or shared rows that makes a warning."
+    )
+    minority_share: Share = Field(default=0.1, description="A rarer class under this share is imbalance.")
+    rare_class_rows: int = Field(default=10, ge=1, description="A class with fewer training rows is rare.")
+    min_rows: int = Field(default=100, ge=1, description="Fewer training rows are a small sample.")
+    inflation: Share = Field(default=0.03, description="The gain in AUC or R² from a fault that counts as material.")
+    shift: Share = Field(default=0.1, description="The distance between two distributions (0 to 1) that matters.")
+    score_gap: Share = Field(default=0.03, description="The difference in AUC or R² between two scores that matters.")
+    calibration_error: Share = Field(default=0.08, description="The mean gap between promised and observed rates.")
+    holdout_configs: int = Field(default=5, ge=1, description="More configurations than this wear a test set out.")
 
 
 class ChecksConfig(Section):
     mute: Annotated[list[Annotated[Mute, _shorthand("code")]], OneOrMore] = Field(
-        [], description="Findings to silence: codes, or `{code, columns, reason}`."
+        default=[], description="Findings to silence: codes, or `{code, columns, reason}`."
     )
-    thresholds: Thresholds = Field(Thresholds(), description="When a check speaks.")
+    thresholds: Thresholds = Field(default=Thresholds(), description="When a check speaks.")
 
 
 class OutputConfig(Section):
-    directory: RelativePath | None = Field(None, description="Where to write; by default `reports/<name>`.")
+    directory: RelativePath | None = Field(default=None, description="Where to write; by default `reports/<name>`.")
     formats: Annotated[list[Format], OneOrMore] = Field(
-        ["html", "pdf", "json"], min_length=1, description="The files to write."
+        default=["html", "pdf", "json"], min_length=1, description="The files to write."
     )
-    keep_runs: int | None = Field(None, ge=1, description="Delete all but this many runs; by default keep all.")
+    keep_runs: int | None = Field(default=None, ge=1, description="Delete all but this many runs; by default keep all.")
 
 
 class ReportConfig(Section):
-    author: Name | None = Field(None, description="Shown on page one.")
-    logo: RelativePath | None = Field(None, description="A PNG, JPEG or SVG file for page one.")
-    accent: str = Field("#1f4e79", pattern=r"^#[0-9a-fA-F]{6}$", description="The colour of headings, as '#rrggbb'.")
-    paper: Literal["A4", "Letter"] = Field("A4", description="The page size of the PDF.")
-    omit: Annotated[list[SectionName], OneOrMore] = Field([], description="Sections to leave out.")
-    templates: RelativePath | None = Field(None, description="A folder whose files replace ours of the same name.")
+    author: Name | None = Field(default=None, description="Shown on page one.")
+    logo: RelativePath | None = Field(default=None, description="A PNG, JPEG or SVG file for page one.")
+    accent: str = Field(
+        default="#1f4e79", pattern=r"^#[0-9a-fA-F]{6}$", description="The colour of headings, as '#rrggbb'."
+    )
+    paper: Literal["A4", "Letter"] = Field(default="A4", description="The page size of the PDF.")
+    omit: Annotated[list[SectionName], OneOrMore] = Field(default=[], description="Sections to leave out.")
+    templates: RelativePath | None = Field(
+        default=None, description="A folder whose files replace ours of the same name."
+    )
 
 
 class ComputeConfig(Section):
-    jobs: Auto | Annotated[int, Field(ge=1, le=256)] = Field("auto", description="Worker processes.")
-    dask_scheduler: str | None = Field(None, description="The address of a Dask scheduler to work on instead.")
+    jobs: Auto | Annotated[int, Field(ge=1, le=256)] = Field(default="auto", description="Worker processes.")
+    dask_scheduler: str | None = Field(default=None, description="The address of a Dask scheduler to work on instead.")
 
 
 class Config(Section):
     """One audit."""
 
-    title: Name | None = Field(None, description="The report's title; by default made from the data's name.")
-    seed: int = Field(42, ge=0, lt=2**32, description="Seeds the split, the folds, the search and every sample.")
+    title: Name | None = Field(default=None, description="The report's title; by default made from the data's name.")
+    seed: int = Field(
+        default=42, ge=0, lt=2**32, description="Seeds the split, the folds, the search and every sample."
+    )
     data: DataConfig
     split: SplitConfig = SplitConfig()
     model: ModelConfig = ModelConfig()
@@ -203,11 +222,13 @@ class Config(Section):
     tuning: TuningConfig = TuningConfig()
     suite: SuiteConfig = SuiteConfig()
     test_scores: Literal["all", "final_model", "none"] = Field(
-        "final_model", description="Whose test-set numbers may be shown."
+        default="final_model", description="Whose test-set numbers may be shown."
     )
     checks: ChecksConfig = ChecksConfig()
     output: OutputConfig = OutputConfig()
     report: ReportConfig = ReportConfig()
-    fail_on: Literal["never", "warning", "critical"] = Field("never", description="The severity that exits with 1.")
+    fail_on: Literal["never", "warning", "critical"] = Field(
+        default="never", description="The severity that exits with 1."
+    )
     email: EmailConfig | None = None
     compute: ComputeConfig = ComputeConfig()

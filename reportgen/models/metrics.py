@@ -142,11 +142,13 @@ def _mean(values: np.ndarray, among: np.ndarray | None = None) -> Measured | Non
     return Measured(mean, (values - mean) * weights / weights.sum(), among)
 
 
-def _average(parts: list[Measured | None]) -> Measured | None:
-    known = [part for part in parts if part is not None]
+def _average(parts: list[Measured | None], weights: np.ndarray | None = None) -> Measured | None:
+    known = [(part, 1 if weights is None else weights[i]) for i, part in enumerate(parts) if part is not None]
     if len(known) <= 1:
-        return known[0] if known else None
-    return Measured(np.mean([part.value for part in known]), sum(part.influence for part in known) / len(known))
+        return known[0][0] if known else None
+    total = sum(weight for _, weight in known)
+    value = sum(part.value * weight for part, weight in known) / total
+    return Measured(value, np.sum([part.influence * (weight / total) for part, weight in known], axis=0))
 
 
 def _judged_classes(p: Predictions) -> np.ndarray:
@@ -155,7 +157,11 @@ def _judged_classes(p: Predictions) -> np.ndarray:
 
 
 def _roc_auc(p: Predictions) -> Measured | None:
-    return _average([separation(p.values[:, label], p.y == label) for label in _judged_classes(p)])
+    # Weighted by rows, since the AUC of a class with a handful of rows is mostly noise.
+    classes = _judged_classes(p)
+    return _average(
+        [separation(p.values[:, label], p.y == label) for label in classes], np.bincount(p.y, minlength=2)[classes]
+    )
 
 
 def _average_precision(p: Predictions) -> Measured | None:

@@ -75,6 +75,7 @@ def choose_task(dataset: Dataset, config: Config) -> Task:
     shared = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "log_loss")
     evenness = np.bincount(dataset.train.stratum, minlength=classes).min() * classes / len(dataset.train)
     metrics: tuple[str, ...]
+    headline: tuple[str, ...]
     if name == "regression":
         metrics = headline = ("r2", "rmse", "mae")
     elif name == "multiclass":

@@ -28,7 +28,7 @@ def _shareable(config: Config, exclude_defaults: bool = False) -> dict[str, Any]
     """Without mail and cluster settings, which name people and hosts and change no result."""
     settings = config.model_dump(mode="json", exclude={"email", "compute"}, exclude_defaults=exclude_defaults)
     if isinstance(markers := settings["data"].get("missing"), dict):
-        markers.update(dict.fromkeys(markers.keys() & set(config.data.sensitive), ["(not shown)"]))
+        markers.update({name: ["(not shown)"] for name in markers.keys() & set(config.data.sensitive)})
     return settings
 
 

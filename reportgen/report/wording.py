@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-import reportgen.templates
 from reportgen.checks.finding import Finding
 from reportgen.config.yaml_text import dump_settings
 from reportgen.report.formatting import FILTERS, plain
 
-TEMPLATES = Path(reportgen.templates.__file__).parent
+TEMPLATES = Path(str(import_module("reportgen.templates").__file__)).parent
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):

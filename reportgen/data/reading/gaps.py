@@ -9,6 +9,9 @@ AMONG_VALUES = ALWAYS | {"na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "(nul
 AMONG_VALUES |= {"-", "--", "---", "–", "—", ".", ".."}
 """Gaps among numbers, dates and booleans. Among other text they may be real levels: NA is also a region."""
 
+TOOL_WORDS = frozenset({"na", "n/a", "nan", "null"})
+"""What R, pandas and databases write for a gap. The rest of the column decides what they mean among text."""
+
 
 def is_gap(text: str) -> bool:
     """Whether the text would be a gap among numbers."""

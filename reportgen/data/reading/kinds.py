@@ -21,6 +21,7 @@ _BOOLEANS = ({"yes", "no"}, {"true", "false"}, {"y", "n"}, {"t", "f"})
 _CODE = re.compile(r"\s*(?:[A-Za-z]{1,4}[-_/]?\d{3,}\w*|\d{4,}[-_/]?[A-Z]{1,2})\s*")
 _ZERO_LED = re.compile(r"\s*0\d+\s*")
 _LONG = re.compile(r"\s*\d{16,}\s*")
+_CAPITALS = re.compile(r"\s*[A-Z]{2,6}\s*")
 _FEW_LEVELS = 10
 
 
@@ -195,7 +196,7 @@ class Typist:
         )
 
     def _of_levels(self, draft: _Draft) -> Column:
-        cells = sorted_levels(draft.cells)
+        cells = sorted_levels(self._without_gap_words(draft))
         kind: Kind = "category"
         if self._is_declared_key(draft):
             kind = "identifier"
@@ -206,6 +207,17 @@ class Typist:
         elif self._is_free(draft):
             kind = kind_of_text(draft.name, cells, self.rows)
         return Column(draft.name, kind, cells.values, cells.distinct, 0, draft.numeric_cells, draft.stray_cells)
+
+    def _without_gap_words(self, draft: _Draft) -> Cells:
+        """Among text, NA is a level beside codes such as EU, beside other gaps, or as most of the column."""
+        cells = draft.cells
+        if cells.texts is None or not (found := among(cells.texts, gaps.TOOL_WORDS)).any():
+            return cells
+        beside_codes = mask(cells.texts[~found][:1000], _CAPITALS.fullmatch).any()
+        if beside_codes or (cells.values < 0).any() or cells.counts[found].sum() > len(cells.values) / 2:
+            return cells
+        self._note("gap-words", draft.name)
+        return cells.without(found)
 
     def _is_declared_date(self, draft: _Draft) -> bool:
         return draft.wanted == "date" or draft.name == self.config.time

@@ -42,7 +42,7 @@ def heatmap(correlation: Correlation) -> Figure:
         axes.text(position + 0.25, position - 0.12, short(names[position], room), ha="left", va="bottom", fontsize=font)
     _annotate(axes, values, points=min(7.5, cell * 72 * 0.46))
     scale = figure.add_axes((0.78, 1 - 0.2 / height, 0.19, 0.08 / height))
-    figure.colorbar(mesh, cax=scale, orientation="horizontal", ticks=[-1, 0, 1]).outline.set_visible(False)  # type: ignore[operator]
+    figure.colorbar(mesh, cax=scale, orientation="horizontal", ticks=[-1, 0, 1]).outline.set_visible(False)
     return figure
 
 
@@ -56,7 +56,7 @@ def balance(counts: ClassBalance) -> Figure:
     train, test, rows = counts.train[order], counts.test[order], np.arange(len(order))
     axes.barh(rows, train, 0.68, color=SIDE_COLOURS["train"], label=SIDE_NAMES["train"])
     axes.barh(rows, test, 0.68, left=train, color=SIDE_COLOURS["test"], label=SIDE_NAMES["test"])
-    for row, name, total in zip(rows, names, train + test, strict=True):
+    for row, name, total in zip(rows.tolist(), names, train + test, strict=True):
         axes.text(-0.02, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
         axes.text(total, row, f" {total:,}", va="center")
     axes.set(yticks=[], xlim=(0, 1.25 * (train + test).max()), ylim=(len(order) - 0.5, -1.3 - 0.03 * len(order)))

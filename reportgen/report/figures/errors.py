@@ -38,7 +38,7 @@ def calibration(result: Calibration) -> Figure:
 def roc(errors: ClassErrors, side: str) -> Figure:
     figure, axes = panel("False alarms among the other rows", "Real cases found")
     guide(axes, (0, 1), (0, 1))
-    _curves(axes, errors, "roc", side, "lower right")
+    _curves(axes, errors, "roc", side, legend=True)
     return figure
 
 
@@ -46,7 +46,7 @@ def precision_recall(errors: ClassErrors, side: str) -> Figure:
     figure, axes = panel("Real cases found (recall)", "Alarms that are right (precision)")
     if len(errors.labels) == 2:
         guide(axes, (0, 1), [errors.classes[0].rows / errors.rows] * 2)
-    _curves(axes, errors, "precision_recall", side, None)
+    _curves(axes, errors, "precision_recall", side, legend=False)
     return figure
 
 
@@ -78,7 +78,7 @@ def threshold(result: Thresholds) -> Figure:
     return figure
 
 
-def _curves(axes: Axes, errors: ClassErrors, which: str, side: str, legend: str | None) -> None:
+def _curves(axes: Axes, errors: ClassErrors, which: str, side: str, legend: bool) -> None:
     """Of many classes, the hardest to tell apart get a colour and a name."""
     lines, names = [], []
     for rank, result in enumerate(sorted(errors.classes, key=lambda result: result.auc)):
@@ -90,4 +90,4 @@ def _curves(axes: Axes, errors: ClassErrors, which: str, side: str, legend: str 
         names.append(f"{short(result.label, 16)} (AUC {result.auc:.3f})")
     percent_axes(axes)
     if legend:
-        axes.legend(lines, names, loc=legend)
+        axes.legend(lines, names, loc="lower right")

@@ -53,6 +53,4 @@ def font_advice(text: str) -> list[str]:
     font, package = (
         ("Noto Sans CJK", "fonts-noto-cjk") if east_asian else (f"Noto Sans {script.title()}", "fonts-noto-core")
     )
-    return [
-        f"No installed font has some letters of this table, so they print as boxes. Install {font} (on Debian: {package})."
-    ]
+    return [f"Some letters of this table print as boxes, for want of a font. Install {font} (on Debian: {package})."]

@@ -1,6 +1,9 @@
 """Figures of how the model learns and decides."""
 
+from typing import Any
+
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -22,38 +25,20 @@ from reportgen.report.formatting import sentence
 
 
 def regions(plane: Regions, labels: tuple[str, ...], target: str) -> Figure:
-    first, second = (
-        f"{name} component ({share:.0%} of the spread)"
-        for name, share in zip(("First", "Second"), plane.explained, strict=True)
-    )
-    figure, axes = panel(first, second, FULL, 2.6, right=1.6)
-    where = {"origin": "lower", "extent": plane.extent, "aspect": "auto", "interpolation": "nearest"}
+    first, second = (f"component ({share:.0%} of the spread)" for share in plane.explained)
+    figure, axes = panel(f"First {first}", f"Second {second}", FULL, 2.6, right=1.6)
     size = 9 if len(plane.y) < 600 else 5
-    if not labels:
+    if labels:
+        _class_regions(axes, plane, labels, size)
+    else:
         low, high = np.quantile(plane.y, [0.02, 0.98])
-        axes.imshow(plane.answers, cmap="cividis", vmin=low, vmax=high, alpha=0.55, **where)  # type: ignore[arg-type]
+        _background(axes, plane, plane.answers, cmap="cividis", vmin=low, vmax=high, alpha=0.55)
+        x, y = plane.points.T
         dots = axes.scatter(
-            *plane.points.T, size, plane.y, cmap="cividis", vmin=low, vmax=high, edgecolors="white", linewidths=0.2
+            x, y, size, plane.y, cmap="cividis", vmin=low, vmax=high, edgecolors="white", linewidths=0.2
         )
         scale = figure.add_axes((0.79, 0.16, 0.015, 0.8))
         figure.colorbar(dots, cax=scale, label=short(target, 36), format=FuncFormatter(tick))
-    else:
-        counts = np.bincount(plane.y, minlength=len(labels))
-        named = np.sort(np.argsort(-counts, kind="stable")[: len(CLASS_COLOURS)])
-        colours = np.tile(to_rgb(GREY), (len(labels), 1))
-        colours[named] = [to_rgb(colour) for colour in CLASS_COLOURS[: len(named)]]
-        axes.imshow((0.8 + 0.2 * colours)[plane.answers], **where)  # type: ignore[arg-type]
-        groups = [
-            (plane.y == code, colours[code], marker, short(labels[code]))
-            for code, marker in zip(named, MARKERS, strict=False)
-        ]
-        if len(labels) > len(named):
-            groups.append((~np.isin(plane.y, named), to_rgb(GREY), ".", "Other classes"))
-        dots = [
-            axes.scatter(*plane.points[rows].T, size, color=colour, marker=marker, linewidths=0)
-            for rows, colour, marker, _ in groups
-        ]  # type: ignore[assignment]
-        axes.legend(dots, [group[-1] for group in groups], loc="upper left", bbox_to_anchor=(1.01, 1), markerscale=1.8)  # type: ignore[arg-type]
     axes.set(xlim=plane.extent[:2], ylim=plane.extent[2:])
     return figure
 
@@ -79,3 +64,26 @@ def rows(curve: RowCurve, metrics: dict[str, str]) -> Figure:
     axes.set(xlim=(0, None), ylim=(top - 1.3 * span, top + 0.04 * span))
     axes.legend(loc="lower right")
     return figure
+
+
+def _class_regions(axes: Axes, plane: Regions, labels: tuple[str, ...], size: int) -> None:
+    """The commonest classes get a colour and a mark of their own."""
+    named = np.sort(np.argsort(-np.bincount(plane.y, minlength=len(labels)), kind="stable")[: len(CLASS_COLOURS)])
+    colours = np.tile(to_rgb(GREY), (len(labels), 1))
+    colours[named] = [to_rgb(colour) for colour in CLASS_COLOURS[: len(named)]]
+    _background(axes, plane, (0.8 + 0.2 * colours)[plane.answers])
+    groups = [
+        (plane.y == code, colours[code], mark, short(labels[code])) for code, mark in zip(named, MARKERS, strict=False)
+    ]
+    if len(labels) > len(named):
+        groups.append((~np.isin(plane.y, named), to_rgb(GREY), ".", "Other classes"))
+    x, y = plane.points.T
+    dots = [
+        axes.scatter(x[rows], y[rows], size, color=colour, marker=mark, linewidths=0)
+        for rows, colour, mark, _ in groups
+    ]
+    axes.legend(dots, [name for *_, name in groups], loc="upper left", bbox_to_anchor=(1.01, 1), markerscale=1.8)
+
+
+def _background(axes: Axes, plane: Regions, image: np.ndarray, **style: Any) -> None:
+    axes.imshow(image, origin="lower", extent=plane.extent, aspect="auto", interpolation="nearest", **style)

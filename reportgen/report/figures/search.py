@@ -55,9 +55,12 @@ def objective(tuning: Tuning, metrics: dict[str, str]) -> Figure:
         scale = figure.add_axes((0.815, 0.175, 0.025, 0.79))
         figure.colorbar(filled, cax=scale, label=score, format=FuncFormatter(tick), ticks=MaxNLocator(4))
         log_scale(axes, "y")
-    axes.scatter(*places[:, :2].T, 11, INK, edgecolors="white", linewidths=0.4, zorder=3, clip_on=len(names) == 1)
     axes.scatter(
-        *places[tuning.best_index, :2],
+        places[:, 0], places[:, 1], 11, INK, edgecolors="white", linewidths=0.4, zorder=3, clip_on=len(names) == 1
+    )
+    axes.scatter(
+        places[tuning.best_index, 0],
+        places[tuning.best_index, 1],
         110,
         _HIGHLIGHT,
         marker="*",
