@@ -1,5 +1,7 @@
 """The command line. Heavy imports wait until a command needs them."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -27,6 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     # Work is shared out among processes, so the numerical libraries need not start threads of their own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The imports and WeasyPrint make millions of lasting objects, which frequent collections would scan in vain.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         module, function = options.handler.split(".")

@@ -55,9 +55,11 @@ def _unsuspected(columns: list[Column], leaks: list[Leak]) -> list[Column]:
     return [column for column in columns if column.name not in names]
 
 
-def _others_reach(sample: Sample, without: list[str]) -> float:
+def _others_reach(sample: Sample, without: list[str], enough: float = 1.0) -> float:
+    """The better of a linear model and a forest. The slow forest is spared if the line already reaches `enough`."""
     rest = sample.without(without)
-    return max(skill(rest, by_line(rest)), skill(rest, by_forest(rest)))
+    linear = skill(rest, by_line(rest))
+    return linear if linear >= enough else max(linear, skill(rest, by_forest(rest)))
 
 
 def _filled_for_one_outcome(
@@ -97,7 +99,8 @@ def _by_value(columns: list[Column], sample: Sample, alone: dict[str, float], kn
     if not suspects:
         return []
     # All suspects are set aside together: each would otherwise vouch for the others.
-    others = _others_reach(sample, leaked(known) + [column.name for column in suspects])
+    names = [column.name for column in suspects]
+    others = _others_reach(sample, leaked(known) + names, enough=max(alone[name] for name in names))
     only_columns = len(suspects) == len(columns)
     leaks = []
     for column in suspects:

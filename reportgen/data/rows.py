@@ -23,7 +23,7 @@ class Folds:
 
     @property
     def scored(self) -> np.ndarray:
-        return self.held.any(axis=0)
+        return np.asarray(self.held.any(axis=0))
 
 
 @dataclass(frozen=True, eq=False)

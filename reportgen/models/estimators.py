@@ -65,10 +65,10 @@ class _L1Model(BaseEstimator):
 
     def _check_parameters(self) -> None:
         for name in ("alpha", "tol"):
-            if not (isinstance(value := getattr(self, name), Real) and value >= 0):
+            if not (isinstance(value := getattr(self, name), Real) and float(value) >= 0):
                 raise ValueError(f"{name} must be a number of at least 0, not {value!r}.")
         for name, kind in (("learning_rate", Real), ("epochs", Integral)):
-            if (value := getattr(self, name)) != "auto" and not (isinstance(value, kind) and value > 0):
+            if (value := getattr(self, name)) != "auto" and not (isinstance(value, kind) and float(value) > 0):
                 raise ValueError(f"{name} must be 'auto' or a positive number, not {value!r}.")
 
     def _checked(self, X: Any) -> np.ndarray:

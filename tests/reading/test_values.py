@@ -179,7 +179,7 @@ def test_a_declaration_that_cannot_hold_names_its_key_and_no_value(column, optio
     assert "secret" not in str(raised.value)
 
 
-def test_na_among_words_is_a_gap_and_among_codes_a_level():
+def test_na_among_words_is_a_gap_and_among_codes_a_level(column):
     assert cells(column(["male", "female", "NA", "male"])) == ["male", "female", None, "male"]
     assert cells(column(["EU", "APAC", "NA", "EU"])) == ["EU", "APAC", "NA", "EU"]
     assert cells(column(["gravel", "NA", "NA", "NA"])) == ["gravel", "NA", "NA", "NA"]

@@ -26,7 +26,7 @@ MARKERS = "o^sDvPXp"
 INK, GREY, PALE = "#1d2733", "#66707c", "#c9ced6"
 
 HALF, FULL, HEIGHT = 3.4, 7.0, 2.3
-DPI = 190
+DPI = 175
 
 _STYLE: Any = {
     "font.size": 7.5,
