@@ -131,7 +131,7 @@ def _audited_model(content: Content) -> dict[str, Any]:
         "fold_spread": evidence.folds and evidence.folds.spread,
         "confusion": errors and {"labels": errors.labels, "counts": errors.confusion},
         "mean_probability": calibration
-        and {"positives": calibration.confidence, "true_positives": calibration.confidence_when_right},
+        and {"true_positives": calibration.confidence, "those_found": calibration.confidence_when_right},
         "settings": final and final.settings,
         "epochs_run": final and final.fits.epochs,
         "converged": final and final.fits.converged,

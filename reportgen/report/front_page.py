@@ -2,7 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import reduce
 
+from reportgen.analyses.assessment import Assessment
+from reportgen.checks.review import combined
+from reportgen.config.yaml_text import dump_settings
 from reportgen.models.metrics import Estimate
 from reportgen.report.content import Content
 from reportgen.report.wording import Told
@@ -26,75 +30,73 @@ class FrontPage:
     """honest, test or cv"""
     untrusted: bool
     """A critical fault inflates the scores."""
-    counts: dict[str, float] | None
+    counts: dict[str, float | None] | None
     urgent: list[Told]
     more_urgent: int
     ideas: list[str]
     """Keys of templates/brief.j2: what the analyses suggest, after the findings that need action."""
     notes: list[Told]
     statuses: Counter[str]
+    all_lines: str
+    """The config lines of all urgent findings as one block, if there are several."""
 
 
 def front_page(content: Content, told: list[Told]) -> FrontPage:
-    model, evidence = content.evidence.audited, content.evidence
-    cards, counts, basis = [], None, "cv"
-    if model:
-        basis = "honest" if content.honest else model.shown_side
-        reported = model.scores[model.shown_side]
-        scores = content.honest or reported
-        cards = [
-            Card(
-                metric,
-                scores[metric],
-                model.baseline.get(metric),
-                reported[metric].value if content.honest and metric in reported else None,
-            )
-            for metric in content.task.headline
-            if metric in scores
-        ]
-        if {"recall", "specificity"} <= scores.keys():
-            share = (model.cv if content.honest else model.shown).y.mean()
-            alarms = 100 * (1 - scores["specificity"].value) * (1 - share) / share
-            counts = {"found": 100 * scores["recall"].value, "false_alarms": alarms}
-        elif "accuracy" in scores:
-            counts = {"right": 100 * scores["accuracy"].value, "guessing": 100 * model.baseline["accuracy"]}
-        elif "mae" in scores:
-            counts = {"error": scores["mae"].value, "guessing": model.baseline["mae"]}
-
+    model = content.evidence.audited
     urgent = [one for one in told if one.finding.severity != "info"]
-    codes = {finding.code for finding in content.findings}
-    ideas = []
-    if model and content.verdict in ("pass", "review"):
-        if (
-            evidence.challenger
-            and evidence.challenger.clearly_better
-            and "underfitting" not in {one.finding.code for one in urgent}
-        ):
-            ideas.append("challenger")
-        if (
-            evidence.row_curve
-            and evidence.row_curve.trend == "rising"
-            and not content.data.sampled
-            and "small-sample" not in codes
-        ):
-            ideas.append("more_rows")
-        undecided = not content.config.model.costs and content.config.model.threshold == 0.5
-        if evidence.thresholds and evidence.thresholds.alternative and undecided and "class-imbalance" not in codes:
-            ideas.append("threshold")
-        if evidence.drivers and not codes & {"dominant-feature"}:
-            ideas.append("drivers")
     room = MAX_STEPS - bool(content.changes) - bool(content.faults)
-    ideas = ideas[: max(room - len(urgent), 0)]
+    ideas = _ideas(content)[: max(room - len(urgent), 0)]
     notes = [one for one in told if one.finding.severity == "info" and not one.finding.cause]
     notes = [one for one in notes if not (one.finding.code == "underfitting" and "challenger" in ideas)]
+    fixes = [one.finding.fix for one in urgent if one.finding.fix]
     return FrontPage(
-        cards,
-        basis,
-        any(finding.severity == "critical" and finding.remedy for finding in content.findings),
-        counts,
-        urgent[:room],
-        max(len(urgent) - room, 0),
-        ideas,
-        notes[: max(room - len(urgent) - len(ideas), 0)],
-        Counter(check.status for check in content.checks),
+        cards=_cards(content, model) if model else [],
+        basis="honest" if content.honest else model.shown_side if model else "cv",
+        untrusted=any(finding.severity == "critical" and finding.remedy for finding in content.findings),
+        counts=_counts(content, model) if model else None,
+        urgent=urgent[:room],
+        more_urgent=len(urgent[room:]),
+        ideas=ideas,
+        notes=notes[: max(room - len(urgent) - len(ideas), 0)],
+        statuses=Counter(check.status for check in content.checks),
+        all_lines=dump_settings(reduce(combined, fixes)) if len(fixes) > 1 else "",
     )
+
+
+def _cards(content: Content, model: Assessment) -> list[Card]:
+    reported = model.scores[model.shown_side]
+    scores = content.honest or reported
+    inflated = {metric: score.value for metric, score in reported.items()} if content.honest else {}
+    # Guessing scores differently on the rows of an honest estimate, except by AUC and R².
+    baseline = {content.task.skill: content.task.chance} if content.honest else model.baseline
+    metrics = [metric for metric in content.task.headline if metric in scores]
+    return [Card(metric, scores[metric], baseline.get(metric), inflated.get(metric)) for metric in metrics]
+
+
+def _counts(content: Content, model: Assessment) -> dict[str, float | None] | None:
+    scores = content.honest or model.scores[model.shown_side]
+    baseline = {} if content.honest else model.baseline
+    if {"recall", "specificity"} <= scores.keys():
+        recall, share = scores["recall"].value, (model.cv if content.honest else model.shown).y.mean()
+        if recall:
+            return {"found": 100 * recall, "false_alarms": 100 * recall * (1 / scores["precision"].value - 1)}
+        return {"found": 0, "false_alarms": 100 * (1 - scores["specificity"].value) * (1 - share) / share}
+    if "accuracy" in scores:
+        return {"right": 100 * scores["accuracy"].value, "guessing": baseline.get("accuracy")}
+    return {"error": scores["mae"].value, "guessing": baseline.get("mae")} if "mae" in scores else None
+
+
+def _ideas(content: Content) -> list[str]:
+    evidence, model = content.evidence, content.config.model
+    if evidence.audited is None or content.verdict not in ("pass", "review"):
+        return []
+    severities = {finding.code: finding.severity for finding in reversed(content.findings)}
+    challenger, curve, thresholds = evidence.challenger, evidence.row_curve, evidence.thresholds
+    applies = {
+        "challenger": challenger and challenger.clearly_better and severities.get("underfitting") != "warning",
+        "more_rows": curve and curve.trend == "rising" and curve.rows[-1] > content.data.split.train_rows / 2,
+        "threshold": thresholds and thresholds.alternative and not model.costs and model.threshold == 0.5,
+        "drivers": evidence.drivers,
+    }
+    told_already = {"more_rows": "small-sample", "threshold": "class-imbalance", "drivers": "dominant-feature"}
+    return [idea for idea, holds in applies.items() if holds and told_already.get(idea) not in severities]

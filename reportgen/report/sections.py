@@ -35,7 +35,6 @@ SECTIONS = (
             *("duplicate-rows", "conflicting-labels"),
         ),
     ),
-    Section("correlation", lambda c: c.data.correlation, ("collinearity", "duplicate-column")),
     Section("target", _always, ("class-imbalance", "rare-class", "target-shift")),
     Section(
         "split",
@@ -50,6 +49,7 @@ SECTIONS = (
             "unseen-category",
         ),
     ),
+    Section("correlation", lambda c: c.data.correlation, ("collinearity", "duplicate-column")),
     Section("model", lambda c: c.evidence.audited and c.evidence.l1, ("no-signal", "overfitting")),
     Section("drivers", lambda c: c.evidence.drivers is not None, ("target-leak", "dominant-feature")),
     Section("regions", lambda c: c.evidence.regions),

@@ -13,6 +13,8 @@ def figures_of(content: Content) -> dict[str, tuple[Any, ...]]:
     data, evidence = content.data, content.evidence
     errors, tuning, suite = evidence.class_errors, evidence.tuning, evidence.suite
     names = vars(environment(content.config.report.templates).get_template("terms.j2").module)["metrics"]
+    side = evidence.audited and evidence.audited.shown_side
+    curves = errors if errors and errors.classes else None
     runs = [*content.earlier.runs, content.snapshot]
     wanted: list[tuple[str, str, Any, tuple[Any, ...]]] = [
         ("correlation", "data.heatmap", data.correlation, ()),
@@ -25,20 +27,10 @@ def figures_of(content: Content) -> dict[str, tuple[Any, ...]]:
         ("learning", "model.loss", evidence.loss_curve, ()),
         ("learning", "model.rows", evidence.row_curve, (names,)),
         ("calibration", "errors.calibration", evidence.calibration, ()),
-        (
-            "errors",
-            "errors.roc",
-            errors and errors.classes and errors,
-            (evidence.audited and evidence.audited.shown_side,),
-        ),
-        (
-            "errors",
-            "errors.precision_recall",
-            errors and errors.classes and errors,
-            (evidence.audited and evidence.audited.shown_side,),
-        ),
-        ("errors", "errors.predicted", evidence.residuals, (evidence.audited and evidence.audited.shown_side,)),
-        ("errors", "errors.residuals", evidence.residuals, (evidence.audited and evidence.audited.shown_side,)),
+        ("errors", "errors.roc", curves, (side,)),
+        ("errors", "errors.precision_recall", curves, (side,)),
+        ("errors", "errors.predicted", evidence.residuals, (side,)),
+        ("errors", "errors.residuals", evidence.residuals, (side,)),
         ("threshold", "errors.threshold", evidence.thresholds, ()),
         ("trend", "trend.score", runs, (names,)),
         ("trend", "trend.rows_and_findings", runs, ()),

@@ -14,22 +14,18 @@ from matplotlib.transforms import Affine2D
 
 from reportgen.analyses.correlation import Correlation
 from reportgen.analyses.profile import ClassBalance, Distribution
-from reportgen.report.figures.canvas import FULL, INK, SIDE_COLOURS, SIDE_NAMES, panel, short
+from reportgen.report.figures.canvas import DPI, FULL, INK, SIDE_COLOURS, SIDE_NAMES, panel, short
 
 MAX_CLASSES = 14
 
 
 def heatmap(correlation: Correlation) -> Figure:
     """The lower triangle, with each column's name beside its row and above its column."""
-    names, size = [short(name, 26) for name in correlation.names], len(correlation.names) - 1
-    cell = min(0.42, 5.45 / (size + 1.5))
-    margin = 0.055 * max(map(len, names)) + 0.15
-    height = max(size * cell + 0.3, 1.0)
-    left = max((FULL - size * cell) / 2 - 0.2, min(margin, 1.4))
-    figure, axes = panel(
-        "", "", FULL, height, left=left, right=FULL - left - size * cell, bottom=height - size * cell - 0.25
-    )
-    axes.set_position((left / FULL, 0.05 / height, size * cell / FULL, size * cell / height))
+    names, size = [short(name, 24) for name in correlation.names], len(correlation.names) - 1
+    cell = max(min(0.4, 3.4 / size), 0.158)
+    side, height = size * cell, max(size * cell + 0.25, 0.9)
+    figure = Figure((FULL, height), dpi=DPI)
+    axes = figure.add_axes(((FULL - side) / 2 / FULL, 0.05 / height, side / FULL, side / height))
     values = np.ma.masked_where(np.triu(np.ones((size, size), bool), 1), correlation.matrix[1:, :-1])
     palette = sns.blend_palette(["#b35806", "#f1c690", "#f6f6f6", "#b2abd2", "#542788"], as_cmap=True)
     mesh = axes.pcolormesh(values, cmap=palette, vmin=-1, vmax=1, edgecolors="white", linewidth=0.4)
@@ -38,9 +34,8 @@ def heatmap(correlation: Correlation) -> Figure:
     font = 7.5 if size < 20 else 6.5
     for position in range(size):
         axes.text(-0.2, position + 0.5, names[position + 1], ha="right", va="center", fontsize=font)
-        room = 26 if position < size - 5 or cell > 0.3 else 10 + 3 * (size - position)
-        axes.text(position + 0.25, position - 0.12, short(names[position], room), ha="left", va="bottom", fontsize=font)
-    _annotate(axes, values, points=min(7.5, cell * 72 * 0.46))
+        axes.text(position + 0.25, position - 0.12, names[position], ha="left", va="bottom", fontsize=font)
+    _annotate(axes, values, points=min(7.5, cell * 72 * 0.47))
     scale = figure.add_axes((0.78, 1 - 0.2 / height, 0.19, 0.08 / height))
     figure.colorbar(mesh, cax=scale, orientation="horizontal", ticks=[-1, 0, 1]).outline.set_visible(False)
     return figure
@@ -83,7 +78,7 @@ def _annotate(axes: Axes, values: np.ma.MaskedArray, points: float) -> None:
         list(map(_outline, labels)),
         offsets=np.column_stack([columns, rows]) + 0.5,
         offset_transform=axes.transData,
-        facecolors=np.where(np.abs(shown) > 0.72, "white", INK).tolist(),
+        facecolors=np.where(np.abs(shown) > 0.66, "white", INK).tolist(),
         linewidths=0,
     )
     outlines.set_transform(Affine2D().scale(points * axes.figure.dpi / 72 / 10))

@@ -26,9 +26,16 @@ def calibration(result: Calibration) -> Figure:
     guide(axes, (0, 1), (0, 1), "As promised")
     for (side, curve), style in zip(result.curves.items(), ("o-", "s"), strict=False):
         value, low, high = np.array([(rate.value, rate.low, rate.high) for rate in curve.observed]).T
-        bars = (value - low, high - value)
+        telling = (high - low < 0.55) | (high - low == (high - low).min())  # a bin of three rows shows nothing
+        value, bars = value[telling], ((value - low)[telling], (high - value)[telling])
         axes.errorbar(
-            curve.promised, value, bars, fmt=style, color=SIDE_COLOURS[side], elinewidth=0.6, label=SIDE_NAMES[side]
+            np.array(curve.promised)[telling],
+            value,
+            bars,
+            fmt=style,
+            color=SIDE_COLOURS[side],
+            elinewidth=0.6,
+            label=SIDE_NAMES[side],
         )
     percent_axes(axes)
     axes.legend(loc="upper left")
