@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
@@ -123,7 +124,7 @@ def audit(
     beside the L1 model. Bad config or data raises `InputError`.
     """
     frame = data if isinstance(data, pd.DataFrame) else None
-    job = _job(None if frame is not None else data, target, config, jobs, settings, frame is not None)
+    job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
     stages = Progress(job.name, quiet=not progress)
     try:
         with calm(), open_workers(job.config.compute) as workers:
@@ -138,6 +139,15 @@ def audit(
             return Report(pipeline.run_audit(job, study, workers, stages, own))
     except InputError as error:
         raise InputError(job.origin.describe(error), error.key) from error.__cause__
+
+
+def _as_in_yaml(value: Any) -> Any:
+    """The config is strict, but in Python a tuple or a frame's columns are as good as a list."""
+    if isinstance(value, dict):
+        return {_as_in_yaml(key): _as_in_yaml(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | set | np.ndarray | pd.Index | pd.Series):
+        return list(map(_as_in_yaml, sorted(value, key=str) if isinstance(value, set) else value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _job(

@@ -100,6 +100,7 @@ def job_count(compute: ComputeConfig) -> int:
 def _serve_parent_only() -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler would end a worker with a traceback
     parent = multiprocessing.parent_process()
     assert parent is not None
 

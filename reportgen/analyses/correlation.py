@@ -9,6 +9,8 @@ from reportgen.data.encoding import centre_and_spread, standardised
 from reportgen.data.table import Column
 
 MAX_SHOWN = 30
+MAX_FEATURES = 5000
+"""Pairs grow with the square of the columns, so of a wider table only the first are compared."""
 MAX_ROWS, MIN_ROWS, MAX_CELLS = 50_000, 2_000, 5_000_000
 _ALL_LEVELS, _MAX_LEVELS = 3000, 50
 _MAX_COMBINED = 400
@@ -47,7 +49,7 @@ class Correlation:
 
 def correlate(dataset: Dataset, threshold: float) -> Correlation | None:
     """No label takes part, so rows of both sides do."""
-    features = dataset.features
+    features = dataset.features[:MAX_FEATURES]
     if len(features) < 2:
         return None
     rows = np.concatenate([dataset.train.index, dataset.test.index])
@@ -98,7 +100,9 @@ def _associations(values: np.ndarray, categories: list[Column]) -> np.ndarray:
     starts, indicators = np.cumsum(levels) - levels, np.vstack(blocks)
     explained = np.add.reduceat(np.square(indicators @ centred.T), starts)
     ratio = np.sqrt(np.clip(1 - (1 - explained) * ((rows - 1) / np.maximum(rows - levels, 1))[:, None], 0, 1))
-    phi = np.add.reduceat(np.add.reduceat(np.square(indicators @ indicators.T), starts), starts, axis=1) - 1
+    overlap = indicators @ indicators.T
+    phi = np.add.reduceat(np.add.reduceat(np.square(overlap, out=overlap), starts, axis=1), starts) - 1
+    del overlap  # of a wide table, the largest array of the audit
     chance, freedom = np.outer(levels - 1, levels - 1) / (rows - 1), np.minimum.outer(levels, levels) - 1
     cramer = np.sqrt(np.clip((phi - chance) / np.maximum(freedom - chance, 1e-9), 0, 1)) * (freedom > chance)
     return np.block([[pearson, ratio.T], [ratio, cramer]])

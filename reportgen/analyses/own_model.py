@@ -1,5 +1,6 @@
 """The user's own estimator, through the same folds as the L1 model."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,8 +47,9 @@ class OwnModel:
         if np.ptp(fit.y) == 0:
             return [study.task.guess(fit, rows).values for rows in others]
         try:
-            model = self._seeded().fit(known, fit.y)
-            return [predicted(model, features, study.task) for features in unknown]
+            labels = _typed(study.dataset.target.labels) if study.task.classes else None
+            model = self._seeded().fit(known, fit.y if labels is None else labels[fit.y])
+            return [predicted(model, features, study.task, labels) for features in unknown]
         except Exception as error:
             raise InputError(f"`estimator` failed on this table with {type(error).__name__}: {error}") from error
 
@@ -75,6 +77,14 @@ class OwnModel:
         model = clone(self.estimator)
         unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
         return model.set_params(**dict.fromkeys(unseeded, self.study.config.seed))
+
+
+def _typed(labels: tuple[str, ...]) -> np.ndarray:
+    """The classes as the user has them, since a parameter such as `class_weight` names them."""
+    if set(labels) == {"True", "False"}:
+        return np.array(labels) == "True"
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,15}", label) for label in labels)
+    return np.array(labels).astype(int if whole else object)
 
 
 def _frame(study: Study, original: pd.DataFrame | None) -> pd.DataFrame:

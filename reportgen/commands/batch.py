@@ -3,12 +3,14 @@
 from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from reportgen.commands.exits import Exit, worst
-from reportgen.commands.handover import Ending, Handover, failed
-from reportgen.commands.options import load_job
+from reportgen.commands.handover import Ending, Handover, refused
+from reportgen.commands.options import load_job, located
 from reportgen.config.loading import name_of
 from reportgen.delivery.store import Store, write_atomically
 from reportgen.errors import InputError
@@ -26,19 +28,14 @@ def run_batch(options: Namespace) -> Exit:
     for source, name in zip(options.sources, names, strict=True):
         try:
             job = load_job(source, options, options.out and options.out / name)
-            handovers[name] = Handover(job, options.send, options.quiet, in_batch=True)
         except InputError as error:
-            endings[name] = failed(name, Exit.BAD_INPUT, str(error), in_batch=True)
-
+            endings[name] = refused(source, name, error, options, in_batch=True)
+            continue
+        if any(job.directory == other.job.directory for other in handovers.values()):
+            job = replace(job, name=name)  # which names the default directory
+        handovers[name] = Handover(job, options.send, options.quiet, in_batch=True)
     if handovers:
-        warm_up()
-        with open_workers(next(iter(handovers.values())).job.config.compute) as workers:
-            results = {name: _begin(handover, workers) for name, handover in handovers.items()}
-            for number, (name, handover) in enumerate(handovers.items(), 1):
-                progress = Progress(name, options.quiet)
-                endings[name] = handover.finish(
-                    partial(_shown, progress, f"audit {number} of {len(handovers)}", results[name])
-                )
+        endings |= _run_all(handovers, options.quiet)
 
     parents = {handover.job.directory.resolve().parent for handover in handovers.values()}
     directory = (options.out or (parents.pop() if len(parents) == 1 else Path("reports"))).resolve()
@@ -46,6 +43,24 @@ def run_batch(options: Namespace) -> Exit:
         write_atomically(directory / "index.html", index_page([endings[name] for name in names], directory))
     print(directory / "index.html")
     return worst(ending.code for ending in endings.values())
+
+
+def _run_all(handovers: dict[str, Handover], quiet: bool) -> dict[str, Ending]:
+    """The first config's `compute` section serves the whole batch."""
+    first = next(iter(handovers.values())).job
+    warm_up()
+    with ExitStack() as stack:
+        try:
+            with located(first):
+                workers = stack.enter_context(open_workers(first.config.compute))
+        except InputError as error:
+            return {name: handover.fail(Exit.BAD_INPUT, str(error)) for name, handover in handovers.items()}
+        results = {name: _begin(handover, workers) for name, handover in handovers.items()}
+        endings = {}
+        for number, (name, handover) in enumerate(handovers.items(), 1):
+            title = f"audit {number} of {len(handovers)}"
+            endings[name] = handover.finish(partial(_shown, Progress(name, quiet), title, results[name]))
+        return endings
 
 
 def _begin(handover: Handover, workers: Executor) -> Callable[[], Rendered]:
@@ -61,8 +76,8 @@ def _begin(handover: Handover, workers: Executor) -> Callable[[], Rendered]:
         return in_its_turn  # so that each report is delivered before the next audit starts
     try:
         future = submit(workers)
-    except InputError:
-        return in_its_turn  # which meets the same error, and tells it
+    except (InputError, BrokenExecutor):
+        return in_its_turn  # which meets the same input error, and tells it
 
     def wait() -> Rendered:
         try:

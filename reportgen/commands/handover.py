@@ -1,14 +1,17 @@
 """All around an audit that happens on this machine: the history, the files, the email and the terminal."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.commands.exits import Exit, worst
 from reportgen.commands.options import located
-from reportgen.config.loading import Job
+from reportgen.config.email import EmailConfig
+from reportgen.config.loading import Job, email_alone, parse_assignments
 from reportgen.delivery.store import History, Store
 from reportgen.errors import InputError
 from reportgen.faults import Fault
@@ -53,9 +56,9 @@ class Handover:
                 rendered = produce()
                 published = self.store.publish(rendered.files, rendered.record, config.output.keep_runs)
         except InputError as error:
-            return self._fail(Exit.BAD_INPUT, str(error))
+            return self.fail(Exit.BAD_INPUT, str(error))
         except Exception as error:
-            return self._fail(Exit.FAULT, f"a fault in reportgen: {Fault.of('audit', error).error}")
+            return self.fail(Exit.FAULT, f"a fault in reportgen: {Fault.of('audit', error).error}")
 
         brief = rendered.record["brief"]
         for warning in rendered.warnings + published.warnings:
@@ -75,22 +78,35 @@ class Handover:
             )
         return Ending(job.name, worst(codes), brief, tuple(published.paths))
 
-    def _fail(self, code: Exit, problem: str) -> Ending:
-        ending = failed(self.job.name, code, problem, self.in_batch)
+    def fail(self, code: Exit, problem: str) -> Ending:
+        ending = _failed(self.job.name, code, problem, self.in_batch)
         self._tell_operator(problem)
         return ending
 
     def _tell_operator(self, problem: str) -> None:
-        config = self.job.config
-        if self.send and config.email:
-            from reportgen.commands.email import announce
-            from reportgen.delivery.mail import notify_operator
-
-            if delivery := notify_operator(config.email, config.title or self.job.name, problem):
-                announce(delivery, self.quiet)
+        if self.send:
+            _tell_operator(self.job.config.email, self.job.config.title or self.job.name, problem, self.quiet)
 
 
-def failed(name: str, code: Exit, problem: str, in_batch: bool) -> Ending:
+def refused(source: Path, name: str, error: InputError, options: Namespace, in_batch: bool) -> Ending:
+    """A config that cannot be loaded. A nightly run has nobody at the terminal, so its operator hears of it."""
+    ending = _failed(name, Exit.BAD_INPUT, str(error), in_batch)
+    if options.send:
+        with suppress(InputError):  # a --set that cannot be read might have named other recipients
+            _tell_operator(email_alone(source, parse_assignments(options.set)), name, str(error), options.quiet)
+    return ending
+
+
+def _tell_operator(email: EmailConfig | None, title: str, problem: str, quiet: bool) -> None:
+    if email:
+        from reportgen.commands.email import announce
+        from reportgen.delivery.mail import notify_operator
+
+        if delivery := notify_operator(email, title, problem):
+            announce(delivery, quiet)
+
+
+def _failed(name: str, code: Exit, problem: str, in_batch: bool) -> Ending:
     print(f"error: {name}: {problem}" if in_batch else f"error: {problem}", file=sys.stderr)
     return Ending(name, code, problem=problem)
 

@@ -4,6 +4,8 @@ from argparse import Namespace
 
 from reportgen.commands.exits import Exit
 from reportgen.commands.options import load_job
+from reportgen.config.loading import name_of
+from reportgen.errors import InputError
 from reportgen.progress import Progress
 
 
@@ -13,7 +15,15 @@ def run(options: Namespace) -> Exit:
 
         return run_batch(options)
 
-    job = load_job(options.sources[0], options)  # a config error is told before anything slow is imported
+    source = options.sources[0]
+    try:
+        job = load_job(source, options)  # a config error is told before anything slow is imported
+    except InputError as error:
+        if not options.send:
+            raise
+        from reportgen.commands.handover import refused
+
+        return refused(source, name_of(source), error, options, in_batch=False).code
     from reportgen.commands.handover import Handover
     from reportgen.producing import produce_in_parallel
 

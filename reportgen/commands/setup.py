@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from reportgen.commands.exits import Exit, worst
 from reportgen.commands.options import load_job, located
 from reportgen.config.loading import Job, is_config
-from reportgen.config.schema import Config
+from reportgen.config.schema import json_schema
 from reportgen.config.yaml_text import dump_settings, inline
 from reportgen.errors import InputError
 
@@ -43,9 +43,7 @@ def validate(options: Namespace) -> Exit:
 
 
 def schema(options: Namespace) -> Exit:
-    print(
-        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}, indent=1)
-    )
+    print(json.dumps(json_schema(), indent=1))
     return Exit.OK
 
 

@@ -1,9 +1,10 @@
 """What every section of the config shares."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, ValidationInfo
 
 
 class Section(BaseModel):
@@ -22,14 +23,22 @@ def _as_list(value: Any) -> Any:
 
 
 def _as_path(value: Any, info: ValidationInfo) -> Any:
-    if not isinstance(value, str | Path):
+    if not isinstance(value, str | Path) or "\0" in str(value):
         raise ValueError("expected a path")
     base = (info.context or {}).get("base", Path())
-    return (base / Path(value).expanduser()).absolute()
+    return (base / os.path.expanduser(value)).absolute()  # noqa: PTH111  (Path's version raises on `~$book.xlsx`)
 
 
-Name = Annotated[str, BeforeValidator(_as_name)]
-OneOrMore = BeforeValidator(_as_list)
+class _OneOrMore(BeforeValidator):
+    """One item stands for a list of it, in the JSON Schema too."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        several = handler(schema)
+        return {"anyOf": [several, several["items"]]}
+
+
+Name = Annotated[str, BeforeValidator(_as_name, json_schema_input_type=str | float | bool)]
+OneOrMore = _OneOrMore(_as_list)
 Names = Annotated[list[Name], OneOrMore]
 RelativePath = Annotated[Path, BeforeValidator(_as_path)]
 """A path that is made absolute from the folder of the YAML file."""

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reportgen.config import yaml_text
+from reportgen.config.email import EmailConfig
 from reportgen.config.mistakes import explain
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
@@ -80,6 +81,20 @@ def from_settings(settings: Settings) -> Job:
     """An audit described from Python."""
     arguments = "".join(f", {key}={value!r}" for key, value in _python_arguments(settings).items())
     return _job("audit", {}, f"reportgen.audit(frame{arguments})", Origin(overrides=settings))
+
+
+def email_alone(path: Path, overrides: Settings) -> EmailConfig | None:
+    """The `email` section of a config that cannot be loaded, if that section is sound."""
+    try:
+        text = _read(path) if is_config(path) else ""
+        try:
+            settings = yaml_text.parse(text, str(path))
+        except InputError:
+            settings = yaml_text.parse(yaml_text.section_text(text, "email"), str(path))
+        section = merged(settings if isinstance(settings, dict) else {}, overrides).get("email")
+        return EmailConfig.model_validate(section, context={"base": path.parent if is_config(path) else Path()})
+    except (InputError, ValidationError):
+        return None
 
 
 def parse_assignments(assignments: Sequence[str]) -> Settings:

@@ -20,6 +20,7 @@ _EXPECTED = {
     "float_type": "a number",
     "bool_type": "true or false",
 }
+_BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
 
 def explain(error: ValidationError, settings: dict[str, Any]) -> tuple[KeyPath, str]:
@@ -86,6 +87,9 @@ def _expectation(problem: ErrorDetails) -> str:
     if problem["type"] in ("too_short", "too_long"):
         bound = "least" if problem["type"] == "too_short" else "most"
         return f"a list of at {bound} {context.get('min_length', context.get('max_length'))}"
+    for bound, words in _BOUNDS.items():
+        if bound in context:
+            return f"{words} {context[bound]:,.12g}"
     return _EXPECTED.get(problem["type"]) or problem["msg"].removeprefix("Input should be ").replace(
         "String should match pattern", "text that matches"
     )

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from reportgen.codes import CODES
 from reportgen.config.base import Name, Names, OneOrMore, RelativePath, Section
@@ -11,7 +11,9 @@ from reportgen.config.email import EmailConfig
 from reportgen.errors import suggestion
 
 Auto = Literal["auto"]
-Positive = Annotated[float, Field(gt=0)]
+Cost = Annotated[float, Field(gt=0, le=1e15)]
+Setting = Annotated[float, Field(ge=1e-12, le=1e6)]
+"""A penalty or a step size. Features are standardised, so nothing beyond this range is of use; it would overflow."""
 Share = Annotated[float, Field(gt=0, lt=1)]
 Epochs = Annotated[int, Field(ge=1, le=1_000_000)]
 Format = Literal["html", "pdf", "json"]
@@ -64,16 +66,17 @@ def _known_code(code: str) -> str:
     return code
 
 
-def _shorthand(key: str) -> BeforeValidator:
-    """Let a bare word stand for a mapping that holds only `key`."""
+def _shorthand(section: type[Section], key: str, word: Any) -> BeforeValidator:
+    """Let a bare `word` stand for a section that holds only `key`."""
 
     def expand(value: Any) -> Any:
         return {key: value} if isinstance(value, str) else value
 
-    return BeforeValidator(expand)
+    return BeforeValidator(expand, json_schema_input_type=section | word)
 
 
-Bounds = Annotated[list[Positive], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
+Code = Annotated[str, AfterValidator(_known_code), WithJsonSchema({"enum": list(CODES)})]
+Bounds = Annotated[list[Setting], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
 
 
 class SplitConfig(Section):
@@ -84,15 +87,15 @@ class SplitConfig(Section):
 
 
 class Costs(Section):
-    false_positive: Positive = Field(description="The cost of a false alarm.")
-    false_negative: Positive = Field(description="The cost of a missed case, in the same unit.")
+    false_positive: Cost = Field(description="The cost of a false alarm.")
+    false_negative: Cost = Field(description="The cost of a missed case, in the same unit.")
 
 
 class ModelConfig(Section):
     alpha: float = Field(
-        default=0.01, ge=0, description="The L1 strength; tuning replaces it when `tuning.refit` is true."
+        default=0.01, ge=0, le=1e6, description="The L1 strength; tuning replaces it when `tuning.refit` is true."
     )
-    learning_rate: Auto | Positive = Field(
+    learning_rate: Auto | Setting = Field(
         default="auto", description="A plain step size; `auto` takes accelerated steps."
     )
     epochs: Auto | Epochs = Field(default="auto", description="Passes over the data; `auto` runs to convergence.")
@@ -141,15 +144,17 @@ class Algorithm(Section):
     params: dict[str, bool | int | float | str | None] = Field(default={}, description="Its scikit-learn parameters.")
 
 
+Member = Annotated[Algorithm, _shorthand(Algorithm, "name", AlgorithmName)]
+
+
 class SuiteConfig(Section):
-    algorithms: (
-        Literal["default"]
-        | Annotated[list[Annotated[Algorithm, _shorthand("name")]], Field(min_length=1, max_length=16)]
-    ) = Field(default="default", description="The algorithms to compare: names, or `{name, params}`.")
+    algorithms: Literal["default"] | Annotated[list[Member], Field(min_length=1, max_length=16), OneOrMore] = Field(
+        default="default", description="The algorithms to compare: names, or `{name, params}`."
+    )
 
 
 class Mute(Section):
-    code: Annotated[str, AfterValidator(_known_code)] = Field(description="The finding code.")
+    code: Code = Field(description="The finding code.")
     columns: Names = Field(default=[], description="Mute it for these columns only.")
     reason: str | None = Field(default=None, description="Why; shown in the checklist.")
 
@@ -176,7 +181,7 @@ class Thresholds(Section):
 
 
 class ChecksConfig(Section):
-    mute: Annotated[list[Annotated[Mute, _shorthand("code")]], OneOrMore] = Field(
+    mute: Annotated[list[Annotated[Mute, _shorthand(Mute, "code", Code)]], OneOrMore] = Field(
         default=[], description="Findings to silence: codes, or `{code, columns, reason}`."
     )
     thresholds: Thresholds = Field(default=Thresholds(), description="When a check speaks.")
@@ -232,3 +237,14 @@ class Config(Section):
     )
     email: EmailConfig | None = None
     compute: ComputeConfig = ComputeConfig()
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors. It also allows what the loader fills in: an empty section, and the target of a built-in table."""
+    schema = Config.model_json_schema()
+    for key, section in schema["properties"].items():
+        if "$ref" in section and key not in schema["required"]:
+            section["anyOf"] = [{"$ref": section.pop("$ref")}, {"type": "null"}]
+    data = schema["$defs"]["DataConfig"]
+    data["anyOf"] = [{"required": data.pop("required")}, {"required": ["builtin"]}]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

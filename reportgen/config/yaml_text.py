@@ -1,10 +1,11 @@
 """YAML text in and out, with line numbers and limits."""
 
+import re
 from io import StringIO
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from reportgen.errors import InputError
 
@@ -42,6 +43,11 @@ def line_of(text: str, path: KeyPath) -> int:
     return line + 1
 
 
+def section_text(text: str, key: str) -> str:
+    """The lines of a top-level key, found without parsing, for YAML that is broken elsewhere."""
+    return "\n".join(re.findall(rf"^{re.escape(key)}:.*(?:\n(?:[ #].*)?$)*", text, re.MULTILINE))
+
+
 def dump(data: Any, flow: bool | None = None) -> str:
     """YAML as a person would write it: innermost lists and mappings on one line, keys in their own order."""
     yaml, text = YAML(typ="safe", pure=True), StringIO()
@@ -68,13 +74,14 @@ def inline(value: Any) -> str:
 
 
 def _refuse_huge_expansion(root: Node | None, origin: str) -> None:
-    pending, seen = [root], 0
+    pending, seen, letters = [root], 0, 0
     while pending:
         node = pending.pop()
         seen += 1
-        if seen + len(pending) > MAX_CONFIG_VALUES:
+        letters += len(node.value) if isinstance(node, ScalarNode) else 0
+        if seen + len(pending) > MAX_CONFIG_VALUES or letters > MAX_CONFIG_BYTES:
             raise InputError(
-                f"{origin} expands to over {MAX_CONFIG_VALUES:,} values, the limit for a config. "
+                f"{origin} expands to over {MAX_CONFIG_VALUES:,} values or 1 MB, the limit for a config. "
                 "Remove aliases (*name) that refer to other aliases."
             )
         if isinstance(node, MappingNode):

@@ -12,8 +12,9 @@ import numpy as np
 from reportgen.data.table import Column
 
 MIN_LEVEL_ROWS = 5
-MAX_LEVELS = 200
-MAX_CELLS = 400_000_000
+MIN_LEVEL_SHARE = 1 / 400
+LEVEL_TERMS, LEVEL_CELLS = 5000, 300_000_000
+"""What all levels together may take of the matrix, unless that is fewer than ten terms a column."""
 CLIP = 1e4
 """In typical distances from the median. It only keeps absurd values from overflowing."""
 _BLOCK_CELLS = 4_000_000
@@ -74,13 +75,11 @@ class Scaling:
 class Encoder:
     terms: tuple[Term, ...]
     min_level_rows: int
+    train_rows: int
 
     @classmethod
     def learn(cls, features: Sequence[Column], train: np.ndarray) -> Self:
-        # A level needs a set number of rows, not a rank, so a fold's levels are among these whatever it holds out.
-        categories = sum(not column.is_numeric for column in features)
-        most_levels = np.clip(MAX_CELLS // (len(train) * max(categories, 1)) * 4, 10, MAX_LEVELS)
-        min_level_rows = int(max(min(MIN_LEVEL_ROWS, len(train) // 10 + 1), len(train) // (2 * most_levels)))
+        min_level_rows = _min_level_rows([column for column in features if not column.is_numeric], train)
         terms: list[Term] = []
         for column in features:
             values = column.values[train]
@@ -90,7 +89,7 @@ class Encoder:
                 else _level_terms(column, values, min_level_rows)
             )
         # With no usable term the model is its intercept alone, which the audit reports as no signal.
-        return cls(tuple(terms or [Term(features[0].name, "level", level=-2)]), min_level_rows)
+        return cls(tuple(terms or [Term(features[0].name, "level", level=-2)]), min_level_rows, len(train))
 
     def transform(self, columns: dict[str, Column], rows: np.ndarray) -> np.ndarray:
         """Gaps are 0 here, and rare or unseen levels have no term."""
@@ -123,7 +122,9 @@ class Encoder:
         filled[:, gappy] -= total[:, gappy + 1]
         mean = total / np.maximum(filled, 1)
         variance = (squares - total * mean) / rows
-        usable = (variance > 1e-9 * np.maximum(mean**2, 1e-3)) & ((kinds != "level") | (total >= self.min_level_rows))
+        # In a sample of a large table, a level needs the same share of the rows as in the whole.
+        needed = max(self.min_level_rows * len(matrix) // self.train_rows, min(self.min_level_rows, MIN_LEVEL_ROWS))
+        usable = (variance > 1e-9 * np.maximum(mean**2, 1e-3)) & ((kinds != "level") | (total >= needed))
         factor = np.where(usable, 1 / np.sqrt(np.where(usable, variance, 1)), 0)
         return Scaling(mean.astype(np.float32), factor.astype(np.float32), gappy)
 
@@ -163,6 +164,14 @@ def _number_terms(name: str, values: np.ndarray) -> list[Term]:
     if len(filled) < len(values):
         return [Term(name, "number", centre=centre, spread=spread), Term(name, "gap")]
     return [Term(name, "number", centre=centre, spread=spread, fill=float(_in_spreads(filled, centre, spread).mean()))]
+
+
+def _min_level_rows(categories: list[Column], train: np.ndarray) -> int:
+    """A level needs a set number of rows, not a rank, so a fold's levels are among these whatever it holds out."""
+    rows = max(min(MIN_LEVEL_ROWS, len(train) // 10 + 1), int(len(train) * MIN_LEVEL_SHARE))
+    counts = np.concatenate([[0], *(np.bincount(column.values[train] + 1) for column in categories)])
+    room = max(min(LEVEL_TERMS, LEVEL_CELLS // len(train)), 10 * len(categories))
+    return rows if len(counts) <= room else max(rows, int(np.sort(counts)[-room - 1]) + 1)
 
 
 def _level_terms(column: Column, values: np.ndarray, min_rows: int) -> list[Term]:

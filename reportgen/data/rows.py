@@ -10,6 +10,8 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from reportgen.data.hashing import codes, mix, occurrence
 
+_SAMPLED_UNITS = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Folds:
@@ -65,15 +67,22 @@ class Rows:
         return np.flatnonzero(occurrence(self.unit) == 0)
 
     def sample(self, size: int) -> np.ndarray:
-        """Positions of about `size` rows: whole units, with each class in proportion and none left out."""
+        """Positions of about `size` rows, with each class in proportion and none left out.
+
+        Small units are taken whole. Large ones, and stretches of time, are thinned, so that many of them stay in.
+        """
+        chosen = np.arange(len(self))
         if len(self) <= size:
-            return np.arange(len(self))
-        share = size / len(self)
-        unit = codes(self.unit)
-        if self.in_time_order or unit.max() < 100:
-            # Few large units, or a stretch of time, are thinned evenly so that all of them stay in.
-            return np.linspace(0, len(self) - 1, size).astype(int)
-        return np.flatnonzero(first_share(mix(self.unit, 1), self.stratum, share, at_least=min(10, size // 50 + 1)))
+            return chosen
+        at_least = min(10, size // 50 + 1)
+        if not self.in_time_order:
+            share = max(size / len(self), min(size, _SAMPLED_UNITS) / self.unit_count)
+            chosen = np.flatnonzero(first_share(mix(self.unit, 1), self.stratum, share, at_least))
+            if len(chosen) <= 1.25 * size:
+                return chosen
+        by_class = [chosen[self.stratum[chosen] == value] for value in np.unique(self.stratum)]
+        thinned = [_evenly(rows, max(round(len(rows) * size / len(chosen)), at_least)) for rows in by_class]
+        return np.sort(np.concatenate(thinned))
 
     def folds(self, count: int, shuffle: bool = True, seed: int = 0) -> Folds:
         unit = codes(self.unit)
@@ -115,6 +124,10 @@ def first_share(key: np.ndarray, stratum: np.ndarray, share: float, at_least: in
         chosen[members] = middle < share * size[members].sum()
         chosen[members[:at_least]] = True
     return chosen[unit]
+
+
+def _evenly(rows: np.ndarray, count: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
 
 
 def _forward_folds(moment: np.ndarray, count: int) -> Folds:

@@ -46,7 +46,7 @@ def split_rows(
     own_file = bool(from_test_file.any())
     # Among twins, the label decides who counts as the first, so that row order does not.
     label = mix(target.y.astype(float).view(np.uint64)) if rule == "stratified" else np.uint64(0)
-    separate = _numbered(twins.identity, label, from_test_file, target)
+    separate = _numbered(twins.identity, label, from_test_file)
     unit = mix(_units(rule, twins, roles, separate), config.seed)
     if rule == "random":
         order = np.arange(len(unit))
@@ -64,7 +64,7 @@ def split_rows(
     elif rule == "time":
         is_test = _latest(roles["time"], config.split.test_size)
     else:
-        is_test = _by_hash(unit, target, rule, config.split.test_size)
+        is_test = _by_hash(unit, target, config.split.test_size)
 
     if not config.cross_validation.shuffle and rule != "time":
         order = np.arange(len(unit))
@@ -86,9 +86,7 @@ def _rule(config: Config, roles: dict[str, Column]) -> Rule:
     return method
 
 
-def _numbered(
-    identity: np.ndarray, label: np.ndarray | np.uint64, from_test_file: np.ndarray, target: Target
-) -> np.ndarray:
+def _numbered(identity: np.ndarray, label: np.ndarray | np.uint64, from_test_file: np.ndarray) -> np.ndarray:
     """An identity for each single row: its features and its number among the rows with those features."""
     if codes(identity).max() + 1 == len(identity):
         return identity
@@ -105,19 +103,18 @@ def _units(rule: Rule, twins: Twins, roles: dict[str, Column], separate: np.ndar
     if rule == "time":
         return cell_hashes(roles["time"])
     by_features = np.where(twins.together, twins.identity, separate)
-    named = roles.get("group" if rule == "group" else "id")
+    role = "group" if rule == "group" else "id"
+    named = roles.get(role)
     if named is None:
         return by_features
     by_name = np.where(named.gaps, by_features, cell_hashes(named))
-    if rule != "group":
-        return _joined(by_name, by_features) if twins.together.any() else by_name
-    if (groups := codes(by_name).max() + 1) < MIN_GROUPS:
+    if (count := len(np.unique(by_name[~named.gaps]))) < MIN_GROUPS:
         raise InputError(
-            f"A split by group needs at least {MIN_GROUPS} groups, and '{named.name}' has {groups}. "
-            "Choose a column that names each person or thing, or remove `data.group`.",
-            "data.group",
+            f"A split by {role} needs at least {MIN_GROUPS} different values, and '{named.name}' has {count}. "
+            f"Choose a column that names each person or thing, or remove `data.{role}`.",
+            f"data.{role}",
         )
-    return by_name
+    return _joined(by_name, by_features) if role == "id" and twins.together.any() else by_name
 
 
 def _joined(by_name: np.ndarray, by_features: np.ndarray) -> np.ndarray:
@@ -130,11 +127,16 @@ def _joined(by_name: np.ndarray, by_features: np.ndarray) -> np.ndarray:
     return least[component]
 
 
-def _by_hash(unit: np.ndarray, target: Target, rule: Rule, share: float) -> np.ndarray:
-    strata = _strata(target)
-    is_test = first_share(unit, strata, share)
-    if rule == "group" and not 0.5 * share < is_test.mean() < 2 * share:
-        is_test = first_share(unit, np.zeros_like(strata), share, at_least=1)  # too few groups a class to stratify
+def _by_hash(unit: np.ndarray, target: Target, share: float) -> np.ndarray:
+    is_test = first_share(unit, _strata(target), share)
+    if 0.5 * share < is_test.mean() < 2 * share:
+        return is_test
+    # Each class has too few units to stratify. A unit that would swamp the test set stays out of it.
+    number = codes(unit)
+    size = np.bincount(number)[number]
+    small = size <= max(2 * share * len(unit), size.min())
+    is_test[:] = False
+    is_test[small] = first_share(unit[small], np.zeros(small.sum(), int), share / small.mean(), at_least=1)
     return is_test
 
 

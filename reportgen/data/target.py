@@ -109,6 +109,11 @@ def _as_numbers(column: Column) -> Target:
             "Rescale it, or list them under `data.missing`.",
             "data.target",
         )
+    if np.ptp(column.values) < 1 / MAX_MAGNITUDE:
+        raise InputError(
+            f"The target '{column.name}' varies by less than {1 / MAX_MAGNITUDE:g}, too little to square. Rescale it.",
+            "data.target",
+        )
     return Target(column.name, "regression", column.values)
 
 

@@ -123,9 +123,8 @@ def solve(
         while True:
             moved = ahead - step * gradient
             reach = step * penalty
-            stepped = moved - np.minimum(
-                np.maximum(moved, -reach), reach
-            )  # the soft threshold, which gives exact zeros
+            # The soft threshold, which gives exact zeros.
+            stepped = moved - np.minimum(np.maximum(moved, -reach), reach)
             if learning_rate is not None:
                 stepped = np.clip(stepped, -MAX_WEIGHT, MAX_WEIGHT)
             stepped_margins = problems.margins(stepped)

@@ -70,15 +70,18 @@ def fit_folds(
         if known.shape[1] > MAX_TERMS:
             best = _likeliest_terms(known, task.indicators(target))
             known, unknown = known[:, best], unknown[:, best]
-        values = predicted(_fitted(algorithm, task, known, target, seed), unknown, task)
+        values = _fit_and_predict(algorithm, task, known, target, unknown, seed)
         if not task.classes:
             values = values * spreads[fold] + centres[fold]
         results.append(np.split(values, np.cumsum([len(part) for part in parts[:-1]])))
     return [list(by_fold) for by_fold in zip(*results, strict=True)]
 
 
-def predicted(model: Any, features: Any, task: Task) -> np.ndarray:
-    """Numbers, or probabilities of all the task's classes. Scores that are not probabilities keep their order."""
+def predicted(model: Any, features: Any, task: Task, labels: np.ndarray | None = None) -> np.ndarray:
+    """Numbers, or probabilities of all the task's classes. Scores that are not probabilities keep their order.
+
+    `labels` is for a model that was fitted to the classes' labels rather than their positions.
+    """
     if not task.classes:
         return np.asarray(model.predict(features), float).ravel()
     if hasattr(model, "predict_proba"):
@@ -91,18 +94,20 @@ def predicted(model: Any, features: Any, task: Task) -> np.ndarray:
     else:
         seen = np.asarray(model.predict(features))[:, None] == model.classes_
     values = task.empty_values(len(seen))
-    values[:, model.classes_] = seen
+    values[:, model.classes_ if labels is None else list(map(list(labels).index, model.classes_))] = seen
     return values
 
 
-def _fitted(algorithm: Algorithm, task: Task, features: np.ndarray, target: np.ndarray, seed: int) -> Any:
+def _fit_and_predict(
+    algorithm: Algorithm, task: Task, features: np.ndarray, target: np.ndarray, unknown: np.ndarray, seed: int
+) -> np.ndarray:
     if np.ptp(target) == 0:
-        return _default("constant_dummy", task, *features.shape).fit(features, target)
+        return predicted(_default("constant_dummy", task, *features.shape).fit(features, target), unknown, task)
     model = _default(algorithm.name, task, *features.shape)
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
     try:
-        return model.set_params(**algorithm.params).fit(features, target)
+        return predicted(model.set_params(**algorithm.params).fit(features, target), unknown, task)
     except (ValueError, TypeError) as error:
         if not algorithm.params:
             raise

@@ -1,0 +1,53 @@
+"""All folds in one matrix product, against a scikit-learn pipeline fitted fold by fold."""
+
+import numpy as np
+import pytest
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from reportgen.models.linear import Batch, Settings
+from tests.data.studies import study
+from tests.tables import TASKS, table
+
+ALPHA = 0.02
+
+
+def predictions_of_a_pipeline(task, fit, y, held):
+    prepare = make_column_transformer(
+        (SimpleImputer(add_indicator=True), list("abcde")), (OneHotEncoder(drop="if_binary"), ["region", "plan"])
+    )
+    if task == "regression":
+        model = TransformedTargetRegressor(Lasso(ALPHA, tol=1e-10), transformer=StandardScaler())
+        return make_pipeline(prepare, StandardScaler(), model).fit(fit, y).predict(held)
+    model = LogisticRegression(
+        l1_ratio=1, C=1 / (ALPHA * len(y)), solver="saga", tol=1e-8, max_iter=9999, random_state=0
+    )
+    return make_pipeline(prepare, StandardScaler(), model).fit(fit, y).predict_proba(held)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_fold_imputes_encodes_and_scales_from_its_own_rows(task):
+    frame = table(task, rows=250)
+    frame["a"] = (1000 + 50 * frame.a).mask(frame.c > 0.8)
+    frame["b"] = np.exp(frame.b)
+    sample = study(frame).sample
+    rows, folds = frame.iloc[sample.rows.index], sample.rows.folds(4)
+    batch = Batch(sample, folds.fit)
+    ours = batch.out_of_fold(batch.fit(Settings(ALPHA), tolerance=2e-6), folds).values
+    for fit, held in zip(folds.fit, folds.held, strict=True):
+        theirs = predictions_of_a_pipeline(task, rows[fit], sample.rows.y[fit], rows[held])
+        assert ours[held] == pytest.approx(theirs, abs=1e-2 if task == "regression" else 3e-4)
+
+
+def test_a_column_that_is_constant_within_a_fold_gets_no_weight_there():
+    frame = table(rows=200).assign(spike=0.0)
+    frame.loc[::25, "spike"] = 9.0
+    sample = study(frame).sample
+    calm = frame.spike.to_numpy()[sample.rows.index] == 0
+    fits = Batch(sample, np.array([calm, np.ones_like(calm)])).fit(Settings(0))
+    without, with_spikes = fits.weights[:, 0, sample.encoder.positions()["spike"][0]]
+    assert without == 0
+    assert with_spikes != 0
