@@ -9,7 +9,7 @@ example: pango $(VENV)/.installed
 	$(BIN)/reportgen run sample_configs/breast_cancer.yaml
 
 test: pango browser $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -12,11 +12,11 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-import reportgen.templates
 from reportgen.config.email import EmailConfig
 from reportgen.delivery.brief import Brief, Headline
 from reportgen.delivery.ledger import MOST_MISSED
 from reportgen.errors import InputError
+from reportgen.resources import TEMPLATES
 
 MAILER = "reportgen"
 ATTACHMENTS = {"report.pdf": "application/pdf", "report.html": "text/html", "report.json": "application/json"}
@@ -25,7 +25,7 @@ ATTACHMENTS = {"report.pdf": "application/pdf", "report.html": "text/html", "rep
 _POLICY = SMTP.clone(cte_type="7bit", refold_source="none")  # 7 bits suit every server; `_subject` folds itself
 
 _templates = Environment(
-    loader=FileSystemLoader(Path(reportgen.templates.__file__).parent),
+    loader=FileSystemLoader(TEMPLATES),
     autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,

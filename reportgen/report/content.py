@@ -37,4 +37,5 @@ class Content:
 
     @property
     def title(self) -> str:
-        return self.config.title or f"Audit of {self.data.source.name}"
+        name = self.data.source.name
+        return self.config.title or f"Audit of {'a DataFrame' if name == 'DataFrame' else name}"

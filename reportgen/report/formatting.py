@@ -1,5 +1,6 @@
 """The filters that templates write numbers and names with."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -41,7 +42,7 @@ def number(value: float, digits: int = 3) -> str:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         text = f"{float(mantissa):g} × 10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     elif size >= 10 ** (digits - 1):
-        text = f"{value:,.0f}" if size >= 10_000 else f"{value:.0f}"
+        text = f"{value:,.0f}"
     else:
         text = f"{float(f'{value:.{digits}g}') + 0.0:.10f}".rstrip("0").rstrip(".")
     return text.replace("-", "−")
@@ -65,7 +66,10 @@ def interval(estimate: Any, metric: str) -> str:
 
 def cell(value: float, kind: str = "number") -> str:
     """A value of a column. Dates are held as days since 1970."""
-    return day(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(days=value)) if kind == "date" else number(value, 4)
+    if kind == "date":
+        return day(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(days=value))
+    text = number(value, 4)
+    return text.replace(",", "") if abs(value) < 10_000 else text  # it may be a year
 
 
 def day(moment: datetime) -> str:
@@ -83,11 +87,11 @@ def age(span: timedelta) -> str:
 
 
 def column(name: str) -> Markup:
-    return Markup("<code>{}</code>").format(_shortened(name))
+    return Markup("<code{}>{}</code>").format(_breakable(name), _shortened(name))
 
 
 def label(name: str) -> Markup:
-    return Markup("“<bdi>{}</bdi>”").format(_shortened(name))
+    return Markup("<bdi{}>“{}”</bdi>").format(_breakable(name), _shortened(name))
 
 
 def listing(items: Iterable[Any], most: int = 4, last: str = "and") -> Markup:
@@ -109,7 +113,11 @@ def sentence(text: str) -> str:
 
 def plain(html: str) -> str:
     """Worded HTML as text, for JSON, email and the terminal."""
-    return Markup(str(html).replace("<code>", "`").replace("</code>", "`").replace("<li>", " <li>")).striptags()
+    return Markup(re.sub("</?code[^>]*>", "`", str(html))).striptags()
+
+
+def _breakable(name: str) -> Markup:
+    return Markup(' class="long"' if re.search(r"\S{31}", name) else "")
 
 
 def _shortened(name: str) -> str:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +12,17 @@ from markupsafe import Markup
 from reportgen.checks.finding import Finding
 from reportgen.config.yaml_text import dump_settings
 from reportgen.report.formatting import FILTERS, plain
-
-TEMPLATES = Path(str(import_module("reportgen.templates").__file__)).parent
+from reportgen.resources import TEMPLATES
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     """A config may name a folder of templates, and a config must not be able to run code or touch files."""
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        harmless = type(obj).__module__.split(".")[0] in ("builtins", "jinja2", "markupsafe")
-        return super().is_safe_attribute(obj, attr, value) and (
-            harmless or not (callable(value) or isinstance(obj, Path))
-        )
+        plain_object = type(obj).__module__.startswith(("builtins", "jinja2", "markupsafe"))
+        our_method = attr == "tolist" or str(getattr(value, "__module__", "")).startswith("reportgen.")
+        harmless = plain_object or our_method or not (callable(value) or isinstance(obj, Path))
+        return harmless and super().is_safe_attribute(obj, attr, value)
 
 
 @dataclass(frozen=True)

@@ -118,15 +118,20 @@ def tick(value: float, _: Any = None) -> str:
 
 
 def short(name: str, most: int = 22) -> str:
-    """Cut in the middle, as names often differ only at their ends. East Asian letters count twice."""
+    """Cut in the middle, as names often differ only at their ends."""
     name = " ".join(name.split())
-    width = sum(
-        2 if unicodedata.east_asian_width(letter) == "W" else 1.25 if letter.isupper() else 1 for letter in name
-    )
+    width = sum(map(_width, name))
     if width <= most:
         return name
     kept = int(len(name) * (most - 1) / width)
     return name[: kept - kept // 2] + "…" + name[len(name) - kept // 2 :]
+
+
+def _width(letter: str) -> float:
+    """Roughly, in small Latin letters."""
+    if unicodedata.east_asian_width(letter) in ("W", "F") or letter in "WM@%":
+        return 1.9
+    return 1.35 if letter.isupper() or letter in "mw" else 1
 
 
 def _user_texts(axes: Axes) -> list[Text]:

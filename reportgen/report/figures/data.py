@@ -21,7 +21,7 @@ MAX_CLASSES = 14
 
 def heatmap(correlation: Correlation) -> Figure:
     """The lower triangle, with each column's name beside its row and above its column."""
-    names, size = [short(name, 24) for name in correlation.names], len(correlation.names) - 1
+    names, size = [short(name, 22) for name in correlation.names], len(correlation.names) - 1
     cell = max(min(0.4, 3.4 / size), 0.158)
     side, height = size * cell, max(size * cell + 0.25, 0.9)
     figure = Figure((FULL, height), dpi=DPI)

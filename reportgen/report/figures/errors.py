@@ -38,7 +38,7 @@ def calibration(result: Calibration) -> Figure:
             label=SIDE_NAMES[side],
         )
     percent_axes(axes)
-    axes.legend(loc="upper left")
+    axes.legend(loc="best")
     return figure
 
 
@@ -92,7 +92,9 @@ def _curves(axes: Axes, errors: ClassErrors, which: str, side: str, legend: bool
         if rank >= NAMED_CURVES:
             axes.plot(*getattr(result, which), color=PALE, linewidth=0.7, zorder=1)
             continue
-        colour = SIDE_COLOURS[side] if len(errors.labels) == 2 else CLASS_COLOURS[rank]
+        # A class keeps the colour that it has in the other figures, while there are enough to go round.
+        place = errors.labels.index(result.label) if len(errors.labels) <= len(CLASS_COLOURS) else rank
+        colour = SIDE_COLOURS[side] if len(errors.labels) == 2 else CLASS_COLOURS[place]
         lines += axes.plot(*getattr(result, which), color=colour, linewidth=1.4 if len(errors.labels) == 2 else 1.1)
         names.append(f"{short(result.label, 16)} (AUC {result.auc:.3f})")
     percent_axes(axes)

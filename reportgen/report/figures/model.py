@@ -14,6 +14,7 @@ from reportgen.report.figures.canvas import (
     CLASS_COLOURS,
     FULL,
     GREY,
+    INK,
     MARKERS,
     SIDE_COLOURS,
     log_scale,
@@ -32,11 +33,9 @@ def regions(plane: Regions, labels: tuple[str, ...], target: str) -> Figure:
         _class_regions(axes, plane, labels, size)
     else:
         low, high = np.quantile(plane.y, [0.02, 0.98])
-        _background(axes, plane, plane.answers, cmap="cividis", vmin=low, vmax=high, alpha=0.55)
+        _background(axes, plane, plane.answers, cmap="cividis", vmin=low, vmax=high, alpha=0.4)
         x, y = plane.points.T
-        dots = axes.scatter(
-            x, y, size, plane.y, cmap="cividis", vmin=low, vmax=high, edgecolors="white", linewidths=0.2
-        )
+        dots = axes.scatter(x, y, size, plane.y, cmap="cividis", vmin=low, vmax=high, edgecolors=INK, linewidths=0.25)
         scale = figure.add_axes((0.79, 0.16, 0.015, 0.8))
         figure.colorbar(dots, cax=scale, label=short(target, 36), format=FuncFormatter(tick))
     axes.set(xlim=plane.extent[:2], ylim=plane.extent[2:])

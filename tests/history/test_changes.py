@@ -1,0 +1,159 @@
+"""What a run says of the runs before it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.report.reading import words
+from tests.tables import audit, table
+
+STORED = Path(__file__).parent / "stored"
+WHOLE = table(rows=1000)
+FIRST = WHOLE[:800]
+
+
+@pytest.fixture
+def night(tmp_path):
+    def run(frame, target="y", **settings):
+        audit(frame, target, suite={"algorithms": ["linear"]}, **settings).write(tmp_path, ["json"])
+        return json.loads((tmp_path / "report.json").read_text())
+
+    return run
+
+
+def news(document, kind):
+    return [(finding["code"], *finding["columns"]) for finding in document["changes"][kind]]
+
+
+def finding(document, code):
+    return next((one for one in document["findings"] if one["code"] == code), None)
+
+
+def status(document, code):
+    return next(check["status"] for check in document["checks"] if check["code"] == code)
+
+
+def test_a_first_run_has_no_changes_and_assesses_nothing_over_time(night):
+    document = night(FIRST)
+    assert document["changes"] is None
+    assert {status(document, code) for code in ("schema-change", "data-drift", "score-drop", "holdout-reuse")} == {
+        "not_assessed"
+    }
+
+
+def test_growth_and_reordering_are_not_news(night):
+    night(FIRST)
+    for frame in (WHOLE[:850], WHOLE[:900], WHOLE.sample(frac=1, random_state=0)):
+        document = night(frame)
+        assert document["changes"]["news"] == []
+        assert status(document, "data-drift") == status(document, "score-drop") == "passed"
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "code", "column", "sentence"),
+    [
+        (FIRST.assign(e=(FIRST.y == "yes") + FIRST.e / 50), "target-leak", "e", "`e` gives the outcome away"),
+        (FIRST.drop(columns="e"), "schema-change", "e", "`e` has gone from the table"),
+        (FIRST.assign(f=FIRST.e.to_numpy()[::-1]), "schema-change", "f", "`f` is new in the table"),
+        (FIRST.assign(e=np.where(FIRST.e > 0, "high", "low")), "schema-change", "e", "from number to category"),
+        (FIRST.assign(e=FIRST.e + 0.6), "data-drift", "e", "`e` was at most"),
+        (FIRST.assign(e=FIRST.e.mask(FIRST.index % 4 == 0)), "data-drift", "e", "`e` was missing in 0% of the rows"),
+        (FIRST.assign(plan=FIRST.plan.mask(FIRST.e > 0, "plus")), "data-drift", "plan", "`plan` was “"),
+    ],
+    ids=["leak", "dropped", "added", "retyped", "moved", "gaps", "levels"],
+)
+def test_a_fault_is_new_once_stays_flagged_and_is_resolved_when_it_goes(night, spoiled, code, column, sentence):
+    night(FIRST)
+    appeared, stayed, gone = night(spoiled), night(spoiled), night(FIRST)
+    assert (code, column) in news(appeared, "new")
+    assert sentence in finding(appeared, code)["message"]
+    assert finding(stayed, code)
+    assert stayed["changes"]["news"] == []
+    assert (code, column) in news(gone, "resolved")
+    assert all(one["message"].startswith("Resolved:") for one in gone["changes"]["resolved"])
+    assert news(gone, "new") == []
+
+
+def test_a_lasting_change_becomes_the_new_normal(night):
+    small = FIRST[:200]
+    night(small)
+    flagged = [bool(finding(night(small.drop(columns="e")), "schema-change")) for _ in range(9)]
+    assert flagged == [True] * 7 + [False] * 2
+
+
+def test_drift_in_the_added_rows_is_not_hidden_by_the_old_ones(night):
+    night(FIRST)
+    added = WHOLE[800:850]
+    document = night(pd.concat([FIRST, added.assign(e=added.e + 2)]))
+    assert news(document, "new") == [("data-drift", "e")]
+    assert "of the 50 rows added since the last run" in finding(document, "data-drift")["message"]
+
+
+def test_a_real_drop_in_score_is_told(night):
+    before = night(FIRST)["model"]["cv"]["roc_auc"]["value"]
+    shuffled = np.random.default_rng(0).permutation(FIRST.y)
+    document = night(FIRST.assign(y=FIRST.y.where(FIRST.index % 2 == 0, shuffled)))
+    assert ("score-drop",) in news(document, "new")
+    assert f"against a usual {before:.3f}" in finding(document, "score-drop")["message"]
+    assert document["changes"]["score"]["moved"]
+
+
+def test_many_configurations_wear_out_a_test_set_and_hiding_its_scores_helps(night):
+    small = FIRST[:200]
+    assert not any(finding(night(small, model={"alpha": 0.01}), "holdout-reuse") for _ in range(6))
+    worn = [finding(night(small, model={"alpha": step / 1000}), "holdout-reuse") for step in range(1, 6)]
+    assert [bool(one) for one in worn] == [False] * 4 + [True]
+    assert not finding(night(small, **worn[-1]["config"]), "holdout-reuse")
+    assert not finding(night(small, seed=1), "holdout-reuse")
+
+
+def test_a_redrawn_holdout_is_told_and_an_id_prevents_it(night):
+    named = FIRST.assign(key=[f"K{number}" for number in FIRST.index])
+    night(named, id="key")
+    assert not night(named, id="key", drop=["e"])["changes"]["holdout_redrawn"]
+    night(named)
+    assert "drawn anew" in night(named, drop=["e"])["changes"]["news"][0]
+
+
+def test_another_target_or_table_is_not_compared(night, tmp_path):
+    night(FIRST)
+    assert night(FIRST, "plan")["changes"] is None
+    assert night(FIRST.add_prefix("x").rename(columns={"xy": "y"}))["changes"] is None
+    for name in ("sales.csv", "stock.csv", "sales-2024-01-01.csv", "sales-2024-01-02.csv"):
+        FIRST[:200].to_csv(tmp_path / name, index=False)
+        assert (night(tmp_path / name)["changes"] is not None) == name.endswith("02.csv")
+
+
+def test_a_muted_finding_is_not_called_resolved(night):
+    gappy = FIRST.assign(e=FIRST.e.mask(FIRST.index % 2 == 0))
+    assert finding(night(gappy), "missing-values")["severity"] == "warning"
+    assert news(night(gappy, checks={"mute": ["missing-values"]}), "resolved") == []
+
+
+@pytest.mark.parametrize("damage", ["{", '{"format_version": 1, "rows": "many"}'])
+def test_a_damaged_record_is_named_and_skipped(night, tmp_path, damage):
+    night(FIRST[:300])
+    night(FIRST[:320])
+    record = max(tmp_path.glob("runs/*/record.json"))
+    record.write_text(damage)
+    with pytest.warns(UserWarning, match=record.parent.name):
+        document = night(FIRST[:340])
+    assert document["changes"]["rows"] == {"before": 300, "now": 340}
+    assert document["damaged_history"] == [f"runs/{record.parent.name}/record.json"]
+
+
+@pytest.mark.parametrize("version", sorted(path.name for path in STORED.iterdir()))
+def test_a_history_of_each_released_format_opens_whole(tmp_path, version):
+    """Each holds three nights of `table()`: as it is, without `e`, and with `d` raised by 1."""
+    shutil.copytree(STORED / version, tmp_path, dirs_exist_ok=True)
+    report = audit(table().assign(c=table().c + 1))
+    report.write(tmp_path, ["html"])
+    document = report.to_dict()
+    assert document["damaged_history"] == []
+    assert news(document, "new") == [("data-drift", "c")]
+    assert news(document, "resolved") == [("data-drift", "d")]
+    assert "This is run 4 since" in words((tmp_path / "report.html").read_text())

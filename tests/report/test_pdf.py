@@ -1,0 +1,123 @@
+import re
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+from weasyprint import HTML
+from weasyprint.formatting_structure import boxes
+
+from reportgen.report.pdf import print_pdf
+from tests.report.reading import pdf_pages
+
+
+def letters(text):
+    return re.sub(r"[^A-Za-z0-9]", "", text)
+
+
+def test_it_is_small_tagged_and_has_bookmarks_and_page_numbers(each):
+    reader, pages = PdfReader(each.pdf), pdf_pages(each.pdf)
+    assert len(pages) <= 20
+    assert each.pdf.stat().st_size < 2e6
+    assert len(each.html.encode()) < 2e6
+    assert reader.trailer["/Root"]["/MarkInfo"]["/Marked"]
+    assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
+    bookmarks = {mark.title.split("\u2002")[-1]: reader.get_destination_page_number(mark) for mark in reader.outline[1]}
+    assert {"Findings", "The data", "Cross-validation", "Checklist"} <= bookmarks.keys()
+    assert re.search(rf"Cross-validation\s+{bookmarks['Cross-validation'] + 1}\b", contents_page(each.pdf))
+
+
+def contents_page(path):
+    command = ["pdftotext", "-layout", "-f", "2", "-l", "2", path, "-"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_every_figure_has_alt_text_in_the_tags(each):
+    def alts(node):
+        node = node.get_object()
+        if isinstance(node, list):
+            return [alt for child in node for alt in alts(child)]
+        if not isinstance(node, dict):
+            return []
+        return ([node["/Alt"]] if "/Alt" in node else []) + (alts(node["/K"]) if "/K" in node else [])
+
+    found = alts(PdfReader(each.pdf).trailer["/Root"]["/StructTreeRoot"])
+    assert len(found) == each.html.count("<img") >= 8
+    assert all(len(alt) > 15 for alt in found)
+
+
+def test_every_finding_is_in_the_pdf(written):
+    report = written("faulty")
+    text = letters("".join(pdf_pages(report.pdf)))
+    assert len(report.json["findings"]) >= 5
+    assert all(letters(finding["message"].split(". ", 1)[1]) in text for finding in report.json["findings"])
+
+
+def test_page_one_stands_alone(each):
+    first, second = pdf_pages(each.pdf)[:2]
+    assert "What to do next" in first
+    assert "checks," in first
+    assert second.startswith("Contents")
+
+
+def test_nothing_leaves_its_box_and_no_heading_is_stranded(each):
+    def overflowing(box, left, right):
+        if isinstance(box, boxes.TableCellBox | boxes.InlineBlockBox):
+            left, right = max(left, box.border_box_x()), min(right, box.border_box_x() + box.border_width())
+        if isinstance(box, boxes.TextBox | boxes.ReplacedBox):
+            inside = left - 1 <= box.position_x and box.position_x + box.width <= right + 1
+            return [] if inside else [getattr(box, "text", "image").strip()]
+        return [text for child in getattr(box, "children", ()) for text in overflowing(child, left, right)]
+
+    for page in HTML(string=each.html).render().pages:
+        sheet = page._page_box
+        body = sheet.children[0]
+        assert not any(overflowing(body, sheet.margin_left, sheet.margin_left + sheet.width))
+        lines = [box for box in body.descendants() if isinstance(box, boxes.LineBox)]
+        assert max(lines, key=lambda line: line.position_y).element_tag not in ("h2", "h3", "th")
+        assert max(line.position_y + line.height for line in lines) <= sheet.margin_top + sheet.height + 1
+
+
+def test_margins_are_clear_and_no_page_is_half_empty(each, tmp_path):
+    subprocess.run(["pdftoppm", "-r", "40", "-gray", each.pdf, tmp_path / "page"], check=True)
+    inked = [np.asarray(Image.open(path)) < 235 for path in sorted(tmp_path.iterdir())]
+    assert not any(page[:, :22].any() or page[:, -22:].any() for page in inked)
+    bodies = [page[: int(0.93 * len(page))].any(axis=1) for page in inked[1:-1]]
+    assert min(np.flatnonzero(rows).max() / len(rows) for rows in bodies) > 0.5
+
+
+def test_the_paper_size_follows_the_config(written):
+    assert round(PdfReader(written("binary").pdf).pages[0].mediabox.width) == 595
+    assert round(PdfReader(written("awkward").pdf).pages[0].mediabox.width) == 612
+
+
+@pytest.mark.xdist_group("awkward")
+def test_greek_arabic_and_chinese_names_are_printed_with_real_glyphs(written):
+    pdf = written("awkward").pdf
+    text = "".join(pdf_pages(pdf))
+    assert "Ελληνικά" in text
+    assert "中文标签" in text
+    assert re.search("[\u0600-\u06ff\ufe70-\ufeff]{4}", text)
+    assert "CJK" in subprocess.run(["pdffonts", pdf], capture_output=True, text=True, check=True).stdout
+
+
+def test_the_renderer_fetches_neither_urls_nor_files(tmp_path):
+    requests = []
+
+    class Recorder(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_error(404)
+
+    Image.new("RGB", (9, 9)).save(tmp_path / "private.png")
+    with HTTPServer(("127.0.0.1", 0), Recorder) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        sources = (f"http://127.0.0.1:{server.server_port}/a.png", (tmp_path / "private.png").as_uri())
+        pdf = print_pdf("<p>Text</p>" + "".join(f'<img alt="Logo" src="{source}">' for source in sources))
+        server.shutdown()
+    (tmp_path / "out.pdf").write_bytes(pdf)
+    assert requests == []
+    assert len(PdfReader(tmp_path / "out.pdf").pages[0].images) == 0

@@ -1,0 +1,84 @@
+"""The docs' examples and every sample config run, and the reference pages are complete."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from reportgen.cli import main
+from reportgen.codes import CODES
+from reportgen.config.loading import merged
+from reportgen.config.mistakes import keys
+from reportgen.config.yaml_text import dump, parse
+from tests.tables import table
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+QUICKLY = ["--format", "json", "--set", "tuning.calls=0", "--set", "suite.algorithms=[linear]", "--jobs", "1"]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """A working directory with the files that the docs speak of."""
+    table(rows=300).rename(columns={"y": "churned", "e": "age"}).to_csv(tmp_path / "customers.csv", index=False)
+    Image.new("RGB", (9, 9)).save(tmp_path / "logo.png")
+    for name in ("churn", "prices", "claims"):
+        (tmp_path / f"{name}.yaml").write_text("data: {path: customers.csv, target: churned}")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    return tmp_path
+
+
+@pytest.mark.parametrize("config", sorted((ROOT / "sample_configs").glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_sample_config_writes_a_complete_report(config, desk):
+    assert main(["run", str(config), "--out", "out", "--format", "html,json", "--jobs", "1"]) == 0
+    assert json.loads((desk / "out" / "report.json").read_text())["verdict"] in ("pass", "review")
+
+
+def test_the_commands_in_the_docs_run(desk):
+    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [shlex.split(line.split(">")[0], comments=True) for line in lines]
+    commands = [words[1:] for words in commands if words and words[0] in ("reportgen", ".venv/bin/reportgen")]
+    assert len(commands) >= 6
+    for words in commands:
+        assert main(words + (QUICKLY if words[0] == "run" else [])) == 0, words
+
+
+def test_the_configs_in_the_docs_are_valid(desk):
+    examples = [block for page in PAGES for block in blocks(page, "yaml") if "runs-on" not in block]
+    assert len(examples) >= 5
+    for block in examples:
+        settings = parse(block, "example")
+        if not {"path", "builtin"} & settings.get("data", {}).keys():
+            settings = merged({"data": {"path": "customers.csv", "target": "churned"}}, settings)
+        (desk / "example.yaml").write_text(dump(settings))
+        assert main(["validate", "example.yaml"]) == 0, block
+
+
+def test_the_python_examples_run(desk, capsys):
+    exec("\n".join(blocks(ROOT / "docs" / "python.md", "python")), {})
+    assert "zeros after" in capsys.readouterr().out
+    assert (desk / "reports" / "churn" / "report.pdf").exists()
+
+
+def test_every_key_and_code_is_documented():
+    text = "".join(page.read_text() for page in PAGES)
+    assert [key for key, _ in keys() if not re.search(rf"[`.{{ ]{key.rpartition('.')[2]}[`:,}}.]", text)] == []
+    assert [code for code in CODES if code not in (ROOT / "docs" / "findings.md").read_text()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
