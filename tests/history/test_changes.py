@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.delivery.brief import briefs_of
+from reportgen.delivery.ledger import Ledger
+from reportgen.delivery.store import Store
 from tests.report.reading import words
 from tests.tables import audit, table
 
@@ -148,8 +151,11 @@ def test_a_damaged_record_is_named_and_skipped(night, tmp_path, damage):
 
 @pytest.mark.parametrize("version", sorted(path.name for path in STORED.iterdir()))
 def test_a_history_of_each_released_format_opens_whole(tmp_path, version):
-    """Each holds three nights of `table()`: as it is, without `e`, and with `d` raised by 1."""
+    """Each holds three nights of `table()`: as it is, without `e`, and with `d` raised by 1. Two were mailed."""
     shutil.copytree(STORED / version, tmp_path, dirs_exist_ok=True)
+    assert [bool(brief.news) for brief in briefs_of(Store(tmp_path).history().records)] == [False, True, True]
+    (account,) = Ledger.read(tmp_path).series.values()
+    assert set(account.delivered.values()) == {sorted((tmp_path / "runs").iterdir())[1].name}
     report = audit(table().assign(c=table().c + 1))
     report.write(tmp_path, ["html"])
     document = report.to_dict()
