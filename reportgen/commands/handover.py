@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,9 @@ class Handover:
                 published = self.store.publish(rendered.files, rendered.record, config.output.keep_runs)
         except InputError as error:
             return self.fail(Exit.BAD_INPUT, str(error))
+        except (MemoryError, BrokenExecutor):
+            advice = "Use fewer --jobs, fewer rows or columns, or a larger machine."
+            return self.fail(Exit.FAULT, f"The audit ran out of memory, or one of its workers was killed. {advice}")
         except Exception as error:
             return self.fail(Exit.FAULT, f"a fault in reportgen: {Fault.of('audit', error).error}")
 

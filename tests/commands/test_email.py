@@ -1,0 +1,73 @@
+"""Mail from the command line, through a real server."""
+
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+
+from tests.commands.outputs import report
+
+READER, OPERATOR = "risk@example.org", "ops@example.org"
+
+
+@pytest.fixture
+def server(smtp_server):
+    return smtp_server(login=True)
+
+
+@pytest.fixture
+def mailed(config, server):
+    return lambda *name, **sections: config(*name, email=server.email_section(operator=OPERATOR), **sections)
+
+
+def test_the_pdf_arrives_and_opens(cli, mailed, server):
+    assert cli("run", mailed(title="Spring audit"), "--send", "--format", "pdf").code == 0
+    (mail,) = server.received
+    assert (mail.recipients, mail.encrypted, mail.logged_in) == ([READER], True, True)
+    pdf = mail.attachment.get_content()
+    assert pdf == Path("reports/audit/report.pdf").read_bytes()
+    assert "Spring audit" in PdfReader(BytesIO(pdf)).pages[0].extract_text()
+
+
+def test_without_send_there_is_only_a_preview(cli, mailed, server):
+    assert cli("run", mailed()).code == 0
+    assert cli("run", mailed(sede=1)).code == 2
+    assert server.connections == 0
+    assert Path("reports/audit/report.eml").exists()
+
+
+def test_refused_mail_is_exit_4_and_can_be_sent_again(cli, mailed, server):
+    server.script[READER] = ["550 No such user"]
+    ran = cli("run", mailed(), "--send")
+    assert (ran.code, server.received) == (4, [])
+    assert READER in ran.err
+    assert report()["verdict"] != "incomplete"
+    assert cli("resend", mailed()).code == 0
+    assert len(server.inbox(READER)) == 1
+
+
+def test_a_test_message(cli, mailed, server):
+    assert cli("test-email", mailed()).code == 0
+    assert [mail.recipients for mail in server.received] == [[READER, OPERATOR]]
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+@pytest.mark.parametrize(
+    ("mistake", "told"), [({"data": {"path": "absent.csv", "target": "y"}}, "absent.csv"), ({"sede": 1}, "'sede'")]
+)
+def test_the_operator_hears_of_a_failed_run(cli, config, mailed, server, mistake, told, in_batch):
+    others = [config("other.yaml")] if in_batch else []
+    assert cli("run", mailed(**mistake), *others, "--send").code == 2
+    (mail,) = server.received
+    assert mail.recipients == [OPERATOR]
+    assert told in mail.text
+
+
+def test_a_missing_password_is_told_before_the_data_is_read(cli, mailed, server, monkeypatch):
+    (variable,) = server.environment
+    monkeypatch.delenv(variable)
+    ran = cli("run", mailed(), "--send")
+    assert ran.code == 2
+    assert variable in ran.err
+    assert "reading" not in ran.err
