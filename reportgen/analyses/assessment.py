@@ -30,11 +30,8 @@ class Assessment:
     @property
     def shown_side(self) -> str:
         """The held-out rows that page one and the curves use."""
-        return (
-            "test"
-            if self.test is not None and self.scores["test"].keys() >= self.scores["cv"].keys() - {"precision"}
-            else "cv"
-        )
+        needed = self.scores["cv"].keys() - {"precision"}  # a test set that lacks a class cannot give them all
+        return "test" if self.test is not None and self.scores["test"].keys() >= needed else "cv"
 
     @property
     def shown(self) -> Predictions:
@@ -60,8 +57,9 @@ def assess(
     sides = {"train": replace(train, threshold=threshold), "cv": replace(cv, threshold=cv_threshold)}
     if test is not None:
         sides["test"] = replace(test, threshold=threshold)
+    metrics = [metric for metric in study.task.metrics if has_probabilities or metric != "log_loss"]
     scores = {
-        side: {metric: score for metric in study.task.metrics if (score := estimate(metric, predictions))}
+        side: {metric: score for metric in metrics if (score := estimate(metric, predictions))}
         for side, predictions in sides.items()
     }
     result = Assessment(

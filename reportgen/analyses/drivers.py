@@ -38,15 +38,6 @@ def find_drivers(sample: Sample, validation: Validation) -> list[Driver]:
         one_way = sample.encoder.terms[terms[0]].kind == "number" and raw.shape[1] == 1 and len(signs) == 1
         steady = bool(share.min() >= 0.4 * share.mean() > 0)
         direction = int(signs.pop()) if one_way else 0
-        drivers.append(
-            Driver(
-                name,
-                float(share.mean()),
-                float(share.min()),
-                float(share.max()),
-                int((share > 0).sum()),
-                steady,
-                direction,
-            )
-        )
+        mean, low, high = float(share.mean()), float(share.min()), float(share.max())
+        drivers.append(Driver(name, mean, low, high, int((share > 0).sum()), steady, direction))
     return sorted(drivers, key=lambda driver: -driver.share)

@@ -36,7 +36,7 @@ def score_folds(model: Assessment, task: Task) -> FoldScores:
     for number in np.unique(model.fold):
         held = model.cv.take(model.fold == number)
         counts = np.bincount(held.y, minlength=task.classes).tolist() if task.classes else []
-        scores = {metric: value for metric in task.metrics if (value := value_of(metric, held)) is not None}
+        scores = {metric: value for metric in model.scores["cv"] if (value := value_of(metric, held)) is not None}
         folds.append(Fold(len(held.rows), counts, scores))
     spread = {}
     for metric in task.metrics:

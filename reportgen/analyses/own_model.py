@@ -31,6 +31,10 @@ class OwnModel:
         wanted, suits = ("classifier", is_classifier) if study.task.classes else ("regressor", is_regressor)
         if not (hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type) and suits(estimator)):
             raise InputError(f"`estimator` must be a scikit-learn {wanted}, as the target is {study.task.name}.")
+        if study.task.lead == "log_loss" and not hasattr(estimator, "predict_proba"):
+            raise InputError(
+                "Log loss needs an `estimator` with predict_proba. Name another metric.", "cross_validation.metric"
+            )
         inner = estimator
         while not hasattr(inner, "steps") and getattr(inner, "estimator", None) is not None:
             inner = inner.estimator  # a search or a calibrator around a pipeline

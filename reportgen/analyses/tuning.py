@@ -9,7 +9,7 @@ from reportgen.analyses.study import folds_of
 from reportgen.config.schema import Config
 from reportgen.models.linear import Batch, Sample, Settings
 from reportgen.models.metrics import METRICS
-from reportgen.models.trials import Trial, run_trial, trial_settings
+from reportgen.models.trials import Trial, comparable, run_trial, trial_settings
 
 OPENING_TRIALS = 8
 _CANDIDATES = 400
@@ -87,25 +87,29 @@ def tune(sample: Sample, config: Config) -> Tuning:
         points.append(point)
         costs.append(float(np.nan_to_num(np.nanmean(trials[-1].costs))))
         # The surrogate models the log of the distance from a perfect score, so that bad trials do not drown good ones.
-        floor = 0.01 * abs(costs[0] - perfect) + 1e-12
+        floor = 0.01 * abs(costs[0] - perfect) or 1e-12
         optimizer.tell(point, float(np.log(costs[-1] - perfect + floor)))
 
-    best = min(range(len(trials)), key=lambda i: (round(costs[i], 9), round(trials[i].losses.mean(), 6), points[i]))
-    surface = None
-    if optimizer.models:
-        grid = np.meshgrid(*[np.linspace(0, 1, _GRID)] * len(ranges), indexing="ij")
-        mean, spread = optimizer.models[-1].predict(np.column_stack([axis.ravel() for axis in grid]), return_std=True)
-        expected, low, high = (
-            sign * (np.maximum(np.exp(mean + sign * z * spread) - floor, 0) + perfect).reshape(grid[0].shape)
-            for z in (0, -2, 2)
-        )
-        surface = Surface([np.geomspace(first, last, _GRID) for first, last in ranges.values()], expected, low, high)
+    rounded = comparable(np.array(costs))
+    best = min(range(len(trials)), key=lambda i: (rounded[i], round(trials[i].losses.mean(), 6), points[i]))
+    surface = _surface(optimizer.models[-1], ranges, sign, perfect, floor) if optimizer.models else None
     results = [
         TrialResult(values_at(point), sign * cost, trial.abandoned)
         for point, cost, trial in zip(points, costs, trials, strict=True)
     ]
     settings = trial_settings(config, **results[best].settings)
     return Tuning(metric, ranges, results, best, settings, trials[best].fits.weights.mean(axis=0), surface, len(sample))
+
+
+def _surface(surrogate: Any, ranges: dict[str, list[float]], sign: int, perfect: float, floor: float) -> Surface:
+    """The surrogate's mean and two deviations either side, turned back from log distances into scores."""
+    grid = np.meshgrid(*[np.linspace(0, 1, _GRID)] * len(ranges), indexing="ij")
+    mean, spread = surrogate.predict(np.column_stack([axis.ravel() for axis in grid]), return_std=True)
+    expected, low, high = (
+        sign * (np.maximum(np.exp(mean + sign * z * spread) - floor, 0) + perfect).reshape(grid[0].shape)
+        for z in (0, -2, 2)
+    )
+    return Surface([np.geomspace(first, last, _GRID) for first, last in ranges.values()], expected, low, high)
 
 
 def _optimizer(dimensions: int, seed: int) -> Any:

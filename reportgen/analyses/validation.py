@@ -10,7 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.data.rows import Folds, Rows
 from reportgen.models.linear import Batch, Fits, Sample, Settings
 from reportgen.models.metrics import Predictions
-from reportgen.models.trials import run_trial, trial_settings
+from reportgen.models.trials import comparable, run_trial, trial_settings
 
 ONE_INNER_FOLD_FROM = 4000
 _PATIENCE = 2
@@ -44,7 +44,7 @@ def _choose_within(sample: Sample, outer: Folds, config: Config) -> tuple[list[S
     for settings in path:
         trial = run_trial(batch, inner.held, settings, near, best_loss.mean())
         near = trial.fits.weights
-        cost = np.nan_to_num(trial.costs).reshape(count, -1).mean(axis=1).round(9)
+        cost = comparable(np.nan_to_num(trial.costs).reshape(count, -1).mean(axis=1))
         loss = trial.losses.reshape(count, -1).mean(axis=1)
         better = (cost < best_cost) | ((cost == best_cost) & (loss < best_loss))
         gained = np.mean(best_loss - np.minimum(loss, best_loss)) > 2e-4 * loss.mean()

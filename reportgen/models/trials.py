@@ -29,6 +29,12 @@ def trial_settings(config: Config, **searched: float) -> Settings:
     return replace(own, epochs=budget if config.tuning.epochs == "auto" else config.tuning.epochs, **searched)  # type: ignore[arg-type]
 
 
+def comparable(costs: np.ndarray) -> np.ndarray:
+    """Rounded to nine digits in any unit, so that equal scores tie whatever the order of their sums."""
+    fraction, exponent = np.frexp(costs)
+    return np.ldexp(fraction.round(9), exponent)
+
+
 def run_trial(batch: Batch, held: np.ndarray, settings: Settings, near: np.ndarray | None, best_loss: float) -> Trial:
     """A run to convergence is abandoned once its held-out loss is clearly above `best_loss` and still rising."""
     shares = held / held.sum(axis=1, keepdims=True)
