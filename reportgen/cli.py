@@ -26,6 +26,9 @@ exit codes:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # a scheduler may start the command with these closed
+            setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
     options = _parser().parse_args(arguments)
     # Work is shared out among processes, so the numerical libraries need not start threads of their own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

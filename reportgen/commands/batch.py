@@ -11,6 +11,7 @@ from pathlib import Path
 from reportgen.commands.exits import Exit, worst
 from reportgen.commands.handover import Ending, Handover, refused
 from reportgen.commands.options import load_job, located
+from reportgen.commands.terminal import say
 from reportgen.config.loading import name_of
 from reportgen.delivery.store import Store, write_atomically
 from reportgen.errors import InputError
@@ -41,7 +42,7 @@ def run_batch(options: Namespace) -> Exit:
     directory = (options.out or (parents.pop() if len(parents) == 1 else Path("reports"))).resolve()
     with Store(directory).locked():
         write_atomically(directory / "index.html", index_page([endings[name] for name in names], directory))
-    print(directory / "index.html")
+    say(directory / "index.html")
     return worst(ending.code for ending in endings.values())
 
 

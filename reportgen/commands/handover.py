@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.commands.exits import Exit, worst
 from reportgen.commands.options import located
+from reportgen.commands.terminal import say
 from reportgen.config.email import EmailConfig
 from reportgen.config.loading import Job, email_alone, parse_assignments
 from reportgen.delivery.store import History, Store
@@ -67,7 +68,7 @@ class Handover:
         brief = rendered.record["brief"]
         for warning in rendered.warnings + published.warnings:
             print(f"warning: {warning}", file=sys.stderr)
-        _print(f"{job.name}: {brief['verdict'].upper()}. {brief['verdict_sentence']}", *map(str, published.paths))
+        say(f"{job.name}: {brief['verdict'].upper()}. {brief['verdict_sentence']}", *published.paths)
         severities = {flag["severity"] for flag in rendered.record.get("findings", [])}
         codes = [Exit.FINDING] if severities & FAILING[config.fail_on] else []
         if brief["verdict"] == "incomplete":
@@ -113,10 +114,3 @@ def _tell_operator(email: EmailConfig | None, title: str, problem: str, quiet: b
 def _failed(name: str, code: Exit, problem: str, in_batch: bool) -> Ending:
     print(f"error: {name}: {problem}" if in_batch else f"error: {problem}", file=sys.stderr)
     return Ending(name, code, problem=problem)
-
-
-def _print(*lines: str) -> None:
-    """A column's name may hold control characters, or letters that cron's encoding lacks."""
-    for line in lines:
-        text = "".join(letter if letter.isprintable() else " " for letter in line)
-        print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)

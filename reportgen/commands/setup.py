@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.commands.exits import Exit, worst
 from reportgen.commands.options import load_job, located
+from reportgen.commands.terminal import say
 from reportgen.config.loading import Job, is_config
 from reportgen.config.schema import json_schema
 from reportgen.config.yaml_text import dump_settings, inline
@@ -34,7 +35,7 @@ def init(options: Namespace) -> Exit:
         path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place with --out.") from None
-    print(path)
+    say(path)
     return Exit.OK
 
 
@@ -43,12 +44,12 @@ def validate(options: Namespace) -> Exit:
 
 
 def schema(options: Namespace) -> Exit:
-    print(json.dumps(json_schema(), indent=1))
+    say(*json.dumps(json_schema(), indent=1).splitlines())
     return Exit.OK
 
 
 def version(options: Namespace) -> Exit:
-    print(f"reportgen {metadata.version('reportgen')}")
+    say(f"reportgen {metadata.version('reportgen')}")
     return Exit.OK
 
 
@@ -66,7 +67,7 @@ def _validate(source: Path, options: Namespace) -> Exit:
         print(f"error: {error}", file=sys.stderr)
         return Exit.BAD_INPUT
     dataset = study.dataset
-    print(
+    say(
         f"{source}: valid. A {study.task.name} target, {len(dataset.features):,} of {len(dataset.columns):,} columns "
         f"as features, {len(dataset.train):,} training and {len(dataset.test):,} test rows."
     )

@@ -65,7 +65,7 @@ def from_file(path: Path, overrides: Settings) -> Job:
     """The audit that a config describes, or that of a data file."""
     command = shlex.join(["reportgen", "run", str(path), *_as_flags(overrides)])
     if not is_config(path):
-        if "target" not in overrides.get("data", {}):
+        if not _holds(overrides, ("data", "target")):
             raise InputError(f"Say which column of {path} to predict: add --target COLUMN.")
         return _job(name_of(path), {"data": {"path": str(path)}}, command, Origin(overrides=overrides))
     text = _read(path)

@@ -1,5 +1,7 @@
 """Mail from the command line, through a real server."""
 
+import os
+from contextlib import redirect_stdout
 from io import BytesIO
 from pathlib import Path
 
@@ -44,6 +46,15 @@ def test_refused_mail_is_exit_4_and_can_be_sent_again(cli, mailed, server):
     assert READER in ran.err
     assert report()["verdict"] != "incomplete"
     assert cli("resend", mailed()).code == 0
+    assert len(server.inbox(READER)) == 1
+
+
+@pytest.mark.parametrize("output", ["closed", "no longer read"])
+def test_mail_goes_out_whatever_becomes_of_standard_output(cli, mailed, server, output):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe, redirect_stdout(None if output == "closed" else pipe):
+        assert cli("run", mailed(), "--send").code == 0
     assert len(server.inbox(READER)) == 1
 
 

@@ -90,6 +90,7 @@ def test_bad_input_gets_one_message_and_leaves_the_earlier_report(cli, config):
         ([path, "--set", "data.path=single.csv"], "a single class"),
         (["broken.yaml"], "broken.yaml, line 1"),
         (["table.csv"], "add --target"),
+        (["table.csv", "--set", "data=3"], "'data' should be"),
         ([path, "--format", "docx"], "'pdf'"),
         ([path, "--send"], "no `email` section"),
         ([path, "--set", "suite.algorithms=[{name: linear, params: {c: 1}}]"], "Did you mean 'C'?"),
