@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from reportgen.checks import columns, leakage, model, over_time, rows, segments, split, values
+from reportgen.checks import columns, groups, leakage, model, outliers, over_time, rows, segments, split, values
 from reportgen.checks.finding import Finding
 
 Checks = dict[str, Callable[..., Iterable[Finding]]]
@@ -14,7 +14,7 @@ OF_DATA: Checks = {
     "non-finite": values.non_finite,
     "mixed-types": values.mixed_types,
     "spelling-variants": values.spelling_variants,
-    "outliers": values.outliers,
+    "outliers": outliers.outliers,
     "constant-column": columns.constant_column,
     "duplicate-column": columns.duplicate_column,
     "identifier-column": columns.identifier_column,
@@ -28,7 +28,7 @@ OF_DATA: Checks = {
     "small-sample": rows.small_sample,
     "target-leak": leakage.target_leak,
     "identifier-leak": leakage.identifier_leak,
-    "group-leak": leakage.group_leak,
+    "group-leak": groups.group_leak,
     "train-test-overlap": leakage.train_test_overlap,
     "time-overlap": leakage.time_overlap,
     "feature-shift": split.feature_shift,
@@ -86,20 +86,26 @@ EXPLAINED_BY = {
     "underfitting": ("not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
     "miscalibration": (*_BROKEN_FIT, "overfitting", "underfitting"),
     "unstable-folds": (*_BROKEN_FIT, "outliers"),
-    "weak-segment": (*_BROKEN_FIT, "underfitting", "target-leak", "group-leak"),
+    "weak-segment": ("no-signal", "not-converged", "target-leak", "group-leak"),
     "tuning-at-bound": ("no-signal", "target-leak"),
     "sorted-rows": ("group-leak",),
     "score-drop": ("no-signal",),
 }
+"""A finding becomes a side note when one of these stands, as a warning or worse, and would bring it about."""
+
 EXPLAINED_IN_SAME_COLUMN = {
     "missing-values": ("target-leak",),
     "mixed-types": ("target-leak",),
     "disguised-missing": ("target-leak",),
+    "outliers": ("target-leak",),
+    "weak-segment": ("disguised-missing", "outliers"),
     "identifier-leak": ("group-leak",),
+    "dominant-feature": ("group-leak",),
     "high-cardinality": ("group-leak", "target-leak"),
     "unseen-category": ("spelling-variants", "group-leak"),
     "feature-shift": ("unseen-category", "spelling-variants", "group-leak"),
 }
+"""The same, where the cause has to name the finding's columns."""
 
 URGENCY = (
     "target-leak",

@@ -12,6 +12,12 @@ from reportgen.data.encoding import standardised
 from reportgen.data.hashing import codes
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME
 
+COPY_ASSOCIATION = 0.97
+"""Only pairs this closely related are compared value by value."""
+MAX_DROPPED = 12
+"""Advice to drop more columns than this is a choice for the user, not lines to paste."""
+_ROWS_COMPARED = 100_000
+
 
 def constant_column(probe: Probe) -> Iterator[Finding]:
     for column in probe.dataset.with_role("constant", "empty"):
@@ -64,7 +70,7 @@ def collinearity(probe: Probe) -> Iterator[Finding]:
         "combinations": sums[:3],
     }
     redundant = _covering(pairs, [combination.column for combination in sums])
-    fix = {"data": {"drop": redundant}} if len(redundant) <= 12 else {}
+    fix = {"data": {"drop": redundant}} if len(redundant) <= MAX_DROPPED else {}
     yield Finding("collinearity", "info", tuple(dict.fromkeys(columns)), facts, fix)
 
 
@@ -77,9 +83,9 @@ def _correlation(probe: Probe) -> Correlation:
 def _duplicates(probe: Probe) -> Iterator[tuple[Pair, str]]:
     copies = set()
     for pair in _correlation(probe).strong:
-        if abs(pair.value) < 0.97 or pair.second in copies:
+        if abs(pair.value) < COPY_ASSOCIATION or pair.second in copies:
             continue
-        first, second = (probe.dataset.columns[name].values[:100_000] for name in (pair.first, pair.second))
+        first, second = (probe.dataset.columns[name].values[:_ROWS_COMPARED] for name in (pair.first, pair.second))
         a, b = codes(first), codes(second)
         if pair.numeric and np.array_equal(first, second, equal_nan=True):
             way = "equal"
@@ -103,6 +109,8 @@ def _on_one_line(first: np.ndarray, second: np.ndarray) -> bool:
 def _covering(pairs: list[Pair], dropped: list[str]) -> list[str]:
     """Few columns whose removal leaves no strong pair."""
     dropped = list(dropped)
-    while len(dropped) <= 12 and (pairs := [p for p in pairs if p.first not in dropped and p.second not in dropped]):
+    while len(dropped) <= MAX_DROPPED and (
+        pairs := [p for p in pairs if p.first not in dropped and p.second not in dropped]
+    ):
         dropped.append(Counter(name for pair in pairs for name in (pair.second, pair.first)).most_common(1)[0][0])
     return dropped

@@ -41,11 +41,11 @@ class CheckResult:
     code: str
     status: Status
     reason: str | None = None
-    """A key of templates/reasons.j2 if not assessed, the user's words if muted, the fault if it crashed."""
+    """A key of templates/checks.j2 if not assessed, the user's words if muted, the fault if it crashed."""
 
 
 class NotAssessed(Exception):
-    """The check cannot judge this data. The argument is a key of templates/reasons.j2."""
+    """The check cannot judge this data. The argument is a key of templates/checks.j2."""
 
 
 def warn_if(matters: bool | np.bool_) -> Severity:

@@ -11,16 +11,23 @@ from reportgen.checks.statistics import binned, clustering, group_means, outcome
 from reportgen.data.dataset import grouped_by
 from reportgen.data.hashing import codes
 from reportgen.data.table import Column
+from reportgen.models.linear import Sample
 
 MIN_GROUPS, MANY_GROUPS = 10, 50
-_SMALL_GROUP = 60
+SMALL_GROUP = 60
+MIN_TARGET_SHARE, NAMED_SHARE, DECISIVE_SHARE = 0.05, 0.3, 0.7
+"""Of the target's variance, between groups: to count at all, where only the name shows them, and in large groups."""
+MIN_FEATURE_SHARE = 0.25
+ALL_TREND = 0.9
+"""A number whose trend explains this much of the target is a copy of it, not the name of a group."""
+NUMBER_HANDICAP = 0.05
 _PATTERNS = (
     r"^(.+)[^A-Za-z0-9][A-Za-z0-9]*$",
     r"^(.+)(?:[^A-Za-z0-9][A-Za-z0-9]*){2}$",
     r"^([A-Za-z0-9]+)[^A-Za-z0-9]",
     r"^(.*[0-9])[A-Za-z]+[0-9]*$",
 )
-_TERMS_TRIED, _LEVELS_TRIED = 200, 20_000
+_TERMS_TRIED, _LEVELS_TRIED, _OUTCOME_BINS = 200, 20_000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,46 +37,57 @@ class Grouping:
     groups: np.ndarray
     """For each row of the dataset. A row without a value is a group of its own."""
     likeness: float
-    """The share of the target's variance that lies between groups."""
+    """How alike the rows of a group are, from 0 to 1: half for the target, and half for the other columns."""
     recognisable: bool
     """Whether other columns tell the groups apart, so that a model can recognise one without its name."""
 
 
-def find_groupings(study: Study) -> list[Grouping]:
+def find_groupings(study: Study, sample: Sample) -> list[Grouping]:
     """Those in which the target clusters, the likeliest first. Only a price shows that one does harm."""
-    sample = study.sample
-    once = sample.rows.once()
-    index, targets = sample.rows.index[once], outcomes(study.task, sample.rows.y[once])
-    candidates = list(_candidates(study, index))
-    found = []
-    for column, pattern in candidates:
-        values = column.values[index]
-        known = ~column.gaps[index]
-        groups = codes(values[known])
-        sizes = np.bincount(groups)
-        if len(sizes) < MIN_GROUPS or sizes[sizes > 1].sum() < 0.1 * len(index) or sizes.max() > 0.25 * len(index):
-            continue
-        # A measurement's neighbouring values have like targets too; only what that trend leaves is a group's own.
-        trend = binned(values[known], int(np.clip(len(sizes) // 8, 2, 30))) if column.kind == "number" else 0 * groups
-        likeness, p_value = clustering(groups, _less(trend, targets[known]))
-        best = likeness.argmax()
-        calendar_like = column.kind == "number" and len(sizes) <= 12
-        small = (
-            (sizes.mean() <= _SMALL_GROUP and not calendar_like) or len(sizes) > MANY_GROUPS or likeness[best] >= 0.7
-        )
-        if (
-            not small
-            or likeness[best] < 0.05
-            or p_value[best] * len(candidates) > study.config.checks.thresholds.significance
-        ):
-            continue
-        others = [i for i, term in enumerate(sample.encoder.terms) if term.column != column.name][:_TERMS_TRIED]
-        alike, alike_p = clustering(groups, _less(trend, sample.matrix[np.ix_(once[known], others)].astype(float)))
-        recognisable = bool(((alike >= 0.25) & (alike_p < 1e-6)).any())
-        named = len(sizes) > MANY_GROUPS and likeness[best] >= 0.3 and study.dataset.roles[column.name] == "feature"
-        if recognisable or (named and not pattern):
-            found.append(Grouping(column.name, pattern, row_groups(column), float(likeness[best]), recognisable))
-    return sorted(found, key=lambda one: (study.dataset.columns[one.column].kind == "number", -round(one.likeness, 2)))
+    sample = sample.take(sample.rows.once())
+    candidates = list(_candidates(study, sample.rows.index))
+    found = [_examine(study, sample, column, pattern, len(candidates)) for column, pattern in candidates]
+
+    def rank(one: Grouping) -> float:
+        # A whole number that describes each entity groups the rows as well as its name does.
+        return one.likeness - (NUMBER_HANDICAP if study.dataset.columns[one.column].kind == "number" else 0)
+
+    return sorted(filter(None, found), key=rank, reverse=True)
+
+
+def _examine(study: Study, sample: Sample, column: Column, pattern: str | None, tests: int) -> Grouping | None:
+    known = np.flatnonzero(~column.gaps[sample.rows.index])
+    values, y = column.values[sample.rows.index[known]], sample.rows.y[known]
+    groups = codes(values)
+    sizes = np.bincount(groups)
+    if len(sizes) < MIN_GROUPS or sizes[sizes > 1].sum() < len(sample) / 10 or sizes.max() > len(sample) / 4:
+        return None
+
+    # A measurement's neighbouring values have like targets too; only what that trend leaves is a group's own.
+    is_number, targets = column.kind == "number", outcomes(study.task, y)
+    trend = binned(values, int(np.clip(len(sizes) // 8, 2, 30))) if is_number else np.zeros_like(groups)
+    shares, p_values = clustering(groups, _less(trend, targets))
+    share, p_value = shares.max(), p_values[shares.argmax()]
+    if share < MIN_TARGET_SHARE or p_value * tests > study.config.checks.thresholds.significance:
+        return None
+    if clustering(trend, targets)[0].max() >= ALL_TREND:
+        return None
+    # A few large groups are an ordinary category, and a dozen numbers are a scale or the months.
+    small = sizes.mean() <= SMALL_GROUP and not (is_number and len(sizes) <= 12)
+    if not (small or len(sizes) > MANY_GROUPS or share >= DECISIVE_SHARE):
+        return None
+
+    # Rows with one outcome are alike by nature, so that likeness is taken out too.
+    others = [i for i, term in enumerate(sample.encoder.terms) if term.column != column.name][:_TERMS_TRIED]
+    outcome = y if study.task.classes else binned(y, _OUTCOME_BINS)
+    features = sample.matrix[:, others][known].astype(float)
+    alike, alike_p = clustering(groups, _less(outcome, _less(trend, features)))
+    recognisable = bool(((alike >= MIN_FEATURE_SHARE) & (alike_p < 1e-6)).any())
+    is_feature = study.dataset.roles[column.name] == "feature" and not pattern
+    if not (recognisable or (is_feature and len(sizes) > MANY_GROUPS and share >= NAMED_SHARE)):
+        return None
+    likeness = (share + (alike.mean() if others else 0)) / 2
+    return Grouping(column.name, pattern, row_groups(column), float(likeness), recognisable)
 
 
 def row_groups(column: Column) -> np.ndarray:

@@ -6,20 +6,24 @@ from typing import Any
 import numpy as np
 
 from reportgen.analyses.evidence import Evidence
+from reportgen.analyses.profile import whole_rows
 from reportgen.checks import pricing
 from reportgen.checks.finding import Finding, NotAssessed, Remedy, Severity, warn_if
-from reportgen.checks.group_search import row_groups
 from reportgen.checks.leak_search import leaked
 from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import binned, clustering, lookup_skill, outcomes
-from reportgen.data.hashing import codes
-from reportgen.models.metrics import difference
+from reportgen.checks.statistics import skill_of_order
 
-GROUPINGS_PRICED = 2
+ALL_BUT_AUC, ALL_BUT_R2 = 0.86, 0.9
+"""The share of the way from guessing to perfection at which one column all but predicts the target."""
+GOOD_MODEL, EXCELLENT_MODEL = 0.6, 0.82
+"""On the same scale, for all columns together."""
+WIDE_TABLE = 10
+TELLING_ORDER = 0.24
+"""Above guessing, in AUC or R². Real numberings often follow the outcome a little, through time or place."""
 
 
 def target_leak(probe: Probe) -> Iterator[Finding]:
-    _require_rows(probe)
+    probe.require_rows()
     if not probe.leaks:
         return
     cost = pricing.price(probe.sample, probe.sample.without(leaked(probe.leaks)))
@@ -30,7 +34,7 @@ def target_leak(probe: Probe) -> Iterator[Finding]:
 
 
 def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
-    _require_rows(probe)
+    probe.require_rows()
     if evidence.drivers is None:
         raise NotAssessed("crashed_before")
     task, leaks = probe.task, leaked(probe.leaks)
@@ -38,7 +42,8 @@ def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     if len(alone) < 2:
         raise NotAssessed("one_feature")
     (best, name), (second, _) = alone[:2]
-    all_but_the_answer = task.above_chance(best) >= (0.86 if task.classes else 0.9) and 1 - second >= 1.8 * (1 - best)
+    nearly_perfect = task.above_chance(best) >= (ALL_BUT_AUC if task.classes else ALL_BUT_R2)
+    all_but_the_answer = nearly_perfect and 1 - second >= 1.8 * (1 - best)
     runner_up = alone[1][1]
     if not all_but_the_answer:
         pulls = [driver for driver in evidence.drivers if driver.column not in leaks]
@@ -51,15 +56,14 @@ def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         pricing.skill(sample, pricing.by_line(sample.without(gone))) for gone in ([], [name], [runner_up])
     )
     lost, lost_next, reach = full - without, full - without_next, task.above_chance(full)
-    carries = reach >= 0.6 and lost >= 0.3 * (full - task.chance) and lost >= 3 * lost_next
+    carries = reach >= GOOD_MODEL and lost >= 0.3 * (full - task.chance) and lost >= 3 * lost_next
     if not (all_but_the_answer or carries):
         return
     # Some column is always the strongest. It is suspicious when it lifts a wide, middling model to an excellent one.
-    stands_out = reach >= 0.82 and lost >= 6 * lost_next and len(alone) >= 10 and bool(task.classes)
+    stands_out = reach >= EXCELLENT_MODEL and lost >= 6 * lost_next and len(alone) >= WIDE_TABLE and bool(task.classes)
     facts = {"alone": best, "price": pricing.Price(task.skill, full, without), "carries": bool(carries)}
-    yield Finding(
-        "dominant-feature", warn_if(all_but_the_answer or stands_out), (name,), facts, {"data": {"drop": [name]}}
-    )
+    severity = warn_if(all_but_the_answer or stands_out)
+    yield Finding("dominant-feature", severity, (name,), facts, {"data": {"drop": [name]}})
 
 
 def identifier_leak(probe: Probe) -> Iterator[Finding]:
@@ -68,47 +72,19 @@ def identifier_leak(probe: Probe) -> Iterator[Finding]:
         raise NotAssessed("no_identifier")
     if probe.dataset.split.rule == "time":
         raise NotAssessed("time_split")
-    _require_rows(probe)
+    probe.require_rows()
     task, rows = probe.task, probe.sample.rows.take(probe.sample.rows.once())
     for column in identifiers:
         # Levels are sorted, so their codes run in the identifiers' own order.
-        bins = binned(column.values[rows.index].astype(float), int(np.clip(len(rows) // 15, 4, 40)))
-        share, p_value = clustering(bins, outcomes(task, rows.y))
-        if share.max() >= 0.1 and p_value.min() * len(p_value) * len(identifiers) < probe.limits.significance:
-            score = lookup_skill(task, rows, bins)
-            facts = {"metric": task.skill, "score": score, "chance": task.chance}
-            fix: dict[str, Any] = {"drop": [column.name]} | (
-                {"id": None} if probe.config.data.id == column.name else {}
-            )
-            yield Finding("identifier-leak", warn_if(score >= task.chance + 0.24), (column.name,), facts, {"data": fix})
-
-
-def group_leak(probe: Probe) -> Iterator[Finding]:
-    dataset = probe.dataset
-    if dataset.split.rule == "time":
-        raise NotAssessed("time_split")
-    if "group" in dataset.declared:
-        yield from _declared_groups(probe)
-        return
-    _require_rows(probe)
-    leaks = leaked(probe.leaks)
-    for grouping in [one for one in probe.groupings if one.column not in leaks][:GROUPINGS_PRICED]:
-        # Any category helps less with levels it has not seen; that alone is no leak, so its own column is left out.
-        cost, certain = _price_groups(probe, grouping.groups, [grouping.column] * grouping.recognisable)
-        if certain and cost.inflation >= probe.limits.inflation:
-            facts = _group_facts(probe, grouping.groups) | {
-                "declared": False,
-                "prefix": bool(grouping.pattern),
-                "price": cost,
-            }
-            fix: dict[str, Any] = {"data": {"group": grouping.column}}
-            if grouping.pattern:
-                fix["data"]["group_pattern"] = grouping.pattern
-            if probe.config.split.method != "auto":
-                fix["split"] = {"method": "group"}
-            remedy = Remedy(drop=(grouping.column,), groups=grouping.groups)
-            yield Finding("group-leak", "critical", (grouping.column,), facts, fix, remedy)
-            return
+        values = column.values[rows.index].astype(float)
+        if (score := skill_of_order(task, rows, values, probe.limits.significance / len(identifiers))) is None:
+            continue
+        fix: dict[str, Any] = {"drop": [column.name]}
+        if probe.config.data.id == column.name:
+            fix["id"] = None
+        facts = {"metric": task.skill, "score": score, "chance": task.chance}
+        severity = warn_if(score >= task.chance + TELLING_ORDER)
+        yield Finding("identifier-leak", severity, (column.name,), facts, {"data": fix})
 
 
 def train_test_overlap(probe: Probe) -> Iterator[Finding]:
@@ -127,7 +103,9 @@ def train_test_overlap(probe: Probe) -> Iterator[Finding]:
     if shared.sum() >= max(probe.limits.duplicate_share * len(test), 3):
         facts["price"] = cost = pricing.price_of_copies(probe.sample.without(leaked(probe.leaks)), shared.mean())
         severity = "critical" if cost.inflation >= probe.limits.inflation and copies.any() else "warning"
-    fix: dict[str, Any] = {"data": {"deduplicate": True}} if not same_id.any() else {}
+    # Removing repeats leaves a row that differs in its outcome, or that only shares an id.
+    whole = whole_rows(dataset)
+    fix: dict[str, Any] = {"data": {"deduplicate": True}} if np.isin(whole[test[shared]], whole[train]).all() else {}
     if dataset.split.method == "random":
         fix = {"split": {"method": "auto"}}
     columns = (ids.name,) if ids and same_id.any() else ()
@@ -147,45 +125,3 @@ def time_overlap(probe: Probe) -> Iterator[Finding]:
         facts = {"rows": int(early.sum()), "share": early.mean(), "own_file": dataset.split.own_test_file}
         fix = {"split": {"method": "time"}} | ({"data": {"test_path": None}} if dataset.split.own_test_file else {})
         yield Finding("time-overlap", warn_if(early.mean() >= probe.limits.duplicate_share), (time.name,), facts, fix)
-
-
-def _declared_groups(probe: Probe) -> Iterator[Finding]:
-    dataset = probe.dataset
-    column = dataset.declared["group"]
-    groups = row_groups(column)
-    facts = _group_facts(probe, groups)
-    if not facts["shared_rows"]:
-        return
-    cost, certain = _price_groups(probe, groups, [])
-    severity: Severity = "critical" if certain and cost.inflation >= probe.limits.inflation else "warning"
-    fix = {"split": {"method": "group"}} | ({"data": {"test_path": None}} if dataset.split.own_test_file else {})
-    facts |= {"declared": True, "prefix": False, "price": cost}
-    yield Finding("group-leak", severity, (column.name,), facts, fix, Remedy(groups=groups))
-
-
-def _group_facts(probe: Probe, groups: np.ndarray) -> dict[str, Any]:
-    shared = np.isin(groups[probe.dataset.test.index], groups[probe.dataset.train.index])
-    count = int(codes(groups).max()) + 1
-    return {
-        "groups": count,
-        "rows_each": len(groups) / count,
-        "shared_rows": int(shared.sum()),
-        "test_rows": len(shared),
-    }
-
-
-def _price_groups(probe: Probe, groups: np.ndarray, leave_out: list[str]) -> tuple[pricing.Price, bool]:
-    """Shuffled folds against grouped ones, and whether the gap is beyond chance."""
-    train = probe.dataset.train
-    rows = pricing.regrouped(train.take(train.once()) if probe.dataset.split.rule != "group" else train, groups)
-    rows = rows.take(~probe.target_codes[1][rows.index])
-    sample = probe.study.encode(rows.take(rows.sample(pricing.MAX_ROWS))).without(leaked(probe.leaks) + leave_out)
-    grouped, shuffled = pricing.by_forest(sample), pricing.by_forest(pricing.ungrouped(sample))
-    gap = difference(probe.task.skill, grouped, shuffled)
-    cost = pricing.Price(probe.task.skill, pricing.skill(sample, shuffled), pricing.skill(sample, grouped))
-    return cost, gap is not None and gap.high < 0
-
-
-def _require_rows(probe: Probe) -> None:
-    if not probe.can_relate:
-        raise NotAssessed("too_few_rows")

@@ -17,6 +17,17 @@ from reportgen.models.solver import MAX_WEIGHT
 
 Part = TypeVar("Part")
 
+MIN_ROWS = 50
+SIGNAL_Z = 2.3
+"""Standard errors above guessing; noise reaches that in one table of a hundred."""
+AUC_ERROR_RATIO, R2_ERROR_RATIO = 3.0, 2.0
+ONCE_TUNED = 1.5
+"""A tuned penalty has already made the best of the rows, so the ratio has to be larger to need action."""
+MISSED_BY_SETTINGS, MISSED_BY_FORM, CERTAIN_GAIN = 1 / 3, 2 / 3, 0.05
+"""The share of a rival's lead over guessing that the model misses, where config can mend that and where it cannot."""
+EDGE, INSIDE = 0.03, 0.1
+"""Distances from the end of a search range, as shares of its logarithmic width."""
+
 
 def no_signal(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     score = _cv_skill(probe, evidence)
@@ -26,15 +37,20 @@ def no_signal(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
 
 
 def overfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
-    held, model = _cv_skill(probe, evidence), needed(evidence.audited)
-    own = model.scores["train"][probe.task.skill]
-    gap, limit = own.value - held.value, probe.limits.score_gap * (1 if probe.task.classes else 1.5)
-    if gap < 3 * limit or own.value - held.high < 2.5 * limit:
+    task, held, model = probe.task, _cv_skill(probe, evidence), needed(evidence.audited)
+    own = model.scores["train"][task.skill]
+    limit = probe.limits.score_gap * (1 if task.classes else 1.5)
+    if own.value - held.value < 3 * limit or own.value - held.high < 2.5 * limit:
         return
+    # Any model does somewhat better on its own few rows. One that knows them by heart errs several times less there.
+    fix = {} if model.name else _default_fitting(probe.config)
+    ratio = (AUC_ERROR_RATIO if task.classes else R2_ERROR_RATIO) * (1 if fix or model.name else ONCE_TUNED)
+    by_heart = 1 - held.value >= ratio * (1 - own.value)
     # A forest fits its own rows perfectly by design. That does harm only if it then trails the plain L1 model.
-    trails = model.name is None or held.value < needed(evidence.l1).scores["cv"][probe.task.skill].low
-    facts = {"metric": probe.task.skill, "train": own.value, "cv": held.value, "own": model.name, "trails": trails}
-    yield Finding("overfitting", warn_if(trails), (), facts, {} if model.name else _default_fitting(probe.config))
+    trails = model.name is None or held.value < needed(evidence.l1).scores["cv"][task.skill].low
+    facts = {"metric": task.skill, "train": own.value, "cv": held.value, "own": model.name}
+    facts |= {"by_heart": by_heart, "trails": trails}
+    yield Finding("overfitting", warn_if(by_heart and trails), (), facts, fix)
 
 
 def underfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
@@ -43,15 +59,16 @@ def underfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     if rival is None:
         raise NotAssessed("no_comparison")
     learns = _learns(probe, evidence)
-    if not _rival_learns(probe, evidence) or (
-        learns and not (rival.clearly_better and rival.gain.value >= probe.limits.score_gap)
-    ):
+    outdone = rival.clearly_better and rival.gain.value >= probe.limits.score_gap
+    if not _rival_learns(probe, evidence) or (learns and not outdone):
         return
-    missed = 1 - max(task.above_chance(rival.audited), 0) / task.above_chance(rival.score.value)
     own = needed(evidence.audited).name
-    facts = {"metric": task.skill, "rival": rival, "learns": learns, "own": own}
     fix = _default_fitting(probe.config) if own is None and (rival.algorithm == "linear" or not learns) else {}
-    yield Finding("underfitting", warn_if(not learns or (missed >= 0.35 and rival.gain.low >= 0.05)), (), facts, fix)
+    # A linear model misses something in most tables, which is a note. Nearer to guessing than to the rival is a fault.
+    missed = 1 - max(task.above_chance(rival.audited), 0) / task.above_chance(rival.score.value)
+    matters = missed >= (MISSED_BY_SETTINGS if fix else MISSED_BY_FORM) and rival.gain.low >= CERTAIN_GAIN
+    facts = {"metric": task.skill, "rival": rival, "learns": learns, "own": own}
+    yield Finding("underfitting", warn_if(matters or not learns), (), facts, fix)
 
 
 def not_converged(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
@@ -72,21 +89,22 @@ def miscalibration(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     model = needed(evidence.audited)
     if not (probe.task.classes and model.has_probabilities):
         raise NotAssessed("no_probabilities")
-    if len(model.cv.rows) < 50:
+    if len(model.cv.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
     curve = needed(evidence.calibration).curves["cv"]
-    if (
-        curve.p_value < probe.limits.significance
-        and min(curve.excess, 1.3 * curve.error) >= probe.limits.calibration_error
-    ):
+    size = min(curve.excess, 1.3 * curve.error)
+    if curve.p_value < probe.limits.significance and size >= probe.limits.calibration_error:
         facts = {"error": curve.error, "overconfident": curve.overconfident, "own": model.name}
-        yield Finding("miscalibration", "warning", (), facts, {} if model.name else _default_fitting(probe.config))
+        fix = {} if model.name else _default_fitting(probe.config)
+        # Some timidity is the price of a penalty that was tuned on log loss, and nothing is to be done about it.
+        by_design = not (curve.overconfident or model.name or fix)
+        yield Finding("miscalibration", warn_if(not by_design), (), facts, fix)
 
 
 def unstable_folds(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     model, task = needed(evidence.audited), probe.task
     spread = needed(evidence.folds).spread.get(task.skill)
-    if spread is None or len(model.cv.rows) < 50:
+    if spread is None or len(model.cv.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
     # Small folds differ by chance; they are unstable when they differ more than their rows' own losses explain.
     unit = codes(model.cv.rows.unit)
@@ -95,9 +113,8 @@ def unstable_folds(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     if p_value < probe.limits.significance and spread.std >= 2 * probe.limits.score_gap:
         ordered = not probe.config.cross_validation.shuffle and probe.dataset.split.rule != "time"
         facts = {"metric": task.skill, "spread": spread, "rule": probe.dataset.split.rule, "unshuffled": ordered}
-        yield Finding(
-            "unstable-folds", "warning", (), facts, {"cross_validation": {"shuffle": True}} if ordered else {}
-        )
+        fix = {"cross_validation": {"shuffle": True}} if ordered else {}
+        yield Finding("unstable-folds", "warning", (), facts, fix)
 
 
 def tuning_at_bound(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
@@ -106,20 +123,13 @@ def tuning_at_bound(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     tuning = needed(evidence.tuning)
     for name, (low, high) in tuning.ranges.items():
         value = tuning.best.settings[name]
-        place = np.log(value / low) / np.log(high / low)
-        if 0.03 < place < 0.97:
+        place = _place(value, low, high)
+        if EDGE < place < 1 - EDGE:
             continue
-        side, wider = (
-            ("lower", [low / 1000, high]) if place < 0.5 else ("upper", [low, high * (1000 if name == "alpha" else 10)])
-        )
-        inside = [
-            trial.score
-            for trial in tuning.trials
-            if 0.1 < np.log(trial.settings[name] / low) / np.log(high / low) < 0.9
-        ]
-        flat = any(
-            np.isclose(score, tuning.best.score, rtol=0.005, atol=1e-3 * bool(probe.task.classes)) for score in inside
-        )
+        side = "lower" if place <= EDGE else "upper"
+        wider = [low / 1000, high] if side == "lower" else [low, high * (1000 if name == "alpha" else 10)]
+        inside = [one.score for one in tuning.trials if INSIDE < _place(one.settings[name], low, high) < 1 - INSIDE]
+        flat = np.isclose(inside, tuning.best.score, rtol=0.005, atol=1e-3 if probe.task.classes else 0).any()
         if flat and name == "alpha" and low <= 1e-5:
             continue  # the penalty has already stopped mattering, and a wider range would change nothing
         facts = {"parameter": name, "value": value, "side": side, "low": low, "high": high}
@@ -131,6 +141,10 @@ def needed(part: Part | None) -> Part:
     if part is None:
         raise NotAssessed("crashed_before")
     return part
+
+
+def _place(value: float, low: float, high: float) -> float:
+    return float(np.log(value / low) / np.log(high / low))
 
 
 def _cv_skill(probe: Probe, evidence: Evidence) -> Estimate:
@@ -145,9 +159,9 @@ def _learns(probe: Probe, evidence: Evidence) -> bool:
     if measured is None or task.above_chance(measured.value) < (0.06 if task.classes else 0.01):
         return False
     if task.classes:
-        return bool(measured.value - task.chance > 2.3 * standard_error(measured.influence, cv.rows.clusters))
+        return bool(measured.value - task.chance > SIGNAL_Z * standard_error(measured.influence, cv.rows.clusters))
     # A small R² is noisy, but predictions that follow the target beyond chance have learned something.
-    return bool(np.corrcoef(cv.values, cv.y)[0, 1] * np.sqrt(cv.rows.unit_count) > 2.3)
+    return bool(np.corrcoef(cv.values, cv.y)[0, 1] * np.sqrt(cv.rows.unit_count) > SIGNAL_Z)
 
 
 def _rival_learns(probe: Probe, evidence: Evidence) -> bool:

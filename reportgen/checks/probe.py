@@ -1,6 +1,6 @@
 """What the checks work from. Measurements that several of them need are made once, on first use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,15 +8,18 @@ import numpy as np
 from reportgen.analyses.correlation import Correlation
 from reportgen.analyses.study import Study
 from reportgen.checks import missing_codes
+from reportgen.checks.finding import NotAssessed
 from reportgen.checks.group_search import Grouping, find_groupings
 from reportgen.checks.leak_search import Leak, find_leaks
-from reportgen.checks.pricing import MAX_ROWS
+from reportgen.checks.pricing import MAX_ROWS, regrouped
 from reportgen.checks.statistics import skill_alone
 from reportgen.config.schema import Config, Thresholds
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
 from reportgen.models.linear import Sample
 from reportgen.models.tasks import Task
+
+MIN_ROWS, MIN_MINORITY_ROWS = 30, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,9 @@ class Probe:
     def can_relate(self) -> bool:
         """Whether there are enough rows to tell a column that predicts the target from a lucky one."""
         rows = self.sample.rows
-        return len(rows) >= 30 and (not self.task.classes or len(rows) - np.bincount(rows.y).max() >= 8)
+        return len(rows) >= MIN_ROWS and (
+            not self.task.classes or len(rows) - np.bincount(rows.y).max() >= MIN_MINORITY_ROWS
+        )
 
     @cached_property
     def alone(self) -> dict[str, float]:
@@ -68,16 +73,32 @@ class Probe:
             column.name: skill_alone(self.task, rows, column.values[rows.index]) for column in self.dataset.features
         }
 
+    def require_rows(self) -> None:
+        if not self.can_relate:
+            raise NotAssessed("too_few_rows")
+
     @cached_property
     def leaks(self) -> list[Leak]:
-        return find_leaks(self.dataset, self.sample, self.alone) if self.can_relate else []
+        if not self.can_relate:
+            return []
+        # The name of a person predicts that person's outcome, which is a matter of groups and not of a leak.
+        columns = self.dataset.columns
+        entities = {one.column for one in self.groupings if one.recognisable or not columns[one.column].is_numeric}
+        return find_leaks(self.dataset, self.sample, self.alone, entities)
 
     @cached_property
     def groupings(self) -> list[Grouping]:
-        return find_groupings(self.study)
+        return find_groupings(self.study, self.study.sample)
+
+    def groupings_beside(self, groups: np.ndarray) -> list[Grouping]:
+        """Those that still show in one row of each of these groups. They are among `groupings`, to stay private."""
+        suspects, sample = {one.column for one in self.groupings}, self.study.sample
+        again = find_groupings(self.study, replace(sample, rows=regrouped(sample.rows, groups))) if suspects else []
+        return [one for one in again if one.column in suspects]
 
     @cached_property
     def privacy(self) -> Privacy:
+        # Any whole number may cluster with an entity that it describes, so of numbers only the likeliest is hidden.
         columns = self.dataset.columns
-        suspected = [one.column for one in self.groupings if not columns[one.column].is_numeric]
-        return Privacy.of(self.dataset, self.config.data.sensitive, suspected)
+        suspected = [one for one in self.groupings if not columns[one.column].is_numeric] + self.groupings[:1]
+        return Privacy.of(self.dataset, self.config.data.sensitive, [one.column for one in suspected])

@@ -1,6 +1,7 @@
 """Checks of the rows: repeats, order and numbers."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from reportgen.analyses.profile import whole_rows
 from reportgen.checks.finding import Finding, NotAssessed, warn_if
 from reportgen.checks.pricing import MAX_ROWS, price, regrouped, ungrouped
 from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import clustering, lookup_skill, outcomes
+from reportgen.checks.statistics import skill_of_order
 from reportgen.data.hashing import codes, occurrence
 from reportgen.models.metrics import wilson
 
@@ -71,29 +72,23 @@ def sorted_rows(probe: Probe) -> Iterator[Finding]:
     dataset, task = probe.dataset, probe.task
     if dataset.split.rule == "time":
         raise NotAssessed("time_split")
-    if not probe.can_relate:
-        raise NotAssessed("too_few_rows")
+    probe.require_rows()
     rows = probe.sample.rows.take(probe.sample.rows.once())
-    stretch = np.argsort(np.argsort(rows.index)) * int(np.clip(len(rows) // 15, 4, 40)) // len(rows)
-    share, p_value = clustering(stretch, outcomes(task, rows.y))
-    predicts = bool(share.max() >= 0.1 and p_value.min() * len(p_value) < probe.limits.significance)
+    score = skill_of_order(task, rows, rows.index.astype(float), probe.limits.significance)
     in_file = np.sort(dataset.train.index)
     dates = [column for column in dataset.features if column.kind == "date" and _is_monotone(column.values[in_file])]
-    if not (predicts or dates):
+    if score is None and not dates:
         return
-    facts = {
-        "metric": task.skill,
-        "score": lookup_skill(task, rows, stretch) if predicts else None,
-        "by_target": (predicts and np.count_nonzero(np.diff(dataset.target.y[in_file])) < max(task.classes, 1))
-        or _is_monotone(dataset.target.y[in_file]),
-        "date": dates[0].name if dates else None,
-        "unshuffled": predicts and not probe.config.cross_validation.shuffle and dataset.split.rule != "random",
-    }
-    fix = {"data": {"time": dates[0].name}} if dates else {}
-    if facts["unshuffled"] and not dates:
-        fix = {"cross_validation": {"shuffle": True}}  # type: ignore[dict-item]
-    columns = (dates[0].name if dates else dataset.target.name,)
-    yield Finding("sorted-rows", warn_if(bool(facts["unshuffled"])), columns, facts, fix)
+    y, date = dataset.target.y[in_file], dates[0].name if dates else None
+    by_target = _is_monotone(y) or np.count_nonzero(np.diff(y)) < task.classes
+    unshuffled = score is not None and not probe.config.cross_validation.shuffle and dataset.split.rule != "random"
+    facts = {"metric": task.skill, "score": score, "by_target": bool(by_target), "date": date, "unshuffled": unshuffled}
+    fix: dict[str, Any] = {}
+    if date:
+        fix = {"data": {"time": date}}
+    elif unshuffled:
+        fix = {"cross_validation": {"shuffle": True}}
+    yield Finding("sorted-rows", warn_if(unshuffled), (date or dataset.target.name,), facts, fix)
 
 
 def class_imbalance(probe: Probe) -> Iterator[Finding]:
@@ -120,6 +115,7 @@ def class_imbalance(probe: Probe) -> Iterator[Finding]:
         costs = dict.fromkeys(("false_positive", "false_negative"), 1)
         costs["false_negative" if rarest else "false_positive"] = round(counts[commonest] / counts[rarest])
         fix = {"model": {"costs": costs}}
+    # A table that sits right at the limit is a note, so that it does not flip from night to night.
     severity = warn_if(share.value < 0.9 * limit and share.high < 1.15 * limit and not decided)
     yield Finding("class-imbalance", severity, (dataset.target.name,), facts, fix)
 

@@ -1,6 +1,7 @@
 """Parts of the data where the model does worse than it expects to."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,55 +17,68 @@ from reportgen.models.metrics import Predictions
 
 MAX_ROWS, MAX_CELLS = 20_000, 2_000_000
 MIN_ROWS, MIN_SHARE, MAX_SHARE = 20, 0.03, 0.5
+CLASS_RATIO, NUMBER_RATIO = 1.5, 2.0
+"""How many times the expected loss a weak segment has. Noise in a number is seldom even, so that needs more."""
+MIN_EXCESS_BRIER = 0.03
 _BINS = 10
 
 
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """The weakest segment of one column."""
+
+    column: Column
+    rows: np.ndarray
+    z: float
+    ratio: float
+    searched: int
+
+
 def weak_segment(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
-    model, features = needed(evidence.audited), probe.dataset.features
-    if probe.task.classes and not model.has_probabilities:
+    model, features, task = needed(evidence.audited), probe.dataset.features, probe.task
+    if task.classes and not model.has_probabilities:
         raise NotAssessed("no_probabilities")
     cv = model.cv.take(model.cv.rows.once())
     cv = cv.take(cv.rows.sample(int(np.clip(MAX_CELLS // len(features), 2000, MAX_ROWS))))
     if len(cv.rows) < 4 * MIN_ROWS:
         raise NotAssessed("too_few_rows")
-    loss = probe.task.row_loss(cv.y, cv.values)
-    # One wild miss is an outlier, not a segment.
-    loss = loss if probe.task.classes else np.minimum(loss, np.quantile(loss, 0.98))
-    expected, variance = _expectation(cv, loss)
-    sums = np.column_stack([np.ones(len(loss)), loss, expected, variance])
-    min_ratio = 1.5 if probe.task.classes else 2.0
+    loss = task.row_loss(cv.y, cv.values)
+    if not task.classes:
+        loss = np.minimum(loss, np.quantile(loss, 0.98))  # one wild miss is an outlier, not a segment
+    by_row = np.column_stack([np.ones(len(loss)), loss, *_expectation(cv, loss)])
 
-    searched, best = 0, None
-    for column in features:
-        values = column.values[cv.rows.index]
-        bins = binned(values, _BINS) if column.is_numeric else values + 1
-        by_bin = group_means(bins, sums) * np.bincount(bins)[:, None]
-        members = _segments(len(by_bin), column.is_numeric, bool(column.is_numeric and np.isnan(values).any()))
-        inside = by_bin if members is None else members @ by_bin
-        rows, observed, promised, spread = inside.T
-        outside = np.maximum(sums.sum(axis=0) - inside, 1e-12).T
-        usable = (rows >= max(MIN_ROWS, MIN_SHARE * len(loss))) & (rows <= MAX_SHARE * len(loss))
-        searched += usable.sum()
-        # Measured against the other rows, so that a model that is too sure everywhere has no weak segment.
-        elsewhere = np.maximum(outside[1] / outside[2], 1.0 if probe.task.classes else 0.0)
-        ratio = observed / np.maximum(promised * elsewhere, 1e-12)
-        # On a square-root scale, since a sum of a few large losses is skewed.
-        z = 2 * (np.sqrt(ratio) - 1) * promised / np.sqrt(np.maximum(spread * (1 + rows / outside[0]), 1e-12))
-        z = np.where(
-            usable & (ratio >= min_ratio) & (observed - promised >= 0.03 * rows * bool(probe.task.classes)), z, 0
-        )
-        if z.max() > (best[0] if best else 0):
-            top = int(z.argmax())
-            best = (
-                z[top],
-                column,
-                bins == top if members is None else members[top][bins],
-                observed[top] / promised[top],
-            )
-    if best and special.ndtr(-best[0]) * searched < probe.limits.significance:
-        _, column, mask, ratio = best
-        facts = _describe(probe, column, column.values[cv.rows.index][mask]) | _errors(cv, mask)
-        yield Finding("weak-segment", "warning", (column.name,), facts | {"ratio": ratio, "searched": int(searched)})
+    segments = [_weakest(column.take(cv.rows.index), by_row, bool(task.classes)) for column in features]
+    worst, searched = max(segments, key=lambda one: one.z), sum(one.searched for one in segments)
+    if worst.z > 0 and special.ndtr(-worst.z) * searched < probe.limits.significance:
+        column = probe.dataset.columns[worst.column.name]
+        facts = _describe(probe, column, worst.column.values[worst.rows]) | _errors(cv, worst.rows)
+        yield Finding("weak-segment", "warning", (column.name,), facts | {"ratio": worst.ratio, "searched": searched})
+
+
+def _weakest(column: Column, by_row: np.ndarray, has_classes: bool) -> Segment:
+    """`by_row` holds a one, the loss, its expectation and its variance for each row."""
+    bins = binned(column.values, _BINS) if column.is_numeric else column.values + 1
+    by_bin = group_means(bins, by_row) * np.bincount(bins)[:, None]
+    runs = _runs(len(by_bin), bool(column.gaps.any())) if column.is_numeric else None
+    inside = by_bin if runs is None else runs @ by_bin
+    rows, observed, promised, variance = inside.T
+    other_rows, other_observed, other_promised, _ = np.maximum(by_row.sum(axis=0) - inside, 1e-12).T
+
+    # Measured against the other rows, so that a model that is too sure everywhere has no weak segment.
+    elsewhere = np.maximum(other_observed / other_promised, 1.0 if has_classes else 0.0)
+    ratio = observed / np.maximum(promised * elsewhere, 1e-12)
+    # On a square-root scale, since a sum of a few large losses is skewed.
+    z = 2 * (np.sqrt(ratio) - 1) * promised / np.sqrt(np.maximum(variance * (1 + rows / other_rows), 1e-12))
+
+    usable = (rows >= max(MIN_ROWS, MIN_SHARE * len(by_row))) & (rows <= MAX_SHARE * len(by_row))
+    if has_classes:
+        matters = (ratio >= CLASS_RATIO) & (observed - promised >= MIN_EXCESS_BRIER * rows)
+    else:
+        matters = ratio >= NUMBER_RATIO
+    z = np.where(usable & matters, z, 0)
+    top = int(z.argmax())
+    members = bins == top if runs is None else runs[top][bins]
+    return Segment(column, members, z[top], observed[top] / max(promised[top], 1e-12), int(usable.sum()))
 
 
 def _expectation(cv: Predictions, loss: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -78,10 +92,8 @@ def _expectation(cv: Predictions, loss: np.ndarray) -> tuple[np.ndarray, np.ndar
     return 1 - squares, 4 * ((p**3).sum(axis=1) - squares**2) + 0.1 * (1 - squares) + 1e-3
 
 
-def _segments(bins: int, ordered: bool, last_is_gaps: bool) -> np.ndarray | None:
-    """(segment, bin): every run of neighbouring bins. None where each level is a segment of its own."""
-    if not ordered:
-        return None
+def _runs(bins: int, last_is_gaps: bool) -> np.ndarray:
+    """(segment, bin): every run of neighbouring bins."""
     first, last = np.triu_indices(bins)
     runs = (np.arange(bins) >= first[:, None]) & (np.arange(bins) <= last[:, None])
     return runs[(last < bins - 1) | (first == last)] if last_is_gaps else runs

@@ -1,20 +1,24 @@
 """Checks that the test rows are like the training rows."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from reportgen.analyses.evidence import Evidence
 from reportgen.checks.finding import Finding, NotAssessed, warn_if
+from reportgen.checks.joint_shift import joint_shifts
 from reportgen.checks.probe import Probe
 from reportgen.checks.statistics import shift_in_counts, shift_in_numbers
 from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 
 MAX_ROWS, MIN_ROWS = 20_000, 15
-_JOINT_ROWS, _JOINT_COLUMNS, _JOINT_PAIRS = 5000, 200, 20
+WORSE_SIGNIFICANCE = 3
+UNSEEN_NOTE, UNSEEN_WARNING, MIN_UNSEEN_ROWS = 0.01, 0.02, 3
 
 
 def feature_shift(probe: Probe) -> Iterator[Finding]:
@@ -29,21 +33,19 @@ def feature_shift(probe: Probe) -> Iterator[Finding]:
     for name, facts in sorted(found.items(), key=lambda item: -item[1]["distance"]):
         fix = {"data": {"drop": [name]}} if len(found) <= min(3, len(features) - 1) else {}
         yield Finding("feature-shift", "warning", (name,), facts, fix)
-    if not found:
-        yield from _joint_shift(probe, train.take(train.sample(_JOINT_ROWS)), test.take(test.sample(_JOINT_ROWS)))
+    for joint in () if found else joint_shifts(features, train, test):
+        if joint.p_value < limits.significance / 2 and joint.distance >= 1.5 * limits.shift:
+            yield Finding("feature-shift", "warning", joint.parts, asdict(joint))
+            return
 
 
 def target_shift(probe: Probe) -> Iterator[Finding]:
     train, test = _sides(probe)
     target, limits = probe.dataset.target, probe.limits
     if target.labels:
-        distance, p_value = shift_in_counts(
-            *(np.bincount(rows.y, minlength=len(target.labels)) for rows in (train, test))
-        )
-        before, after = (
-            np.bincount(rows.y, minlength=len(target.labels)) / len(rows)
-            for rows in (probe.dataset.train, probe.dataset.test)
-        )
+        counts = partial(np.bincount, minlength=len(target.labels))
+        distance, p_value = shift_in_counts(counts(train.y), counts(test.y))
+        before, after = (counts(rows.y) / len(rows) for rows in (probe.dataset.train, probe.dataset.test))
         moved = 1 if len(before) == 2 else int(np.abs(after - before).argmax())
         facts = {"label": target.labels[moved], "train": before[moved], "test": after[moved]}
         # A rare class can double while few rows change.
@@ -70,27 +72,16 @@ def unseen_category(probe: Probe) -> Iterator[Finding]:
             continue
         # As many new levels are to be expected as the training rows hold levels seen just once (Good and Turing).
         singles, count = int((np.bincount(known[train_once] + 1) == 1).sum()), int(unseen[test_once].sum())
-        p_value = (
-            special.bdtrc(count - 1, count + singles, len(test_once) / (len(test_once) + len(train_once)))
-            if count
-            else 1
-        )
-        if unseen.mean() >= 0.01 and p_value * len(categories) < probe.limits.significance:
-            named = probe.privacy.named_levels(column)
-            levels = np.unique(values[unseen])
-            facts = {
-                "rows": int(unseen.sum()),
-                "share": unseen.mean(),
-                "levels": len(levels),
-                "examples": [named[level] for level in levels if level in named][:3],
-            }
-            yield Finding(
-                "unseen-category",
-                warn_if(unseen.mean() >= 0.02),
-                (column.name,),
-                facts,
-                {"data": {"drop": [column.name]}},
-            )
+        test_share = len(test_once) / (len(test_once) + len(train_once))
+        p_value = special.bdtrc(count - 1, count + singles, test_share) if count else 1.0
+        surprising = p_value * len(categories) < probe.limits.significance or (count >= MIN_UNSEEN_ROWS and not singles)
+        if not surprising or unseen.mean() < UNSEEN_NOTE:
+            continue
+        named, levels = probe.privacy.named_levels(column), np.unique(values[unseen])
+        examples = [named[level] for level in levels if level in named][:3]
+        facts = {"rows": int(unseen.sum()), "share": unseen.mean(), "levels": len(levels), "examples": examples}
+        severity = warn_if(unseen.mean() >= UNSEEN_WARNING)
+        yield Finding("unseen-category", severity, (column.name,), facts, {"data": {"drop": [column.name]}})
 
 
 def score_gap(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
@@ -98,7 +89,11 @@ def score_gap(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         raise NotAssessed("crashed_before")
     if (gap := evidence.suite.gap) is None:
         raise NotAssessed("no_comparison")
-    if gap.p_value < 3 * probe.limits.significance and abs(np.log(gap.ratio)) >= 4 * probe.limits.score_gap:
+    # A test set that is worse is what users need to hear of, so most of the check's false alarms are spent on it.
+    significance = probe.limits.significance * (WORSE_SIGNIFICANCE if gap.worse else 1)
+    # Among many classes even a good model's loss is near that of guessing, so it has less room to rise.
+    least_change = probe.limits.score_gap * (2 if probe.task.classes > 2 else 4)
+    if gap.p_value < significance and abs(np.log(gap.ratio)) >= least_change:
         facts: dict[str, Any] = {"worse": gap.worse, "method": probe.dataset.split.method}
         if probe.study.shows_test:
             facts |= {"loss_change": abs(gap.ratio - 1), "p_value": gap.p_value}
@@ -143,43 +138,3 @@ def _shifts(probe: Probe, column: Column, train: Rows, test: Rows) -> Iterator[d
     name = probe.privacy.named_levels(column).get(level) if p_value < 0.01 else None
     shares = {"train": counts[0][level] / len(before), "test": counts[1][level] / len(after)}
     yield {"aspect": "levels", "distance": distance, "p_value": p_value, "level": name, **shares}
-
-
-def _joint_shift(probe: Probe, train: Rows, test: Rows) -> Iterator[Finding]:
-    """Small moves in many numbers at once, or a change in how they go together: Hotelling's test on ranks."""
-    index = np.concatenate([train.index, test.index])
-    numbers = [column for column in probe.dataset.features if column.is_numeric][: min(_JOINT_COLUMNS, len(index) // 5)]
-    if len(numbers) < 2:
-        return
-    values = np.array([column.values[index] for column in numbers])
-    ranks = _unit_scores(
-        stats.rankdata(np.where(np.isnan(values), np.nanmedian(values, axis=1, keepdims=True), values), axis=1)
-    )
-    first, second = np.triu_indices(len(numbers), 1)
-    related = np.argsort(-np.abs((ranks @ ranks.T)[first, second]), kind="stable")[: min(_JOINT_PAIRS, len(test) // 5)]
-    first, second = first[related], second[related]
-    views = (
-        ("together", ranks, np.arange(len(numbers))[:, None]),
-        ("relations", _unit_scores(ranks[first] * ranks[second]), np.column_stack([first, second])),
-    )
-    for way, scores, owners in views:
-        gap = scores[:, len(train) :].mean(axis=1) - scores[:, : len(train)].mean(axis=1)
-        noise = 1 / len(train) + 1 / len(test)
-        squared = gap @ np.linalg.solve(scores @ scores.T / len(index) + 1e-3 * np.eye(len(gap)), gap)
-        p_value = float(special.chdtrc(len(gap), squared / noise))
-        distance = float(2 * special.ndtr(np.sqrt(max(squared - len(gap) * noise, 0)) / 2) - 1)
-        if p_value < probe.limits.significance / 2 and distance >= 1.5 * probe.limits.shift:
-            moved = np.argsort(-np.abs(gap))[: max(2, int((np.abs(gap) > 2.5 * np.sqrt(noise)).sum()))]
-            names = tuple(dict.fromkeys(numbers[i].name for i in owners[moved].ravel()))
-            yield Finding(
-                "feature-shift",
-                "warning",
-                names,
-                {"aspect": way, "distance": distance, "p_value": p_value, "parts": names},
-            )
-            return
-
-
-def _unit_scores(values: np.ndarray) -> np.ndarray:
-    centred = np.nan_to_num(values - values.mean(axis=1, keepdims=True))
-    return centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-12)

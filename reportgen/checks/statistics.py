@@ -10,6 +10,9 @@ from reportgen.data.rows import Rows
 from reportgen.models.metrics import Predictions, separation, value_of
 from reportgen.models.tasks import Task
 
+MIN_ORDER_SHARE = 0.1
+"""Of the target's variance, between stretches."""
+
 
 def two_sided(z: float) -> float:
     return float(2 * special.ndtr(-abs(z)))
@@ -79,6 +82,14 @@ def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
         pairs = ((standardised(values), y), (stats.rankdata(values), stats.rankdata(y)))
         ordered = max(np.corrcoef(*pair)[0, 1] ** 2 for pair in pairs)
     return float(max(skill, task.chance + (ordered - task.chance) * filled.mean()))
+
+
+def skill_of_order(task: Task, rows: Rows, place: np.ndarray, significance: float) -> float | None:
+    """How well stretches of rows, in the order of `place`, predict the target. None if no better than by chance."""
+    stretches = binned(place, int(np.clip(len(rows) // 15, 4, 40)))
+    share, p_value = clustering(stretches, outcomes(task, rows.y))
+    predicts = share.max() >= MIN_ORDER_SHARE and p_value.min() * len(p_value) < significance
+    return lookup_skill(task, rows, stretches) if predicts else None
 
 
 def shift_in_numbers(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:

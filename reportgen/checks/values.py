@@ -6,12 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.checks.finding import Finding, NotAssessed, Remedy, Severity, warn_if
-from reportgen.checks.missing_codes import Code
+from reportgen.checks.missing_codes import Code, as_written
 from reportgen.checks.pricing import MAX_ROWS, price
 from reportgen.checks.probe import Probe
 from reportgen.data.dataset import plain_spelling
-from reportgen.data.encoding import centre_and_spread
 from reportgen.data.table import Column
+
+NEGLIGIBLE_SHARE, MATERIAL_SHARE = 0.005, 0.01
+FEW_LEVELS = 12
 
 
 def missing_values(probe: Probe) -> Iterator[Finding]:
@@ -31,7 +33,9 @@ def missing_target(probe: Probe) -> Iterator[Finding]:
         # Rows that the config itself declares missing are a decision already taken.
         declared = isinstance(markers := probe.config.data.missing, dict) and dataset.target.name in markers
         facts = {"rows": count, "share": share, "declared": declared}
-        yield Finding("missing-target", warn_if(share >= 0.005 and not declared), (dataset.target.name,), facts)
+        yield Finding(
+            "missing-target", warn_if(share >= NEGLIGIBLE_SHARE and not declared), (dataset.target.name,), facts
+        )
 
 
 def disguised_missing(probe: Probe) -> Iterator[Finding]:
@@ -40,7 +44,7 @@ def disguised_missing(probe: Probe) -> Iterator[Finding]:
     if codes:
         sample = probe.study.sample.at_most(MAX_ROWS)
         cost = price(sample, sample.take(~coded[sample.rows.index]))
-        material = abs(cost.inflation) >= probe.limits.inflation or coded.mean() >= 0.01
+        material = abs(cost.inflation) >= probe.limits.inflation or coded.mean() >= MATERIAL_SHARE
         severity: Severity = "critical" if material else "warning"
         facts = _code_facts(probe, dataset.columns[dataset.target.name], codes, int(coded.sum())) | {"price": cost}
         name = dataset.target.name
@@ -63,18 +67,13 @@ def mixed_types(probe: Probe) -> Iterator[Finding]:
     for column in dataset.with_role("feature", "target", "identifier", "text"):
         if column.stray_cells and column.name not in probe.config.data.types:
             # A few levels such as 1, 2 and "3+" are an ordinary category.
-            few_levels = column.levels is not None and len(column.levels) <= 12
+            few_levels = column.levels is not None and len(column.levels) <= FEW_LEVELS
             matters = column.numeric_cells >= column.stray_cells and not few_levels
             used = dataset.roles[column.name] in ("feature", "target")
             kind = "category" if column.kind == "boolean" else column.kind
             facts = {"numbers": column.numeric_cells, "words": column.stray_cells, "read_as": kind}
-            yield Finding(
-                "mixed-types",
-                warn_if(matters and used),
-                (column.name,),
-                facts,
-                {"data": {"types": {column.name: kind}}},
-            )
+            fix = {"data": {"types": {column.name: kind}}}
+            yield Finding("mixed-types", warn_if(matters and used), (column.name,), facts, fix)
 
 
 def spelling_variants(probe: Probe) -> Iterator[Finding]:
@@ -97,73 +96,17 @@ def spelling_variants(probe: Probe) -> Iterator[Finding]:
             )
             rows = int(sum(counts[group[1:]].sum() for group in variants))
             facts = {"levels": len(variants), "rows": rows, "example": example}
-            matters = is_target or rows >= 0.005 * len(values)
-            yield Finding(
-                "spelling-variants", warn_if(matters), (column.name,), facts, {"data": {"unify": [column.name]}}
-            )
-
-
-def outliers(probe: Probe) -> Iterator[Finding]:
-    dataset = probe.dataset
-    numbers = [(column, column.values, probe.feature_codes.get(column.name, [])) for column in dataset.features]
-    if not dataset.target.labels:
-        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, probe.target_codes[0]))
-    numbers = [entry for entry in numbers if entry[0].kind == "number"]
-    if not numbers:
-        raise NotAssessed("no_numbers")
-    for column, values, codes in numbers:
-        values = values[~np.isnan(values)]
-        if codes:
-            values = values[~np.isin(values, [code.value for code in codes])]
-        if (beyond := _beyond_the_tail(values)) is None or not beyond.any():
-            continue
-        far, rest = values[beyond], values[~beyond]
-        scale = np.abs(values).max()
-        swamp = len(rest) * (rest / scale).var() < 0.1 * len(values) * (values / scale).var()
-        severe = swamp and _beyond_the_tail(values, rarity=1e-6).any()  # type: ignore[union-attr]
-        facts: dict[str, object] = {"rows": len(far), "swamps": bool(swamp), "farthest": None}
-        fix = {}
-        if probe.privacy.shows_values(column):
-            low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
-            farthest = far[np.abs(far / scale - np.median(rest) / scale).argmax()]
-            facts |= {"farthest": float(farthest), "low": float(low), "high": float(high)}
-            if len(set(far)) == 1:
-                fix = {"data": {"missing": {column.name: [_plain(farthest)]}}}
-        yield Finding("outliers", warn_if(severe), (column.name,), facts, fix)
-
-
-def _beyond_the_tail(values: np.ndarray, rarity: float = 1e-3) -> np.ndarray | None:
-    """Values that even a power-law tail, fitted to the column's own, would reach in only `rarity` of such columns."""
-    ordered = np.sort(values[:: len(values) // 100_000 + 1])
-    if len(ordered) and (ordered == (median := ordered[len(ordered) // 2])).mean() > 0.3:
-        ordered = ordered[ordered != median]  # a pile of zeros says nothing of how far the amounts reach
-    if len(ordered) < 50 or np.count_nonzero(ordered[1:] != ordered[:-1]) < 15:
-        return None
-    centre, spread = centre_and_spread(ordered)
-
-    def height(numbers: np.ndarray) -> np.ndarray:
-        return np.arcsinh(np.clip((numbers / 4 - centre / 4) / (spread / 2), -1e300, 1e300))
-
-    beyond = np.zeros(len(values), bool)
-    for sign in (1, -1):
-        inner, outer, extreme = sign * height(ordered[::sign][[int(0.8 * len(ordered)), int(0.95 * len(ordered)), -1]])
-        decay = (outer - inner) / np.log(4) * (1 + 3 / np.sqrt(0.15 * len(ordered)))
-        fence = max(outer + decay * np.log(0.05 * len(values) / rarity) / 1.6, outer + 1, 2.1)
-        if extreme > fence or len(values) > 100_000:
-            beyond |= (sign * height(values) > fence) & (values != median)
-    return beyond
+            matters = is_target or rows >= NEGLIGIBLE_SHARE * len(values)
+            fix = {"data": {"unify": [column.name]}}
+            yield Finding("spelling-variants", warn_if(matters), (column.name,), facts, fix)
 
 
 def _code_facts(probe: Probe, column: Column, codes: list[Code], rows: int) -> dict[str, object]:
     facts: dict[str, object] = {"rows": rows, "share": rows / len(column.values), "codes": None}
     if probe.privacy.shows_values(column):
-        facts |= {"codes": [_plain(code.value) for code in codes], "low": codes[-1].low, "high": codes[-1].high}
+        facts |= {"codes": [as_written(code.value) for code in codes], "low": codes[-1].low, "high": codes[-1].high}
     return facts
 
 
 def _as_missing(name: str, codes: list[Code]) -> dict[str, object]:
-    return {"data": {"missing": {name: [_plain(code.value) for code in codes]}}}
-
-
-def _plain(value: float) -> int | float:
-    return int(value) if value % 1 == 0 and abs(value) < 1e15 else float(value)
+    return {"data": {"missing": {name: [as_written(code.value) for code in codes]}}}

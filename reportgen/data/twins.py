@@ -9,7 +9,10 @@ from reportgen.data.hashing import cell_hashes, codes, row_hashes
 from reportgen.data.table import Column
 
 CLUMP_SHARE, CLUMP_ROWS = 0.01, 20
-_COLUMNS_TRIED = 24
+SMALL_SETS_EXCESS, CLUMP_EXCESS = 3, 10
+"""Copies are this many times as common as chance would make them; the estimate of chance is rough."""
+NEARLY_CONSTANT = 0.8
+_COLUMNS_TRIED, _LIFT_ROWS = 24, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +38,8 @@ def find_twins(features: Sequence[Column], rows: int) -> Twins:
     expected = _twins_by_chance(features, identity, size, in_clump)
     # Small sets of twins are judged together, since one pair alone is never evidence; a clump is judged by itself.
     pairs, chance_pairs = (size - 1)[~in_clump].sum() / 2, expected[~in_clump].sum() / 2
-    small_sets_copied = pairs > 3 * chance_pairs + 4 * np.sqrt(chance_pairs)
-    copied = np.where(in_clump, size > 10 * (expected + 1), (size > 1) & small_sets_copied)
+    small_sets_copied = pairs > SMALL_SETS_EXCESS * chance_pairs + 4 * np.sqrt(chance_pairs)
+    copied = np.where(in_clump, size > CLUMP_EXCESS * (expected + 1), (size > 1) & small_sets_copied)
     return Twins(identity, copied, in_clump)
 
 
@@ -56,17 +59,44 @@ def _twins_by_chance(
         # A row's twins are no evidence that its values are common.
         independent *= np.maximum(share - (size - 1) * ~in_clump / rows, 1 / rows)
         agreement.append(share.mean())
-    small, clumps = independent, independent
-    varied = [index for index in np.argsort(agreement)[::-1] if agreement[index] < 0.8]
-    for index in varied[:_COLUMNS_TRIED]:
+    varied = [index for index in np.argsort(agreement)[::-1] if agreement[index] < NEARLY_CONSTANT][:_COLUMNS_TRIED]
+    odds = [agreement[index] / (1 - agreement[index]) for index in varied]
+    lift = _lift([features[index] for index in varied], odds, identity)
+
+    small, clumps, neighbours = independent, independent, np.zeros(rows)
+    for index, column_odds in zip(varied, odds, strict=True):
         near_twins = _group_sizes(identity - cell_hashes(features[index])) - size
         share = np.minimum(_group_sizes(features[index].values) / rows, 0.9)
-        clumps = np.maximum(clumps, near_twins * share / (1 - share))
+        clumps = np.maximum(clumps, lift * near_twins * share / (1 - share))
+        neighbours += near_twins
         # A row next to a clump has many near twins, which says nothing of its own chance of a twin.
-        estimate = np.minimum(near_twins, CLUMP_ROWS) * agreement[index] / (1 - agreement[index])
+        estimate = lift * np.minimum(near_twins, CLUMP_ROWS) * column_odds
         if estimate[~in_clump].sum() > small[~in_clump].sum():
             small = estimate
-    return np.where(in_clump, clumps, small)
+    # A natural clump, such as the top answer to every question, is the peak of a crowd of near twins.
+    return np.where(in_clump, np.maximum(clumps, neighbours / 2), small)
+
+
+def _lift(columns: list[Column], odds: list[float], identity: np.ndarray) -> float:
+    """How much likelier two rows are to agree in a column once they agree in nearly all others, as in a survey.
+
+    It compares the pairs that differ in one column with those that differ in two, and so counts no twins.
+    """
+    if len(columns) < 2:
+        return 1.0
+    rows = np.argsort(identity)[:_LIFT_ROWS]  # the same rows in any order of the file
+    identity, cells = identity[rows], [cell_hashes(column.take(rows)) for column in columns]
+    twins = _pairs(identity)
+    in_one = [_pairs(identity - cell) - twins for cell in cells]
+    expected = 0.0
+    for this, column_odds in enumerate(odds):
+        in_two = _pairs(identity - cells[this] - cells[this - 1]) - in_one[this] - in_one[this - 1] - twins
+        expected += in_two * column_odds
+    return max((sum(in_one) + 1) / (expected + 1), 1.0)
+
+
+def _pairs(values: np.ndarray) -> int:
+    return int((_group_sizes(values) - 1).sum()) // 2
 
 
 def _group_sizes(values: np.ndarray) -> np.ndarray:

@@ -19,6 +19,15 @@ def far_code(table: Table, share: float, rng: Generator) -> list[str]:
     return [name]
 
 
+def code_among_values(table: Table, share: float, rng: Generator) -> list[str]:
+    """A code that real values lie on both sides of."""
+    name, code = pick(table.numbers, rng), rng.choice([-1, -200, 999])
+    spread = table.frame[name].quantile(0.9 if code > 0 else 0.1) - table.frame[name].median()
+    table.frame[name] = ((table.frame[name] - table.frame[name].median()) * code / spread).round(3)
+    table.frame.loc[anywhere(table, share, rng), name] = code
+    return [name]
+
+
 def minus_one(table: Table, share: float, rng: Generator) -> list[str]:
     name = pick(table.numbers, rng)
     table.frame[name] = table.frame[name].abs()
@@ -98,6 +107,7 @@ def constant(table: Table, value: object, rng: Generator) -> list[str]:
 
 KINDS = [
     Kind("code such as -200 or 999", "disguised-missing", far_code, (0.03, 0.08, 0.3), NUMBER),
+    Kind("code among real values", "disguised-missing", code_among_values, (0.05, 0.08, 0.3), NUMBER),
     Kind("code -1", "disguised-missing", minus_one, (0.03, 0.08, 0.3), NUMBER),
     Kind("code 0", "disguised-missing", zero_code, (0.03, 0.08, 0.3), NUMBER),
     Kind("code in the target", "disguised-missing", code_in_target, (0.03, 0.08, 0.2), Needs(REGRESSION)),

@@ -1,0 +1,84 @@
+"""The check for values far beyond the rest of their column. A long tail is not one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.checks.finding import Finding, NotAssessed, warn_if
+from reportgen.checks.missing_codes import as_written
+from reportgen.checks.probe import Probe
+from reportgen.data.encoding import centre_and_spread
+
+NOTE_RARITY, WARNING_RARITY = 1e-3, 1e-6
+SWAMPED_SHARE = 0.1
+"""Outliers swamp a column when all the other rows make up less than this share of its variance."""
+MIN_ROWS, MIN_VALUES, MAX_ROWS = 50, 15, 100_000
+PILE_SHARE = 0.3
+TAILS = (0.2, 0.06)
+"""The wide tail is not swayed by many outliers, and the narrow one shows how a light tail ends."""
+TAIL_BEND = 1.6
+"""Real tails thin out faster, further out, than they do where they can be measured."""
+NEAREST_FENCE = 2.1
+"""On the scale of `_beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
+
+
+def outliers(probe: Probe) -> Iterator[Finding]:
+    dataset = probe.dataset
+    numbers = [(column, column.values, probe.feature_codes.get(column.name, [])) for column in dataset.features]
+    if not dataset.target.labels:
+        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, probe.target_codes[0]))
+    numbers = [entry for entry in numbers if entry[0].kind == "number"]
+    if not numbers:
+        raise NotAssessed("no_numbers")
+    for column, values, codes in numbers:
+        values = values[~np.isnan(values) & ~np.isin(values, [code.value for code in codes])]
+        if not (beyond := _beyond_the_tail(values, NOTE_RARITY)).any():
+            continue
+        far, rest = values[beyond], values[~beyond]
+        scale = np.abs(values).max()  # keeps the squares of absurd values finite
+        swamps = len(rest) * (rest / scale).var() < SWAMPED_SHARE * len(values) * (values / scale).var()
+        severe = swamps and _beyond_the_tail(values, WARNING_RARITY).any()
+        facts: dict[str, object] = {"rows": len(far), "swamps": bool(swamps), "farthest": None}
+        fix = {}
+        if probe.privacy.shows_values(column):
+            low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
+            farthest = far[np.abs(far / scale - np.median(rest) / scale).argmax()]
+            facts |= {"farthest": float(farthest), "low": float(low), "high": float(high)}
+            if len(set(far)) == 1:
+                fix = {"data": {"missing": {column.name: [as_written(farthest)]}}}
+        yield Finding("outliers", warn_if(severe), (column.name,), facts, fix)
+
+
+def _beyond_the_tail(values: np.ndarray, rarity: float) -> np.ndarray:
+    """Values that even a power-law tail, fitted to the column's own, would reach in only `rarity` of such columns."""
+    beyond = np.zeros(len(values), bool)
+    if len(values) < MIN_ROWS:
+        return beyond
+    ordered = np.sort(values[:: len(values) // MAX_ROWS + 1])
+    median = ordered[len(ordered) // 2]
+    if (ordered == median).mean() > PILE_SHARE:
+        ordered = ordered[ordered != median]  # a pile of zeros says nothing of how far the amounts reach
+    if len(ordered) < MIN_ROWS or np.count_nonzero(ordered[1:] != ordered[:-1]) < MIN_VALUES:
+        return beyond
+    centre, spread = centre_and_spread(ordered)
+
+    def height(numbers: np.ndarray) -> np.ndarray:
+        """Logarithmic far from the centre, where a power law then falls off by a constant factor a step."""
+        return np.arcsinh(np.clip((numbers / 4 - centre / 4) / (spread / 2), -1e300, 1e300))
+
+    for sign in (1, -1):
+        heights = sign * height(ordered[::sign])
+        fence = min(
+            _fence(heights, tail, len(values) / rarity) for tail in TAILS if tail * len(heights) >= MIN_ROWS / 5
+        )
+        if heights[-1] > fence or len(values) > MAX_ROWS:
+            beyond |= (sign * height(values) > fence) & (values != median)
+    return beyond
+
+
+def _fence(heights: np.ndarray, tail: float, draws: float) -> float:
+    """The height that one of `draws` values would reach, judged by how fast the top `tail` of the rows thins out."""
+    inner, outer = heights[(len(heights) * np.array([1 - tail, 1 - tail / 4])).astype(int)]
+    margin = 1 + 3 / np.sqrt(0.75 * tail * len(heights))  # three standard errors of the rate
+    rate = (outer - inner) / np.log(4) * margin / TAIL_BEND
+    return float(max(outer + rate * np.log(draws * tail / 4), outer + 1, NEAREST_FENCE))

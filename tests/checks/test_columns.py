@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from tests.checks.helpers import follow, noise, passed, skipped, the
+from tests.tables import audit, table
+
+
+def test_constant_and_empty_columns():
+    frame = table(rows=200).assign(source="web", remark=np.nan)
+    finding = the(audit(frame), "constant-column", "info")
+    assert "`source` has the same value in every row. `remark` is empty." in finding.message
+    assert passed(follow(finding, frame), "constant-column")
+    alone = the(audit(frame.drop(columns="remark")), "constant-column")
+    assert "empty" not in alone.message and "does without it" in alone.message
+
+
+COPIES = {
+    "has the same values as `a`": lambda frame: frame.a,
+    "is, to within rounding, a rescaled copy of `a`": lambda frame: (1.8 * frame.a + 32).round(3),
+    "matches, value for value, `region`": lambda frame: frame.region.str[0],
+}
+
+
+@pytest.mark.parametrize("words", COPIES)
+def test_one_variable_under_two_names(words):
+    frame = table(rows=200).assign(again=COPIES[words])
+    report = audit(frame)
+    finding = the(report, "duplicate-column", "info")
+    assert f"`again` {words}" in finding.message and "one variable under two names" in finding.title
+    assert passed(report, "collinearity")
+    assert passed(follow(finding, frame), "duplicate-column")
+
+
+def test_several_copies_are_told_together():
+    frame = table(rows=200).assign(a2=lambda f: f.a, b2=lambda f: f.b)
+    assert the(audit(frame), "duplicate-column").title == "2 columns repeat other columns"
+
+
+def test_identifiers_and_free_text():
+    frame = table(rows=200)
+    frame["customer_id"] = np.random.default_rng(0).permutation(200)
+    frame["remark"] = [f"called about order {n} and left a message" for n in range(200)]
+    finding = the(audit(frame), "identifier-column", "info")
+    assert "`customer_id` looks like an identifier, with 200 different values" in finding.message
+    assert "`remark` looks like names or free text" in finding.message
+    assert passed(follow(finding, frame), "identifier-column")
+
+
+@pytest.mark.parametrize(("levels", "has_rare_levels"), [(60, False), (250, True)])
+def test_many_levels(levels, has_rare_levels):
+    frame = table(rows=900).assign(town=[f"town {n % levels}" for n in range(900)])
+    finding = the(audit(frame), "high-cardinality", "info")
+    assert f"`town` has {finding.facts['items'][0]['levels']} levels" in finding.message
+    assert finding.facts["items"][0]["levels"] == pytest.approx(levels, abs=3)
+    assert ("does not tell apart" in finding.message) == has_rare_levels
+    assert passed(follow(finding, frame), "high-cardinality")
+
+
+def test_many_levels_need_categories(only_numbers):
+    assert skipped(only_numbers, "high-cardinality") == "No feature is a category."
+
+
+def test_a_related_pair_is_collinear_and_no_copy():
+    frame = table(rows=200).assign(near=lambda f: f.a + 0.2 * noise(200))
+    report = audit(frame)
+    finding = the(report, "collinearity", "info")
+    assert "1 pair is related above 0.9: `a` and `near` (0.9" in finding.message
+    assert passed(report, "duplicate-column") and passed(follow(finding, frame), "collinearity")
+
+
+def test_several_related_pairs():
+    frame = table(rows=200).assign(near=lambda f: f.a + 0.1 * noise(200), far=lambda f: f.b + 0.3 * noise(200, 2))
+    assert "2 pairs are related above 0.9, led by `a` and `near`" in the(audit(frame), "collinearity").message
+
+
+def test_an_exact_sum_is_spelt_out():
+    frame = table(rows=200).assign(total=lambda f: f.d - 2 * f.e + f.c)
+    finding = the(audit(frame), "collinearity")
+    assert "`total` is exactly `c` + `d` − 2 × `e`," in finding.message and "pair" not in finding.message
+    assert passed(follow(finding, frame), "collinearity")
+
+
+def test_one_feature_has_nothing_to_be_compared_with():
+    report = audit(table(rows=200)[["a", "y"]])
+    for code in ("collinearity", "duplicate-column", "dominant-feature"):
+        assert skipped(report, code) == "There is only one feature."

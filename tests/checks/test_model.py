@@ -1,0 +1,187 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+from tests.checks.helpers import days, follow, noise, passed, skipped, the
+from tests.tables import TASKS, audit, findings, table
+
+FEW_CALLS = {"calls": 4}
+
+
+def is_mended(finding, frame, **settings):
+    """The lines ask for the default search, of which ten trials are enough here."""
+    assert finding.config["tuning"] == {"calls": 30}
+    report = follow(replace(finding, config={"tuning": {"calls": 10}}), frame, **settings)
+    return all(one.severity == "info" for one in findings(report, finding.code))
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_target_of_noise(task):
+    report = audit(table(task).assign(y=table(task, seed=1).y))
+    finding = the(report, "no-signal", "critical")
+    assert finding.facts["score"]["low"] < finding.facts["chance"] and "The best other algorithm" in finding.message
+    assert [one.code for one in report.findings if one.severity != "info"] == ["no-signal"]
+
+
+def test_no_signal_without_a_rival():
+    report = audit(table().assign(y=table(seed=1).y), suite={"algorithms": ["constant_dummy"]})
+    assert "other algorithm" not in the(report, "no-signal").message
+
+
+def with_noise_columns(task, rows, columns):
+    return table(task, rows).join(pd.DataFrame(np.random.default_rng(5).normal(size=(rows, columns))).add_prefix("x"))
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_overfitting_is_mended_by_tuning(task):
+    frame, settings = with_noise_columns(task, 200, 90), {"model": {"alpha": 1e-3}}
+    finding = the(audit(frame, **settings), "overfitting", "warning")
+    assert "by heart" in finding.title and finding.facts["train"] > finding.facts["cv"] + 0.15
+    assert "tune the penalty" in finding.next_step and is_mended(finding, frame, **settings)
+
+
+def test_the_usual_optimism_of_a_small_table_is_a_note():
+    frame = with_noise_columns("binary", 400, 45).assign(y=lambda f: f.a + 2 * noise(400) > 0)
+    assert the(audit(frame), "overfitting", "info").title == "The training score flatters the model"
+
+
+def test_a_model_that_memorises_is_a_warning_only_if_it_trails():
+    finding = the(audit(table(), estimator=DecisionTreeClassifier()), "overfitting", "warning")
+    assert "falls clearly behind" in finding.message and finding.next_step.startswith("Regularise")
+    frame = table().assign(y=lambda f: f.a * f.b + 0.3 * noise(600) > 0)
+    finding = the(audit(frame, estimator=DecisionTreeClassifier()), "overfitting", "info")
+    assert "not clearly behind" in finding.message and finding.next_step.startswith("Never quote")
+
+
+def test_a_rule_that_no_line_can_follow():
+    frame = table().assign(y=lambda f: f.a * f.b > 0)
+    report = audit(frame, tuning=FEW_CALLS)
+    finding = the(report, "underfitting", "warning")
+    assert finding.title.startswith("The model learns nothing") and "nearest neighbours scores" in finding.message
+    assert passed(report, "no-signal")
+
+
+def test_a_rule_that_a_line_follows_in_part_is_a_note():
+    frame = table("regression").assign(y=lambda f: 1.3 * f.a + f.b * f.c)
+    finding = the(audit(frame, suite={"algorithms": ["support_vector_machine"]}), "underfitting", "info")
+    assert "curved or combined" in finding.message and not finding.config
+
+
+def test_too_strong_a_penalty():
+    frame, settings = table(), {"model": {"alpha": 1}}
+    finding = the(audit(frame, **settings), "underfitting", "warning")
+    assert "curved" not in finding.message and is_mended(finding, frame, **settings)
+
+
+def test_fitting_that_stops_early():
+    frame, settings = table(), {"model": {"learning_rate": 0.01, "epochs": 5}}
+    report = audit(frame, **settings)
+    finding = the(report, "not-converged", "warning")
+    assert "After 5 epochs at a learning rate of 0.01" in finding.message
+    assert the(report, "miscalibration", "info").cause == "not-converged"
+    assert passed(follow(finding, frame, **settings), "not-converged")
+
+
+def test_fitting_that_runs_away():
+    frame, settings = table("regression"), {"model": {"learning_rate": 50, "epochs": 100}}
+    finding = the(audit(frame, **settings), "not-converged", "warning")
+    assert "grew without bound" in finding.message and passed(follow(finding, frame, **settings), "not-converged")
+
+
+def test_a_tuned_budget_is_no_failure_to_converge():
+    report = audit(table(rows=200), tuning=FEW_CALLS | {"space": {"learning_rate": [0.01, 1]}})
+    assert skipped(report, "not-converged") == "The search chose the epoch budget."
+
+
+def test_timid_probabilities():
+    frame, settings = table(rows=1000), {"model": {"alpha": 0.1}}
+    finding = the(audit(frame, **settings), "miscalibration", "warning")
+    assert finding.title.endswith("too timid") and f"{100 * finding.facts['error']:.1f} percentage" in finding.message
+    assert is_mended(finding, frame, **settings)
+
+
+def test_confident_probabilities():
+    frame = table()
+    frame = frame.assign(**{f"a{seed}": frame.a + 0.5 * noise(600, seed) for seed in range(1, 9)})
+    finding = the(audit(frame, estimator=GaussianNB()), "miscalibration", "warning")
+    assert finding.title.endswith("too confident") and finding.next_step.startswith("Recalibrate")
+    assert passed(audit(frame, estimator=LogisticRegression()), "miscalibration")
+
+
+def test_some_checks_need_probabilities(clean):
+    report, why = audit(table(rows=200), estimator=RidgeClassifier()), "The model gives no probabilities."
+    assert skipped(report, "miscalibration") == skipped(report, "weak-segment") == why
+    assert skipped(clean["regression"], "miscalibration") == why
+
+
+@pytest.mark.parametrize("code", ["miscalibration", "unstable-folds", "weak-segment"])
+def test_some_checks_need_rows(tiny, code):
+    assert skipped(tiny, code) == "There are too few rows to judge."
+
+
+def with_hard_stretch():
+    return table("regression").assign(y=lambda f: f.a + f.b + noise(600) * np.where(f.index // 100 == 3, 2, 0.4))
+
+
+def test_folds_that_follow_the_file():
+    frame, settings = with_hard_stretch(), {"cross_validation": {"shuffle": False}}
+    finding = the(audit(frame, **settings), "unstable-folds", "warning")
+    assert "Some parts of the file are much harder" in finding.message and finding.facts["spread"]["lowest"] < 0.5
+    assert passed(follow(finding, frame, **settings), "unstable-folds")
+
+
+def test_folds_in_time():
+    finding = the(audit(with_hard_stretch().assign(day=days(600)), time="day"), "unstable-folds")
+    assert "Some periods" in finding.message and not finding.config
+
+
+PLACE = np.arange(1000) % 10
+SEGMENTS = {
+    "is at most 1": (PLACE, PLACE < 2),
+    "is at least 8": (PLACE, PLACE >= 8),
+    "is from 4 to 5": (PLACE, PLACE // 2 == 2),
+    "is 2": (PLACE // 2, PLACE // 2 == 2),
+    "is missing": (np.where(PLACE < 2, np.nan, PLACE), PLACE < 2),
+    "is “harbour”": (np.where(PLACE < 2, "harbour", "hill"), PLACE < 2),
+}
+
+
+@pytest.mark.parametrize("words", SEGMENTS)
+def test_a_segment_with_larger_errors(words):
+    values, weak = SEGMENTS[words]
+    frame = table("regression", 1000).assign(place=values, y=lambda f: f.a + f.b + noise(1000) * np.where(weak, 2, 0.4))
+    finding = the(audit(frame), "weak-segment", "warning")
+    assert finding.title == f"The model is unreliable where `place` {words}"
+    assert finding.facts["error_inside"] > 3 * finding.facts["error_outside"] and "its mean error" in finding.message
+
+
+def test_a_segment_whose_labels_run_against_the_rule():
+    frame = table(rows=1000).assign(y=lambda f: (f.a + f.b + 0.5 * noise(1000) > 0) != (f.region == "west"))
+    report = audit(frame, sensitive=["region"], suite={"algorithms": ["gradient_boosting"]})
+    finding = the(report, "weak-segment", "warning")
+    assert finding.title.endswith("`region` has certain values") and "its own probabilities" in finding.message
+    assert findings(report, "underfitting") and finding.facts["error_inside"] > 0.6
+
+
+def test_rows_that_the_model_knows_to_be_uncertain_are_no_weak_segment():
+    frame = table(rows=1000).assign(y=lambda f: 4 * f.a > np.random.default_rng(1).logistic(size=1000))
+    assert passed(audit(frame), "weak-segment")
+
+
+@pytest.mark.parametrize(("space", "side"), [([0.05, 0.5], "lower"), ([1e-6, 1e-3], "upper")])
+def test_a_best_setting_at_the_edge(space, side):
+    frame, tuning = with_noise_columns("regression", 200, 40), {"calls": 12, "space": {"alpha": space}}
+    if side == "lower":
+        frame = table("regression", 200)
+    finding = the(audit(frame, tuning=tuning), "tuning-at-bound", "info")
+    assert f"at the {side} end of the range" in finding.message
+    assert passed(audit(frame, tuning=tuning | finding.config["tuning"]), "tuning-at-bound")
+
+
+def test_no_search_has_no_edge(clean):
+    assert skipped(clean["binary"], "tuning-at-bound") == "Tuning is off."

@@ -1,0 +1,136 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.checks.helpers import days, follow, passed, skipped, the, two_files
+from tests.tables import TASKS, audit, table
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_duplicates_are_counted_and_priced(task):
+    frame = pd.concat([table(task, 300)] * 2)
+    report = audit(frame)
+    finding = the(report, "duplicate-rows", "warning")
+    price = finding.facts["price"]
+    assert finding.message.startswith("300 rows are copies of other rows. That is 50% of the table")
+    assert price["with_fault"] > price["without_fault"] + 0.08
+    assert f"{price['without_fault']:.3f} when they are kept together" in finding.message
+    assert "This audit keeps copies together" in finding.message
+    assert passed(report, "conflicting-labels") and passed(report, "train-test-overlap")
+    assert passed(follow(finding, frame), "duplicate-rows")
+
+
+def test_one_copy_is_a_note():
+    frame = table()
+    finding = the(audit(pd.concat([frame, frame[:1]])), "duplicate-rows", "info")
+    assert finding.title == "1 row is a copy of another row" and "forest" not in finding.message
+
+
+def test_a_clump_is_spread_over_both_sides():
+    frame = table()
+    frame.loc[:199, list("abcde")], frame.loc[:199, ["region", "plan"]] = 0.5, ["north", "plus"]
+    finding = the(audit(frame), "duplicate-rows", "warning")
+    assert "appears 200 times, with 2 different outcomes" in finding.message
+    assert "keeps" not in finding.message
+
+
+@pytest.mark.parametrize("shared", [0.0, 1.5])
+def test_few_valued_answers_repeat_by_nature(shared):
+    rng = np.random.default_rng(0)
+    answers = np.digitize(shared * rng.normal(size=(1000, 1)) + rng.normal(size=(1000, 5)), [-0.6, 0.6])
+    frame = pd.DataFrame(answers).add_prefix("q").assign(y=answers.sum(axis=1) + rng.normal(0, 2, 1000) > 5)
+    assert frame.duplicated().mean() > 0.5
+    report = audit(frame)
+    assert all(passed(report, code) for code in ("duplicate-rows", "conflicting-labels", "train-test-overlap"))
+
+
+@pytest.mark.parametrize(("twins", "severity"), [(30, "warning"), (2, "info")])
+def test_twins_with_other_outcomes(twins, severity):
+    frame = table()
+    others = frame[:twins].assign(y=lambda f: f.y.map({"yes": "no", "no": "yes"}))
+    report = audit(pd.concat([frame, others]))
+    finding = the(report, "conflicting-labels", severity)
+    assert f"In {twins} sets of rows with equal features ({2 * twins} rows in all)" in finding.message
+    assert f"at least {twins} rows" in finding.message and passed(report, "duplicate-rows")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_rows_sorted_by_the_target(task):
+    finding = the(audit(table(task).sort_values("y")), "sorted-rows", "info")
+    assert finding.title == "The rows are sorted by `y`" and finding.facts["score"] > 0.9
+    assert "does not shuffle would mislead" in finding.message
+
+
+def test_an_order_matters_once_the_folds_follow_it():
+    frame, settings = table("regression").sort_values("a"), {"cross_validation": {"shuffle": False}}
+    finding = the(audit(frame, **settings), "sorted-rows", "warning")
+    assert finding.title == "The order of the rows follows the outcome" and "not shuffled" in finding.message
+    assert the(follow(finding, frame, **settings), "sorted-rows").severity == "info"
+
+
+def test_rows_in_date_order():
+    frame = table().assign(day=days(600))
+    finding = the(audit(frame), "sorted-rows", "info")
+    assert finding.title == "The rows are in the order of `day`" and "position" not in finding.message
+    assert skipped(follow(finding, frame), "sorted-rows") == "The split by time already allows for it."
+
+
+def thinned(task, label, rows):
+    frame = table(task, 1000)
+    return frame.drop(frame.index[frame.y == label][rows:])
+
+
+def test_imbalance_asks_for_costs():
+    frame = thinned("binary", "yes", 30)
+    finding = the(audit(frame), "class-imbalance", "warning")
+    assert f"That is 30 rows. Always answering “no” would be {1 - 30 / len(frame):.1%} accurate" in finding.message
+    assert finding.config["model"]["costs"]["false_negative"] == round((len(frame) - 30) / 30)
+    assert "already sets the threshold or the costs" in the(follow(finding, frame), "class-imbalance", "info").next_step
+
+
+def test_imbalance_among_many_classes():
+    finding = the(audit(thinned("multiclass", "blue", 20)), "class-imbalance", "warning")
+    assert "“blue”" in finding.title and "class by class" in finding.next_step and not finding.config
+
+
+def test_a_rare_class_of_two_cannot_be_merged():
+    finding = the(audit(thinned("binary", "yes", 5)), "rare-class", "warning")
+    assert "The class “yes” has too few rows" in finding.title
+    assert "4 training rows and 1 test row." in finding.message and "merge" not in finding.next_step
+
+
+def test_rare_grades_are_merged_with_their_neighbours():
+    frame = table("multiclass").assign(y=lambda f: f.y.map({"red": 4, "green": 5, "blue": 6}))
+    frame.loc[:7, "y"] = [3] * 4 + [8] * 4
+    finding = the(audit(frame, task="multiclass"), "rare-class")
+    assert finding.title.startswith("2 classes have") and "merge each" in finding.next_step
+    assert passed(follow(finding, frame, task="multiclass"), "rare-class")
+
+
+@pytest.mark.parametrize("code", ["class-imbalance", "rare-class"])
+def test_a_number_has_no_classes(clean, code):
+    assert skipped(clean["regression"], code) == "The target has no classes."
+
+
+def test_few_rows(tiny):
+    assert "has 24 distinct training rows for 7 features" in the(tiny, "small-sample", "warning").message
+
+
+def test_few_groups():
+    finding = the(audit(table().assign(site=np.arange(600) % 10), group="site"), "small-sample")
+    assert "The 480 training rows come from only 8 groups" in finding.message
+    assert finding.next_step.startswith("Collect more groups")
+
+
+def test_more_columns_than_rows():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(130, 110))).add_prefix("x")
+    finding = the(audit(table(rows=130).join(wide)), "small-sample")
+    assert finding.title == "There are more columns than rows" and "by luck alone" in finding.message
+
+
+def test_few_test_rows(tmp_path):
+    frame = table(rows=300)
+    finding = the(audit(frame, split={"test_size": 0.04}), "small-sample")
+    assert "It has 12 rows" in finding.message
+    assert passed(follow(finding, frame, split={"test_size": 0.04}), "small-sample")
+    assert not the(audit(**two_files(frame, tmp_path, 12)), "small-sample").config
