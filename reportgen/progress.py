@@ -1,7 +1,6 @@
 """Says which stage is running: a live line on a terminal, plain lines elsewhere."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,17 +9,10 @@ class Progress:
     def __init__(self, name: str = "", quiet: bool = True) -> None:
         self.name = name
         self.quiet = quiet
-        self.seconds: dict[str, float] = {}
 
     @contextmanager
     def stage(self, title: str) -> Iterator[None]:
-        started = time.perf_counter()
-        with self._shown(f"{self.name}: {title}"):
-            yield
-        self.seconds[title] = round(time.perf_counter() - started, 3)
-
-    @contextmanager
-    def _shown(self, text: str) -> Iterator[None]:
+        text = f"{self.name}: {title}"
         if not self.quiet and sys.stderr.isatty():
             from rich.console import Console
             from rich.text import Text

@@ -79,7 +79,7 @@ def gather(study: Study, fitting: Fitting, own: OwnModel | None, workers: Execut
     tuning = attempt("tuning", Future.result, fitting.tuning)
     final = attempt("model", fit_final_model, study, tuning=tuning)
     by_epoch = final and start(workers, loss_curve, sample, final.settings, config.seed)
-    by_rows = final and not own and start(workers, row_curve, sample, final.settings, final.fits.weights, config.seed)
+    by_rows = final and not own and start(workers, row_curve, sample, final.settings, config.seed)
     validation = attempt("folds", Future.result, fitting.validation)
     l1 = None
     if final and validation:

@@ -31,7 +31,9 @@ class LossCurve:
 
     @property
     def shape(self) -> Literal["flat", "turns_up", "still_falling", "settles"]:
-        if self.validation[-1] > 1.1 * self.validation.min():
+        best = self.validation.argmin()
+        # If the training loss rises too, that is the penalty at work, not overfitting.
+        if self.validation[-1] > 1.1 * self.validation[best] and (best == 0 or self.train[-1] < self.train[best]):
             return "turns_up"
         if self.validation[-1] > 0.99 * self.validation[0]:
             return "flat"
@@ -75,12 +77,13 @@ def loss_curve(sample: Sample, settings: Settings, seed: int) -> LossCurve:
     return LossCurve(epochs, train, validation, int(fit.sum()), int(held.sum()))
 
 
-def row_curve(sample: Sample, settings: Settings, near: np.ndarray, seed: int) -> RowCurve | None:
+def row_curve(sample: Sample, settings: Settings, seed: int) -> RowCurve | None:
     sample = sample.at_most(MAX_ROWS)
     folds = sample.rows.folds(FOLDS, seed=seed)
     masks = _growing(sample.rows, folds)
     batch = Batch(sample, masks)
-    margins = batch.problems.margins(batch.fit(settings, near, 3 * SEARCH_TOLERANCE).weights)
+    # From a cold start: the final model's weights have seen the validation rows.
+    margins = batch.problems.margins(batch.fit(settings, tolerance=3 * SEARCH_TOLERANCE).weights)
     held = batch.held_out(margins, np.tile(folds.held, (len(SHARES), 1)))
     return _curve(sample, folds, batch.held_out(margins, masks), held)
 

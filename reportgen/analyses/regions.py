@@ -38,10 +38,13 @@ def map_regions(sample: Sample, fits: Fits, threshold: float) -> Regions | None:
     standardised = fits.scaling.apply(sample.matrix)
     if np.count_nonzero(np.ptp(standardised, axis=0)) < 2:
         return None
-    plane = PCA(2, svd_solver="randomized", random_state=0).fit(standardised)
-    points = plane.transform(standardised)
+    # A yes/no term keeps its own small spread, or a gap or level in two rows would claim a whole axis.
+    marks = np.array([term.kind != "number" for term in sample.encoder.terms]) & (fits.scaling.factor[0] > 0)
+    weight = np.where(marks, 2 / np.maximum(fits.scaling.factor[0], 2), 1)
+    plane = PCA(2, svd_solver="randomized", random_state=0).fit(standardised * weight)
+    points = plane.transform(standardised * weight)
     # The model is linear, so mapping the plane back to the features folds into its weights.
-    terms, bias = fits.weights[..., :-1], fits.weights[..., -1]
+    terms, bias = fits.weights[..., :-1] / weight, fits.weights[..., -1]
     on_plane = np.concatenate([terms @ plane.components_.T, (bias + terms @ plane.mean_)[..., None]], axis=-1)
 
     def answers(values: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """A YAML file, a data file or Python arguments, plus overrides, become a Job."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from reportgen.config import yaml_text
+from reportgen.config import repeat, yaml_text
 from reportgen.config.email import EmailConfig
 from reportgen.config.mistakes import explain
 from reportgen.config.schema import Config
@@ -63,24 +62,22 @@ def name_of(path: Path) -> str:
 
 def from_file(path: Path, overrides: Settings) -> Job:
     """The audit that a config describes, or that of a data file."""
-    command = shlex.join(["reportgen", "run", str(path), *_as_flags(overrides)])
     if not is_config(path):
         if not _holds(overrides, ("data", "target")):
             raise InputError(f"Say which column of {path} to predict: add --target COLUMN.")
-        return _job(name_of(path), {"data": {"path": str(path)}}, command, Origin(overrides=overrides))
+        return _job(path, {"data": {"path": str(path)}}, Origin(overrides=overrides))
     text = _read(path)
     settings = yaml_text.parse(text, str(path))
     if not isinstance(settings, dict):
         raise InputError(
             f"{path}, line 1: a config is `key: value` lines, with at least `data.path` and `data.target`."
         )
-    return _job(name_of(path), settings, command, Origin(path, text, overrides))
+    return _job(path, settings, Origin(path, text, overrides))
 
 
 def from_settings(settings: Settings) -> Job:
     """An audit described from Python."""
-    arguments = "".join(f", {key}={value!r}" for key, value in _python_arguments(settings).items())
-    return _job("audit", {}, f"reportgen.audit(frame{arguments})", Origin(overrides=settings))
+    return _job(None, {}, Origin(overrides=settings))
 
 
 def email_alone(path: Path, overrides: Settings) -> EmailConfig | None:
@@ -119,7 +116,7 @@ def merged(settings: Settings, overrides: Settings) -> Settings:
     return result
 
 
-def _job(name: str, settings: Settings, command: str, origin: Origin) -> Job:
+def _job(source: Path | None, settings: Settings, origin: Origin) -> Job:
     # A section whose lines are all commented out is null in YAML, and means its defaults.
     settings = {key: value for key, value in merged(settings, origin.overrides).items() if value is not None}
     if isinstance(data := settings.get("data"), dict) and data.get("builtin"):
@@ -128,7 +125,8 @@ def _job(name: str, settings: Settings, command: str, origin: Origin) -> Job:
         config = Config.model_validate(settings, context={"base": origin.file.parent if origin.file else Path()})
     except ValidationError as error:
         raise InputError(origin.locate(*explain(error, settings))) from None
-    return Job(name, config, command, origin)
+    command = repeat.command(source, origin.overrides, config.data.sensitive)
+    return Job(name_of(source) if source else "audit", config, command, origin)
 
 
 def _read(path: Path) -> str:
@@ -150,29 +148,3 @@ def _holds(settings: Any, path: yaml_text.KeyPath) -> bool:
             return False
         settings = settings[step]
     return True
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    return value if isinstance(value, str | int | float | None) else str(value)
-
-
-def _python_arguments(settings: Settings) -> Settings:
-    return _plain(settings.get("data", {}) | {key: value for key, value in settings.items() if key != "data"})
-
-
-def _as_flags(overrides: Settings) -> list[str]:
-    flags = []
-    for section, value in _plain(overrides).items():
-        pairs = (
-            {f"{section}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {section: value}
-        )
-        for key, inner in pairs.items():
-            if key == "data.target":
-                flags += ["--target", str(inner)]
-            elif not key.startswith(("email", "compute", "output")):  # these change no result
-                flags += ["--set", f"{key}={yaml_text.inline(inner)}"]
-    return flags

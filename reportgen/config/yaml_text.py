@@ -70,7 +70,7 @@ def dump_settings(settings: dict[str, Any]) -> str:
 
 
 def inline(value: Any) -> str:
-    return dump([value], flow=True)[1:-1]
+    return dump({"key": value}, flow=True).removeprefix("{key: ").removesuffix("}")
 
 
 def _refuse_huge_expansion(root: Node | None, origin: str) -> None:

@@ -1,5 +1,6 @@
 """The filters that templates write numbers and names with."""
 
+import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -38,6 +39,8 @@ def percent(share: float, digits: int | None = None) -> str:
 def number(value: float, digits: int = 3) -> str:
     """To a few significant digits, with all those of a whole number."""
     size = abs(value)
+    if not math.isfinite(size):
+        return "–"
     if size and not 1e-5 <= size < 1e12:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         text = f"{float(mantissa):g} × 10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

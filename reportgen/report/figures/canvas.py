@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from io import BytesIO
+from threading import Lock
 from typing import Any
 
 from reportgen.report.figures.fonts import base_families, fallbacks  # first, as it quietens matplotlib's import
@@ -28,6 +29,7 @@ INK, GREY, PALE = "#1d2733", "#66707c", "#c9ced6"
 HALF, FULL, HEIGHT = 3.4, 7.0, 2.3
 DPI = 175
 
+_ONE_AT_A_TIME = Lock()  # styles are global, and a cluster's worker may have several threads
 _STYLE: Any = {
     "font.size": 7.5,
     "text.parse_math": False,
@@ -53,7 +55,7 @@ _STYLE: Any = {
 def as_png(plot: Callable[..., Figure], *arguments: Any) -> bytes:
     """A raster, since exact values could be read back from a vector image."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with matplotlib.rc_context(defaults | _STYLE | {"font.family": base_families()}):
+    with _ONE_AT_A_TIME, matplotlib.rc_context(defaults | _STYLE | {"font.family": base_families()}):
         figure = plot(*arguments)
         texts = [text for axes in figure.axes for text in _user_texts(axes)]
         if extra := fallbacks("".join(text.get_text() for text in texts))[0]:
