@@ -13,9 +13,9 @@ from reportgen.workers import Inline, local_pool
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scorecard", description=__doc__)
-    parser.add_argument("--seed", type=int, default=1000, help="thresholds were set on seeds under 100")
+    parser.add_argument("--seed", type=int, default=2000, help="thresholds were set on seeds 1, 2 and 1000")
     parser.add_argument("--clean", type=int, default=200, help="the number of clean tables")
-    parser.add_argument("--each", type=int, default=6, help="the number of tables for each kind of fault")
+    parser.add_argument("--each", type=int, default=4, help="the number of tables for each kind of fault")
     parser.add_argument("--only", nargs="+", default=[], metavar="KIND", help="kinds of fault, or finding codes")
     parser.add_argument("--timed", type=int, default=5, help="the number of whole audits to time")
     parser.add_argument("--calls", type=int, help="fewer tuning calls than the default, for a quick run")

@@ -85,7 +85,7 @@ EXPLAINED_BY = {
     "score-gap": ("train-test-overlap",),
     "underfitting": ("not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
     "miscalibration": (*_BROKEN_FIT, "overfitting", "underfitting"),
-    "unstable-folds": (*_BROKEN_FIT, "outliers"),
+    "unstable-folds": (*_BROKEN_FIT, "outliers", "underfitting"),
     "weak-segment": ("no-signal", "not-converged", "target-leak", "group-leak"),
     "tuning-at-bound": ("no-signal", "target-leak"),
     "sorted-rows": ("group-leak",),

@@ -149,7 +149,7 @@ def _judge_zero(pile: Pile) -> Code | None:
     if pile.nearest < 0 or pile.others < 15 or pile.gap < max(3 * pile.step, 0.04 * median) or pile.share > 0.6:
         return None
     if pile.quartile_range < NARROW * median:
-        certain = pile.share <= 0.5
+        certain = pile.share <= (0.5 if pile.quartile_range < VERY_NARROW * median else 0.35)
     elif code.high - median > 1.5 * (median - code.low):
         certain = pile.share <= 0.1 and code.low >= median / 3
     else:

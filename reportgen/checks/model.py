@@ -25,6 +25,8 @@ ONCE_TUNED = 1.5
 """A tuned penalty has already made the best of the rows, so the ratio has to be larger to need action."""
 MISSED_BY_SETTINGS, MISSED_BY_FORM, CERTAIN_GAIN = 1 / 3, 2 / 3, 0.05
 """The share of a rival's lead over guessing that the model misses, where config can mend that and where it cannot."""
+ENOUGH_CALLS = 5
+"""From here, more trials barely move the best penalty, so they are no remedy."""
 EDGE, INSIDE = 0.03, 0.1
 """Distances from the end of a search range, as shares of its logarithmic width."""
 
@@ -184,6 +186,8 @@ def _default_fitting(config: Config) -> dict[str, Any]:
         },
         "cross_validation": {"metric": "auto"} if config.cross_validation.metric != "auto" else {},
     }
+    if tuning.calls >= ENOUGH_CALLS:
+        changes["tuning"].pop("calls", None)
     if tuning.space != default.space:
         changes["tuning"]["space"] = default.space.ranges | (
             {"learning_rate": None} if tuning.space.learning_rate else {}

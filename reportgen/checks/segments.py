@@ -8,10 +8,12 @@ import numpy as np
 from scipy import special
 
 from reportgen.analyses.evidence import Evidence
-from reportgen.checks.finding import Finding, NotAssessed
+from reportgen.checks import pricing
+from reportgen.checks.finding import Finding, NotAssessed, warn_if
 from reportgen.checks.model import needed
 from reportgen.checks.probe import Probe
 from reportgen.checks.statistics import binned, group_means
+from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 from reportgen.models.metrics import Predictions
 
@@ -20,6 +22,8 @@ MIN_ROWS, MIN_SHARE, MAX_SHARE = 20, 0.03, 0.5
 CLASS_RATIO, NUMBER_RATIO = 1.5, 2.0
 """How many times the expected loss a weak segment has. Noise in a number is seldom even, so that needs more."""
 MIN_EXCESS_BRIER = 0.03
+FOREST_RATIO = 1.6
+"""A forest with this much more loss inside a segment than outside shows that its rows are hard for any model."""
 _BINS = 10
 
 
@@ -52,7 +56,22 @@ def weak_segment(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     if worst.z > 0 and special.ndtr(-worst.z) * searched < probe.limits.significance:
         column = probe.dataset.columns[worst.column.name]
         facts = _describe(probe, column, worst.column.values[worst.rows]) | _errors(cv, worst.rows)
-        yield Finding("weak-segment", "warning", (column.name,), facts | {"ratio": worst.ratio, "searched": searched})
+        facts |= {"ratio": worst.ratio, "searched": searched}
+        facts["one_of_many"] = not model.name and _is_one_of_many(probe, cv.rows, worst.rows)
+        yield Finding("weak-segment", warn_if(not facts["one_of_many"]), (column.name,), facts)
+
+
+def _is_one_of_many(probe: Probe, rows: Rows, inside: np.ndarray) -> bool:
+    """Whether the segment is only where a line fits worst: a forest copes there, and wins elsewhere too."""
+    segment = rows.index[inside]
+    sample = probe.study.encode(rows.take(rows.sample(pricing.MAX_ROWS)))
+    forest = pricing.by_forest(sample)
+    loss, in_segment = probe.task.row_loss(forest.y, forest.values), np.isin(forest.rows.index, segment)
+    if loss[in_segment].mean() >= FOREST_RATIO * loss[~in_segment].mean():
+        return False
+    rest = sample.take(~np.isin(sample.rows.index, segment))
+    lead = pricing.skill(rest, pricing.by_forest(rest)) - pricing.skill(rest, pricing.by_line(rest))
+    return lead >= probe.limits.score_gap
 
 
 def _weakest(column: Column, by_row: np.ndarray, has_classes: bool) -> Segment:

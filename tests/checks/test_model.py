@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
@@ -56,6 +57,18 @@ def test_a_model_that_memorises_is_a_warning_only_if_it_trails():
     frame = table().assign(y=lambda f: f.a * f.b + 0.3 * noise(600) > 0)
     finding = the(audit(frame, estimator=DecisionTreeClassifier()), "overfitting", "info")
     assert "not clearly behind" in finding.message and finding.next_step.startswith("Never quote")
+
+
+def test_overfitting_that_tuning_cannot_mend():
+    frame = with_noise_columns("regression", 130, 100)
+    frame["y"] = frame.filter(like="x").sum(axis=1)
+    finding = the(audit(frame, tuning={"calls": 10}), "overfitting")
+    assert finding.next_step.startswith("Use fewer columns or more rows") and not finding.config
+
+
+def test_the_users_model_is_named_where_it_underfits():
+    finding = the(audit(table(), estimator=DecisionTreeClassifier(max_depth=1)), "underfitting")
+    assert "`DecisionTreeClassifier`" in finding.message and "curved" not in finding.message
 
 
 def test_a_rule_that_no_line_can_follow():
@@ -166,6 +179,13 @@ def test_a_segment_whose_labels_run_against_the_rule():
     finding = the(report, "weak-segment", "warning")
     assert finding.title.endswith("`region` has certain values") and "its own probabilities" in finding.message
     assert findings(report, "underfitting") and finding.facts["error_inside"] > 0.6
+
+
+def test_where_a_line_fits_worst_is_only_a_note():
+    x, y = make_classification(1500, 5, n_informative=3, n_redundant=0, class_sep=1.2, random_state=8)
+    report = audit(pd.DataFrame(x).add_prefix("x").assign(y=y))
+    assert "where a line fits worst" in the(report, "weak-segment", "info").message
+    assert findings(report, "underfitting")
 
 
 def test_rows_that_the_model_knows_to_be_uncertain_are_no_weak_segment():

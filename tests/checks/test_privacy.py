@@ -48,5 +48,6 @@ def test_a_suspected_group(tmp_path, name):
     frame, person = visits(table(), 20)
     frame = frame.assign(who=[name(one) for one in person]).sort_values("who")
     report = audit(**two_files(frame, tmp_path, 120))
-    assert the(report, "group-leak").columns == ["who"] and "who" in sum((f.columns for f in report.findings[1:]), [])
+    assert the(report, "group-leak").columns == ["who"]
+    assert any("who" in finding.columns for finding in report.findings[1:])
     assert not [value for value in ("zq", "86,4", " 864", "[864") if value in told(report)]
