@@ -16,7 +16,7 @@ SCALE_ROWS = 1000
 
 def _for_scale(name: str, fault: str, strength: float, **needs: object) -> Kind:
     kind = FAULTS[fault]
-    on_scale = replace(kind.needs, min_rows=SCALE_ROWS, max_rows=SCALE_ROWS, **needs)  # type: ignore[arg-type]
+    on_scale = replace(kind.needs, min_rows=SCALE_ROWS, max_rows=SCALE_ROWS, **needs)
     return replace(kind, name=name, strengths=(strength,), needs=on_scale)
 
 
