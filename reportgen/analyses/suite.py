@@ -17,6 +17,7 @@ MAX_TRAIN_ROWS, MAX_TEST_ROWS, MAX_REFIT_ROWS = 2500, 2000, 600
 FOLDS, REFIT_FOLDS = 5, 3
 MIN_REFIT_ROWS = 15
 _OWN_ROWS = 200
+_FLOOR = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +168,7 @@ def _gap(task: Task, runs: list[MemberRun]) -> Gap | None:
     if min(len(held), len(test)) < 5:
         return None
     both = np.concatenate([held, test])
-    # Errors in numbers can have long tails, which ranks tame; a Brier score is bounded as it is.
+    # Errors in numbers can have long tails, which ranks tame; the loss of classes is bounded as it is.
     both = both if task.classes else stats.rankdata(both)
     spread = both.std() * np.sqrt(1 / len(held) + 1 / len(test))
     z = (both[len(held) :].mean() - both[: len(held)].mean()) / spread if spread else 0.0
@@ -176,6 +177,11 @@ def _gap(task: Task, runs: list[MemberRun]) -> Gap | None:
 
 def _unit_losses(task: Task, by_algorithm: list[Predictions]) -> np.ndarray:
     rows = by_algorithm[0].rows
-    losses = np.mean([task.row_loss(rows.y, predictions.values) for predictions in by_algorithm], axis=0)
+    if task.classes:
+        # Log loss notices a label that all algorithms thought unlikely; the floor keeps one such row from deciding.
+        given = np.mean([one.values[np.arange(len(rows)), rows.y] for one in by_algorithm], axis=0)
+        losses = np.log((1 + _FLOOR) / (given + _FLOOR))
+    else:
+        losses = np.mean([task.row_loss(rows.y, one.values) for one in by_algorithm], axis=0)
     unit = codes(rows.unit)
     return np.bincount(unit, losses) / np.bincount(unit)

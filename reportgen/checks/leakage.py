@@ -62,7 +62,8 @@ def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     # Some column is always the strongest. It is suspicious when it lifts a wide, middling model to an excellent one.
     stands_out = reach >= EXCELLENT_MODEL and lost >= 6 * lost_next and len(alone) >= WIDE_TABLE and bool(task.classes)
     facts = {"alone": best, "price": pricing.Price(task.skill, full, without), "carries": bool(carries)}
-    severity = warn_if(all_but_the_answer or stands_out)
+    # Where the other columns do as well without it, the scores stand whenever it becomes known.
+    severity = warn_if((all_but_the_answer and lost >= probe.limits.inflation / 2) or stands_out)
     yield Finding("dominant-feature", severity, (name,), facts, {"data": {"drop": [name]}})
 
 

@@ -19,7 +19,7 @@ TAILS = (0.2, 0.06)
 TAIL_BEND = 1.6
 """Real tails thin out faster, further out, than they do where they can be measured."""
 NEAREST_FENCE = 2.1
-"""On the scale of `_beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
+"""On the scale of `beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
 
 
 def outliers(probe: Probe) -> Iterator[Finding]:
@@ -32,24 +32,29 @@ def outliers(probe: Probe) -> Iterator[Finding]:
         raise NotAssessed("no_numbers")
     for column, values, codes in numbers:
         values = values[~np.isnan(values) & ~np.isin(values, [code.value for code in codes])]
-        if not (beyond := _beyond_the_tail(values, NOTE_RARITY)).any():
+        if not (beyond := beyond_the_tail(values, NOTE_RARITY)).any():
             continue
         far, rest = values[beyond], values[~beyond]
-        scale = np.abs(values).max()  # keeps the squares of absurd values finite
-        swamps = len(rest) * (rest / scale).var() < SWAMPED_SHARE * len(values) * (values / scale).var()
-        severe = swamps and _beyond_the_tail(values, WARNING_RARITY).any()
-        facts: dict[str, object] = {"rows": len(far), "swamps": bool(swamps), "farthest": None}
+        swamps = swamp(values, beyond)
+        # In the target they swamp every score, too.
+        severe = swamps and (column.name == dataset.target.name or beyond_the_tail(values, WARNING_RARITY).any())
+        facts: dict[str, object] = {"rows": len(far), "swamps": swamps, "farthest": None}
         fix = {}
         if probe.privacy.shows_values(column):
             low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
-            farthest = far[np.abs(far / scale - np.median(rest) / scale).argmax()]
+            farthest = far[np.abs(far / 2 - np.median(rest) / 2).argmax()]
             facts |= {"farthest": float(farthest), "low": float(low), "high": float(high)}
             if len(set(far)) == 1:
                 fix = {"data": {"missing": {column.name: [as_written(farthest)]}}}
         yield Finding("outliers", warn_if(severe), (column.name,), facts, fix)
 
 
-def _beyond_the_tail(values: np.ndarray, rarity: float) -> np.ndarray:
+def swamp(values: np.ndarray, beyond: np.ndarray) -> bool:
+    scaled = values / np.abs(values).max()  # keeps the squares of absurd values finite
+    return bool((~beyond).sum() * scaled[~beyond].var() < SWAMPED_SHARE * len(scaled) * scaled.var())
+
+
+def beyond_the_tail(values: np.ndarray, rarity: float) -> np.ndarray:
     """Values that even a power-law tail, fitted to the column's own, would reach in only `rarity` of such columns."""
     beyond = np.zeros(len(values), bool)
     if len(values) < MIN_ROWS:

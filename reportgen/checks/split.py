@@ -11,6 +11,7 @@ from scipy import special
 from reportgen.analyses.evidence import Evidence
 from reportgen.checks.finding import Finding, NotAssessed, warn_if
 from reportgen.checks.joint_shift import joint_shifts
+from reportgen.checks.outliers import NOTE_RARITY, beyond_the_tail, swamp
 from reportgen.checks.probe import Probe
 from reportgen.checks.statistics import shift_in_counts, shift_in_numbers
 from reportgen.data.rows import Rows
@@ -56,6 +57,18 @@ def target_shift(probe: Probe) -> Iterator[Finding]:
         matters = distance >= limits.shift
     if matters and p_value < limits.significance:
         yield Finding("target-shift", "warning", (target.name,), facts | {"distance": distance, "p_value": p_value})
+    elif not target.labels:
+        yield from _extreme_test_targets(probe)
+
+
+def _extreme_test_targets(probe: Probe) -> Iterator[Finding]:
+    """A few absurd values move no distribution, and still ruin the test scores."""
+    dataset = probe.dataset
+    y = np.concatenate([dataset.test.y, dataset.train.y])
+    on_test, on_train = np.split(beyond_the_tail(y, NOTE_RARITY), [len(dataset.test)])
+    if on_test.any() and not on_train.any() and not on_test.all() and swamp(dataset.test.y, on_test):
+        facts = {"extreme_rows": int(on_test.sum()), "low": dataset.train.y.min(), "high": dataset.train.y.max()}
+        yield Finding("target-shift", "warning", (dataset.target.name,), facts)
 
 
 def unseen_category(probe: Probe) -> Iterator[Finding]:

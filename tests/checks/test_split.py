@@ -127,3 +127,16 @@ def test_a_rule_that_changes_with_time():
 def test_dummies_alone_give_nothing_to_compare():
     report = audit(table(rows=200), suite={"algorithms": ["constant_dummy"]})
     assert skipped(report, "score-gap") == skipped(report, "underfitting") == "The suite gave nothing to compare."
+
+
+def test_one_absurd_outcome_is_a_warning_on_whichever_side_it_falls():
+    frame = table("regression")
+    dataset = audit(frame)._audit.study.dataset
+    for rows, code, words in (
+        (dataset.test, "target-shift", "1 row far outside"),
+        (dataset.train, "outliers", "`y` has"),
+    ):
+        report = audit(frame.assign(y=frame.y.mask(frame.index == rows.index[0], 1e6)))
+        (finding,) = [one for one in report.findings if one.code in ("target-shift", "outliers")]
+        assert (finding.code, finding.severity) == (code, "warning")
+        assert words in finding.message
