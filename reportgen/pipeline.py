@@ -12,9 +12,9 @@ from reportgen.analyses.overview import Overview, overview
 from reportgen.analyses.own_model import OwnModel
 from reportgen.analyses.study import Study
 from reportgen.checks import catalogue, review
-from reportgen.checks.changes import compare, earlier_runs, flags_of
+from reportgen.checks.changes import compare, earlier_runs, with_flags
 from reportgen.checks.over_time import Past
-from reportgen.checks.pricing import honest_scores
+from reportgen.checks.pricing import Honest, honest_scores
 from reportgen.checks.probe import Probe
 from reportgen.checks.snapshot import Snapshot, take_snapshot
 from reportgen.codes import CODES
@@ -25,7 +25,6 @@ from reportgen.data.privacy import Privacy
 from reportgen.data.reading import load_table
 from reportgen.delivery.history import History
 from reportgen.faults import Fault, Guard
-from reportgen.models.metrics import Estimate
 from reportgen.progress import Progress
 from reportgen.report.content import Content
 
@@ -36,10 +35,11 @@ class Audit:
 
     job: Job
     study: Study
+    privacy: Privacy
     overview: Overview
     evidence: Evidence
     outcomes: dict[str, review.Outcome]
-    honest: dict[str, Estimate] | None
+    honest: Honest | None
     snapshot: Snapshot
     faults: list[Fault]
 
@@ -58,6 +58,8 @@ def run_audit(job: Job, study: Study, workers: Executor, progress: Progress, own
         outcomes = review.run_checks(catalogue.OF_DATA, config.checks.mute, probe)
         # If the search for groups crashes, any column might be one, and no value is shown.
         privacy = guard.attempt("data", getattr, probe, "privacy") or Privacy(frozenset(dataset.columns))
+        groups = {name for finding in outcomes["group-leak"].findings for name in finding.columns}
+        privacy = Privacy(privacy.hidden | groups)
         summary = overview(study, privacy, probe.correlation)
 
     with progress.stage("fitting and tuning"):
@@ -65,32 +67,34 @@ def run_audit(job: Job, study: Study, workers: Executor, progress: Progress, own
 
     with progress.stage("checking the model"):
         outcomes |= review.run_checks(catalogue.OF_MODEL, config.checks.mute, probe, evidence)
-        honest = guard.attempt("model", honest_scores, study, review.remedies(outcomes) or None)
+        remedies = review.remedies(outcomes)
+        honest = guard.attempt("model", honest_scores, study, remedies) if remedies else None
 
-    audited = evidence.audited
-    score = (honest or (audited.scores["cv"] if audited else {})).get(study.task.skill)
+    scores = evidence.audited.scores["cv"] if evidence.audited else {}
+    if remedies:  # the honest estimate is of the L1 model, so it cannot continue the trend of another
+        scores = honest.scores if honest and not own else {}
+    score = scores.get(study.task.skill)
     snapshot = take_snapshot(
         dataset,
         config,
         privacy,
         repr(own.estimator) if own else None,
         created=datetime.now(UTC).replace(microsecond=0),
-        verdict="incomplete",
         metric=study.task.skill,
         score=score and (score.value, score.low, score.high),
     )
-    return Audit(job, study, summary, evidence, outcomes, honest, snapshot, guard.faults)
+    return Audit(job, study, privacy, summary, evidence, outcomes, honest, snapshot, guard.faults)
 
 
 def conclude(audit: Audit, history: History) -> Content:
     """Set the audit beside the earlier runs, and rank all findings."""
     config, dataset = audit.job.config, audit.study.dataset
     earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
-    past = Past(dataset, config.checks.thresholds, audit.snapshot, earlier.runs, earlier.recent)
+    past = Past(dataset, config.checks.thresholds, audit.privacy, audit.snapshot, earlier.runs, earlier.recent)
     outcomes = audit.outcomes | review.run_checks(catalogue.OF_HISTORY, config.checks.mute, past)
     findings = review.ranked_findings(outcomes, dataset, config)
     checks = [outcomes[code].result for code in CODES]
-    snapshot = audit.snapshot.model_copy(update={"findings": flags_of(findings)})
+    snapshot = with_flags(audit.snapshot, findings, checks, earlier)
     return Content(
         config=config,
         command=audit.job.command,
@@ -102,6 +106,6 @@ def conclude(audit: Audit, history: History) -> Content:
         checks=checks,
         snapshot=snapshot,
         earlier=earlier,
-        changes=compare(earlier.recent[-1], snapshot, findings, checks) if earlier.recent else None,
+        changes=compare(earlier.recent, snapshot, findings, checks, config.checks.mute) if earlier.recent else None,
         faults=audit.faults + [Fault(check.code, check.reason or "") for check in checks if check.status == "error"],
     )

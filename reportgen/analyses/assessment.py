@@ -6,8 +6,10 @@ import numpy as np
 
 from reportgen.analyses.study import Study
 from reportgen.analyses.threshold import cheapest_threshold
-from reportgen.data.rows import Folds
+from reportgen.config.schema import ModelConfig
+from reportgen.data.rows import Folds, Rows
 from reportgen.models.metrics import Estimate, Predictions, estimate, value_of
+from reportgen.models.tasks import Task
 
 Scores = dict[str, Estimate]
 
@@ -47,14 +49,9 @@ def assess(
     name: str | None = None,
     has_probabilities: bool = True,
 ) -> Assessment:
-    fold = folds.held.argmax(axis=0)[folds.scored]
-    threshold, costs = study.config.model.threshold, study.config.model.costs
-    cv_threshold: float | np.ndarray = threshold
-    if costs:
-        threshold = cheapest_threshold(cv, costs)
-        # A fold is judged at a threshold chosen on the other folds.
-        cv_threshold = np.array([cheapest_threshold(cv.take(fold != k), costs) for k in range(len(folds))])[fold]
-    sides = {"train": replace(train, threshold=threshold), "cv": replace(cv, threshold=cv_threshold)}
+    costs = study.config.model.costs
+    threshold = cheapest_threshold(cv, costs) if costs else study.config.model.threshold
+    sides = {"train": replace(train, threshold=threshold), "cv": at_fold_thresholds(cv, folds, study.config.model)}
     if test is not None:
         sides["test"] = replace(test, threshold=threshold)
     metrics = [metric for metric in study.task.metrics if has_probabilities or metric != "log_loss"]
@@ -63,10 +60,20 @@ def assess(
         for side, predictions in sides.items()
     }
     result = Assessment(
-        name, sides["train"], sides["cv"], sides.get("test"), fold, scores, {}, threshold, has_probabilities
+        name, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold, has_probabilities
     )
-    guess = study.task.guess(study.dataset.train, result.shown.rows)
-    if study.task.name == "binary":  # an even split still has to guess one class
-        guess = replace(guess, threshold=0.5 + 1e-12)
-    baseline = {metric: value for metric in study.task.metrics if (value := value_of(metric, guess)) is not None}
-    return replace(result, baseline=baseline)
+    return replace(result, baseline=guessing_scores(study.task, study.dataset.train, result.shown.rows))
+
+
+def at_fold_thresholds(cv: Predictions, folds: Folds, model: ModelConfig) -> Predictions:
+    """With costs, each fold is judged at the threshold that is cheapest on the other folds."""
+    if model.costs is None:
+        return replace(cv, threshold=model.threshold)
+    fold = folds.numbers
+    chosen = [cheapest_threshold(cv.take(fold != number), model.costs) for number in range(len(folds))]
+    return replace(cv, threshold=np.array(chosen)[fold])
+
+
+def guessing_scores(task: Task, train: Rows, rows: Rows) -> dict[str, float]:
+    guess = replace(task.guess(train, rows), threshold=0.5 + 1e-12)  # an even split still has to guess one class
+    return {metric: value for metric in task.metrics if (value := value_of(metric, guess)) is not None}

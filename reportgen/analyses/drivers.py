@@ -21,6 +21,8 @@ class Driver:
     steady: bool
     direction: int
     """1 or -1 for a number that pushes one way in every fold that uses it; else 0."""
+    matters: bool
+    """Whether it has at least a fiftieth of the leading column's share."""
 
 
 def find_drivers(sample: Sample, validation: Validation) -> list[Driver]:
@@ -32,12 +34,12 @@ def find_drivers(sample: Sample, validation: Validation) -> list[Driver]:
         return []
     pull = np.array([(raw[..., terms] @ matrix[:, terms].T).std(axis=-1).mean(axis=-1) for terms in positions.values()])
     shares = pull / np.maximum(pull.sum(axis=0), 1e-30)
-    drivers = []
+    leading, drivers = float(shares.mean(axis=1).max()), []
     for (name, terms), share in zip(positions.items(), shares, strict=True):
         signs = set(np.sign(fits.weights[..., terms[0]]).ravel()) - {0}
         one_way = sample.encoder.terms[terms[0]].kind == "number" and raw.shape[1] == 1 and len(signs) == 1
         steady = bool(share.min() >= 0.4 * share.mean() > 0)
         direction = int(signs.pop()) if one_way else 0
         mean, low, high = float(share.mean()), float(share.min()), float(share.max())
-        drivers.append(Driver(name, mean, low, high, int((share > 0).sum()), steady, direction))
+        drivers.append(Driver(name, mean, low, high, int((share > 0).sum()), steady, direction, mean >= leading / 50))
     return sorted(drivers, key=lambda driver: -driver.share)

@@ -14,7 +14,7 @@ from reportgen.analyses.learning import LossCurve, RowCurve, loss_curve, own_row
 from reportgen.analyses.own_model import OwnModel
 from reportgen.analyses.regions import Regions, map_regions
 from reportgen.analyses.study import Study
-from reportgen.analyses.threshold import Thresholds, weigh_thresholds
+from reportgen.analyses.threshold import Tradeoffs, weigh_thresholds
 from reportgen.analyses.tuning import Tuning, tune
 from reportgen.analyses.validation import Validation, cross_validate
 from reportgen.config.schema import Algorithm
@@ -41,7 +41,7 @@ class Evidence:
     calibration: Calibration | None
     class_errors: ClassErrors | None
     residuals: Residuals | None
-    thresholds: Thresholds | None
+    thresholds: Tradeoffs | None
     folds: FoldScores | None
     suite: suite.Suite | None
     challenger: challenger.Challenger | None

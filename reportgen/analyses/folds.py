@@ -24,6 +24,10 @@ class Spread:
     lowest: float
     highest: float
 
+    @property
+    def is_narrow(self) -> bool:
+        return self.highest - self.lowest <= 0.1 * abs(self.mean)
+
 
 @dataclass(frozen=True)
 class FoldScores:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analyses.own_model import OwnModel
 from reportgen.data.hashing import mix
 from reportgen.data.rows import Folds, Rows, first_share
+from reportgen.errors import InputError
 from reportgen.models.linear import SEARCH_TOLERANCE, Batch, Sample, Settings, pooled
 from reportgen.models.metrics import Estimate, Predictions, difference, estimate, value_of
 
@@ -52,9 +53,9 @@ class RowCurve:
 
     @property
     def trend(self) -> Literal["rising", "level", "unclear"]:
-        if self.gain.low > 0 and self.gain.value >= 0.005:
+        if self.gain.low > 0 and self.gain.value >= 0.01:
             return "rising"
-        return "level" if self.gain.high < 0.015 else "unclear"
+        return "level" if self.gain.low > -0.02 and self.gain.high < 0.02 else "unclear"
 
 
 def loss_curve(sample: Sample, settings: Settings, seed: int) -> LossCurve:
@@ -94,7 +95,10 @@ def own_row_curve(model: OwnModel, seed: int) -> RowCurve | None:
     own, held = [], []
     for fit, out in zip(_growing(sample.rows, folds), np.tile(folds.held, (len(SHARES), 1)), strict=True):
         fit_rows, held_rows = sample.rows.take(fit), sample.rows.take(out)
-        on_fit, on_held = model.fit_and_predict(fit_rows, fit_rows, held_rows)
+        try:
+            on_fit, on_held = model.fit_and_predict(fit_rows, fit_rows, held_rows)
+        except InputError:  # a sound pipeline may need more rows than this, if only to have seen every level
+            return None
         own.append(Predictions(fit_rows, on_fit))
         held.append(Predictions(held_rows, on_held))
     return _curve(sample, folds, own, held)

@@ -22,6 +22,7 @@ class SplitFacts:
     train_units: int
     test_units: int
     twins_together: int
+    twins_spread: int
     test_from: float | None
     """In a split by time, the first moment of the test set, if it may be shown."""
     time_kind: str | None
@@ -55,17 +56,17 @@ class Overview:
 def overview(study: Study, privacy: Privacy, correlation: Correlation | None) -> Overview:
     dataset = study.dataset
     labels, split = dataset.target.labels, dataset.split
-    followed = dataset.declared.get(split.rule if split.rule in ("group", "time") else "id")
-    time = followed if split.method == "time" else None
+    time = dataset.declared["time"] if split.method == "time" else None
     facts = SplitFacts(
         split.method,
         split.rule,
         len(dataset.train),
         len(dataset.test),
-        followed.name if followed else None,
+        split.follows,
         dataset.train.unit_count,
         dataset.test.unit_count,
         int(dataset.twins.together.sum()),
+        int((dataset.twins.copied & dataset.twins.in_clump).sum()),
         float(np.min(time.values[dataset.test.index])) if time and privacy.shows_values(time) else None,
         time.kind if time else None,
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.data.dataset import Dataset, Role
 from reportgen.data.hashing import codes, mix
-from reportgen.data.privacy import Privacy
+from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
 from reportgen.data.table import Column, Kind
 
 _HISTOGRAM_BINS = 30
@@ -114,7 +114,7 @@ def _column(column: Column, role: Role, privacy: Privacy) -> ColumnProfile:
     if column.is_numeric:
         ordered = np.sort(filled)
         distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(filled))
-        if privacy.shows_values(column) and len(filled) >= 10:
+        if privacy.shows_values(column) and len(filled) >= MIN_ROWS_FOR_QUANTILES:
             low, median, high = (float(ordered[int(share * len(ordered))]) for share in (0.05, 0.5, 0.95))
             span = (low, median, high)
     else:

@@ -58,7 +58,10 @@ def map_regions(sample: Sample, fits: Fits, threshold: float) -> Regions | None:
     low, high = low - pad, high + pad
     grid = np.stack(np.meshgrid(*np.linspace(low, high, _GRID).T), axis=-1).reshape(-1, 2)
     flat, real = answers_at(points), answers(fits.predict(sample.matrix))
-    fidelity = np.mean(flat == real) if sample.task.classes else np.nan_to_num(np.corrcoef(flat, real)[0, 1] ** 2)
+    if sample.task.classes:  # each answer alike, or a picture of one colour would do where a class is rare
+        fidelity = np.mean([np.mean(flat[real == answer] == answer) for answer in np.unique(real)])
+    else:
+        fidelity = np.nan_to_num(np.corrcoef(flat, real)[0, 1] ** 2)
     first, second = map(float, plane.explained_variance_ratio_)
     extent = (float(low[0]), float(high[0]), float(low[1]), float(high[1]))
     return Regions(

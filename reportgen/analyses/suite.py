@@ -132,7 +132,8 @@ def run_member(algorithm: Algorithm, rows: SuiteRows, seed: int) -> MemberRun:
 
 def compare_sides(study: Study, rows: SuiteRows, runs: list[MemberRun]) -> Suite:
     task = study.task
-    metric = task.lead if METRICS[task.lead].higher_is_better else task.skill
+    named = study.config.cross_validation.metric
+    metric = named if named != "auto" and METRICS[named].higher_is_better else task.skill
 
     def points(pairs: list[list[Predictions]]) -> list[Point]:
         scores = [[estimate(metric, side) for side in pair] for pair in pairs if pair and study.shows_test]

@@ -23,7 +23,7 @@ class Tradeoff:
 
 
 @dataclass(frozen=True, eq=False)
-class Thresholds:
+class Tradeoffs:
     curve: list[Tradeoff]
     table: list[Tradeoff]
     current: Tradeoff
@@ -41,7 +41,7 @@ def cheapest_threshold(predictions: Predictions, costs: Costs) -> float:
     return float(_GRID[np.lexsort((np.abs(_GRID - in_theory), cost))[0]])
 
 
-def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = None) -> Thresholds:
+def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = None) -> Tradeoffs:
     positives = int(cv.y.sum())
 
     def at(thresholds: np.ndarray) -> list[Tradeoff]:
@@ -63,7 +63,7 @@ def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = No
     table = at(np.unique([*steps, threshold]))
     current, default = at(np.array([threshold, 0.5]))
     alternative = next((row for row in reversed(table) if row.found > current.found), None)
-    return Thresholds(at(_GRID), table, current, default, alternative)
+    return Tradeoffs(at(_GRID), table, current, default, alternative)
 
 
 def _calls(predictions: Predictions, thresholds: np.ndarray) -> list[np.ndarray]:

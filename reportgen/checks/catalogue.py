@@ -99,13 +99,14 @@ EXPLAINED_IN_SAME_COLUMN = {
     "disguised-missing": ("target-leak",),
     "outliers": ("target-leak",),
     "weak-segment": ("disguised-missing", "outliers"),
+    "collinearity": ("disguised-missing",),
     "identifier-leak": ("group-leak",),
     "dominant-feature": ("group-leak",),
     "high-cardinality": ("group-leak", "target-leak"),
     "unseen-category": ("spelling-variants", "group-leak"),
     "feature-shift": ("unseen-category", "spelling-variants", "group-leak"),
 }
-"""The same, where the cause has to name the finding's columns."""
+"""The same, where the cause has to name most of the finding's columns."""
 
 URGENCY = (
     "target-leak",

@@ -58,18 +58,21 @@ def collinearity(probe: Probe) -> Iterator[Finding]:
     correlation = _correlation(probe)
     copies = {pair.second for pair, _ in _duplicates(probe)}
     pairs = [pair for pair in correlation.strong if not {pair.first, pair.second} & copies]
-    sums = correlation.combinations
+    muted = probe.muted("collinearity")
+    pairs = [pair for pair in pairs if not {pair.first, pair.second} & muted] or pairs
+    sums = [one for one in correlation.combinations if not {one.column, *one.weights} & muted]
     if not (pairs or sums):
         return
     columns = [name for pair in pairs for name in (pair.first, pair.second)]
     columns += [name for combination in sums for name in (combination.column, *combination.weights)]
     facts = {
         "pairs": correlation.strong_count - len(correlation.strong) + len(pairs),
+        "others_aside": len(pairs) < len(correlation.strong),
         "threshold": probe.limits.correlation,
         "strongest": pairs[:5],
         "combinations": sums[:3],
     }
-    redundant = _covering(pairs, [combination.column for combination in sums])
+    redundant = _covering(probe, pairs, [combination.column for combination in sums])
     fix = {"data": {"drop": redundant}} if len(redundant) <= MAX_DROPPED else {}
     yield Finding("collinearity", "info", tuple(dict.fromkeys(columns)), facts, fix)
 
@@ -106,11 +109,12 @@ def _on_one_line(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(min(np.quantile(np.abs(x - sign * y), 0.9) for sign in (1, -1)) < 0.02)
 
 
-def _covering(pairs: list[Pair], dropped: list[str]) -> list[str]:
-    """Few columns whose removal leaves no strong pair."""
+def _covering(probe: Probe, pairs: list[Pair], dropped: list[str]) -> list[str]:
+    """Few columns whose removal leaves no strong pair. Of two, the one that says less of the target goes."""
     dropped = list(dropped)
     while len(dropped) <= MAX_DROPPED and (
         pairs := [p for p in pairs if p.first not in dropped and p.second not in dropped]
     ):
-        dropped.append(Counter(name for pair in pairs for name in (pair.second, pair.first)).most_common(1)[0][0])
+        weaker = (min(pair.second, pair.first, key=probe.alone.__getitem__) for pair in pairs)
+        dropped.append(Counter(weaker).most_common(1)[0][0])
     return dropped

@@ -34,6 +34,8 @@ class Finding:
     remedy: Remedy | None = field(default=None, compare=False, repr=False)
     cause: str | None = None
     """The code of a finding that probably explains this one. It is then told as a side note."""
+    stands_alone: bool = False
+    """Whether its facts rule out the usual causes."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ GROUPINGS_PRICED = 2
 def group_leak(probe: Probe) -> Iterator[Finding]:
     dataset = probe.dataset
     if dataset.split.rule == "time":
-        raise NotAssessed("time_split")
+        raise NotAssessed("groups_in_time")
     if "group" in dataset.declared:
         first = row_groups(dataset.declared["group"])
         yield from _declared(probe, first)

@@ -12,6 +12,7 @@ from reportgen.checks.finding import Finding, NotAssessed, Remedy, Severity, war
 from reportgen.checks.leak_search import leaked
 from reportgen.checks.probe import Probe
 from reportgen.checks.statistics import skill_of_order
+from reportgen.data.hashing import occurrence
 
 ALL_BUT_AUC, ALL_BUT_R2 = 0.86, 0.9
 """The share of the way from guessing to perfection at which one column all but predicts the target."""
@@ -110,7 +111,10 @@ def train_test_overlap(probe: Probe) -> Iterator[Finding]:
     if dataset.split.method == "random":
         fix = {"split": {"method": "auto"}}
     columns = (ids.name,) if ids and same_id.any() else ()
-    yield Finding("train-test-overlap", severity, columns, facts | {"method": dataset.split.method}, fix, Remedy())
+    # Folds by group or time may part twins, so there the honest estimate takes one of each.
+    parted = dataset.split.rule in ("group", "time")
+    remedy = Remedy(keep=~twins.together | (occurrence(twins.identity) == 0) if parted else None)
+    yield Finding("train-test-overlap", severity, columns, facts | {"method": dataset.split.method}, fix, remedy)
 
 
 def time_overlap(probe: Probe) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ from reportgen.checks.snapshot import ColumnSummary, Headline, Snapshot, digest,
 from reportgen.checks.statistics import shift_in_counts
 from reportgen.config.schema import Thresholds
 from reportgen.data.dataset import Dataset
+from reportgen.data.privacy import Privacy
 from reportgen.data.table import Column
 from reportgen.models.metrics import Z_95
 
@@ -27,57 +28,60 @@ MIN_ROWS = 20
 class Past:
     dataset: Dataset
     limits: Thresholds
+    privacy: Privacy
     now: Snapshot
     runs: list[Headline]
     """All earlier runs of the series, oldest first."""
     recent: list[Snapshot]
     """The last WINDOW of them, in full."""
 
-    def yardsticks(self, code: str, column: str | None = None) -> list[Snapshot]:
+    def require_runs(self) -> None:
         if not self.recent:
             raise NotAssessed("first_run")
 
+    def yardsticks(self, code: str, column: str | None = None) -> list[Snapshot]:
         def flagged(run: Snapshot) -> bool:
-            return any(flag.code == code and (column is None or column in flag.columns) for flag in run.findings)
+            return any(flag.code == code and (column is None or column in flag.columns) for flag in run.flags)
 
         return [run for run in self.recent if not flagged(run)] or self.recent[-1:]
 
 
 def schema_change(past: Past) -> Iterator[Finding]:
-    before, now = past.yardsticks("schema-change")[-1].kinds, past.now.kinds
-    for name in before | now:
-        old, new = before.get(name), now.get(name)
+    past.require_runs()
+    for name in {name: None for run in (*past.recent, past.now) for name in run.kinds}:
+        old, new = past.yardsticks("schema-change", name)[-1].kinds.get(name), past.now.kinds.get(name)
         if _family(old) != _family(new):
             change = "removed" if new is None else "added" if old is None else "retyped"
-            yield Finding("schema-change", "warning", (name,), {"change": change, "before": old, "now": new})
+            facts = {"change": change, "before": old, "now": new, "window": WINDOW}
+            yield Finding("schema-change", "warning", (name,), facts)
 
 
 def data_drift(past: Past) -> Iterator[Finding]:
-    past.yardsticks("data-drift")
-    dataset, last = past.dataset, past.recent[-1]
-    only_added = last.rows + MIN_ROWS <= len(dataset) and digest(dataset, last.rows) == last.digest
-    columns = watched(dataset)
+    past.require_runs()
+    dataset, columns = past.dataset, watched(past.dataset)
+    # The last batch of rows, if the table only grows. A quiet night or a rerun still has that batch.
+    shorter = next((run for run in reversed(past.recent) if run.rows + MIN_ROWS <= len(dataset)), None)
+    added = (
+        np.arange(shorter.rows, len(dataset)) if shorter and digest(dataset, shorter.rows) == shorter.digest else None
+    )
     for column in columns:
         runs = [run for run in past.yardsticks("data-drift", column.name) if column.name in run.summaries]
         runs = [run for run in runs if _family(run.kinds[column.name]) == _family(column.kind)]
         if not runs:
             continue
         # The oldest yardstick shows slow drift. Added rows are tested by themselves, or the old rows would hide them.
-        views = [(runs[0], column, False)]
-        if only_added:
-            views.append((runs[-1], column.take(np.arange(last.rows, len(dataset))), True))
-        for run, part, added in views:
-            facts = max(_drifts(run.summaries[column.name], run.rows, part), key=lambda one: -one["p_value"])
-            if (
-                facts["distance"] >= past.limits.shift
-                and facts["p_value"] * 4 * len(columns) < past.limits.significance
-            ):
-                context = {"since": run.created, "added_rows": len(part.values) if added else None}
+        for run, part in [(runs[0], column)] + ([] if added is None else [(runs[-1], column.take(added))]):
+            drifts = _drifts(run.summaries[column.name], run.rows, part, past.privacy.shows_values(column))
+            facts = min(drifts, key=lambda one: one["p_value"])
+            significant = facts["p_value"] * 4 * len(columns) < past.limits.significance
+            if significant and facts["distance"] >= past.limits.shift:
+                context = {"since": run.created, "added_rows": None if part is column else len(part.values)}
                 yield Finding("data-drift", "warning", (column.name,), facts | context)
                 break
 
 
 def score_drop(past: Past) -> Iterator[Finding]:
+    past.require_runs()
     scores = [run.score for run in past.yardsticks("score-drop") if run.score and run.metric == past.now.metric]
     if not scores or past.now.score is None:
         raise NotAssessed("no_earlier_score")
@@ -97,8 +101,7 @@ def score_drop(past: Past) -> Iterator[Finding]:
 def holdout_reuse(past: Past) -> Iterator[Finding]:
     if past.now.holdout is None:
         raise NotAssessed("test_scores_hidden")
-    if not past.runs:
-        raise NotAssessed("first_run")
+    past.require_runs()
     setups = len({run.setup for run in (*past.runs, past.now) if run.holdout == past.now.holdout})
     if setups > past.limits.holdout_configs:
         # Once the config has settled, the wear is worth knowing but nobody can act on it every night.
@@ -111,7 +114,8 @@ def _family(kind: str | None) -> str | None:
     return "words" if kind in ("category", "boolean", "text", "identifier") else kind
 
 
-def _drifts(before: ColumnSummary, rows: int, column: Column) -> Iterator[dict[str, Any]]:
+def _drifts(before: ColumnSummary, rows: int, column: Column, shows_values: bool) -> Iterator[dict[str, Any]]:
+    """A column may have been declared sensitive since its summary was stored; then only its gaps are compared."""
     filled, total = int((~column.gaps).sum()), len(column.values)
     distance, p_value = shift_in_counts(
         np.array([before.filled, rows - before.filled]), np.array([filled, total - filled])
@@ -119,14 +123,18 @@ def _drifts(before: ColumnSummary, rows: int, column: Column) -> Iterator[dict[s
     gaps = {"before": 1 - before.filled / rows, "now": 1 - filled / total}
     yield {"aspect": "gaps", "distance": distance, "p_value": p_value if distance >= 0.02 else 1.0, **gaps}
     old, new = np.array(before.shares), shares_like(before, column)
-    if min(filled, before.filled) < MIN_ROWS or not len(old) or len(old) != len(new):
+    if not shows_values or min(filled, before.filled) < MIN_ROWS or not len(old) or len(old) != len(new):
         return
     most = int(np.abs(new - old).argmax())
     shares = {"before": old[most], "now": new[most]}
     if before.cuts:
         distance = abs(new[most] - old[most])
+        medians = (before.median, float(np.nanmedian(column.values)))
         p_value = float(special.kolmogorov(distance / np.sqrt(1 / filled + 1 / before.filled)))
-        yield {"aspect": "numbers", "distance": distance, "p_value": p_value, "cut": before.cuts[most], **shares}
+        yield {"aspect": "numbers", "distance": distance, "p_value": p_value, "cut": before.cuts[most], **shares} | {
+            "rose": new[most] < old[most],
+            "medians": medians,
+        }
     else:
         counts = [
             np.append(side, max(1 - side.sum(), 0)) * size for side, size in ((old, before.filled), (new, filled))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.analyses.assessment import at_fold_thresholds, guessing_scores
 from reportgen.analyses.study import Study
 from reportgen.analyses.validation import cross_validate
 from reportgen.checks.finding import Remedy
@@ -28,6 +29,12 @@ class Price:
     @property
     def inflation(self) -> float:
         return self.with_fault - self.without_fault
+
+
+@dataclass(frozen=True)
+class Honest:
+    scores: dict[str, Estimate]
+    baseline: dict[str, float]
 
 
 def by_forest(sample: Sample) -> Predictions:
@@ -78,7 +85,7 @@ def ungrouped(sample: Sample) -> Sample:
     return replace(sample, rows=replace(sample.rows, unit=mix(np.arange(len(sample))), in_time_order=False))
 
 
-def honest_scores(study: Study, remedies: list[Remedy]) -> dict[str, Estimate]:
+def honest_scores(study: Study, remedies: list[Remedy]) -> Honest:
     """The L1 model, cross-validated as in the audit, with all these faults set aside."""
     sample = study.sample.without({name for remedy in remedies for name in remedy.drop})
     for remedy in remedies:
@@ -86,5 +93,7 @@ def honest_scores(study: Study, remedies: list[Remedy]) -> dict[str, Estimate]:
             sample = sample.take(remedy.keep[sample.rows.index])
         if remedy.groups is not None:
             sample = replace(sample, rows=regrouped(sample.rows, remedy.groups))
-    predictions = replace(cross_validate(sample, study.config).predictions, threshold=study.config.model.threshold)
-    return {metric: score for metric in study.task.metrics if (score := estimate(metric, predictions))}
+    validation = cross_validate(sample, study.config)
+    predictions = at_fold_thresholds(validation.predictions, validation.folds, study.config.model)
+    scores = {metric: score for metric in study.task.metrics if (score := estimate(metric, predictions))}
+    return Honest(scores, guessing_scores(study.task, sample.rows, predictions.rows))

@@ -73,6 +73,10 @@ class Probe:
             column.name: skill_alone(self.task, rows, column.values[rows.index]) for column in self.dataset.features
         }
 
+    def muted(self, code: str) -> set[str]:
+        """For a check that tells only its worst case, which must not be one that the user has muted."""
+        return {name for mute in self.config.checks.mute if mute.code == code for name in mute.columns}
+
     def require_rows(self) -> None:
         if not self.can_relate:
             raise NotAssessed("too_few_rows")

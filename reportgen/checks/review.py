@@ -6,6 +6,7 @@ from typing import Any
 from reportgen.checks.catalogue import EXPLAINED_BY, EXPLAINED_IN_SAME_COLUMN, ITEMISED, URGENCY, Checks
 from reportgen.checks.finding import RANK, CheckResult, Finding, NotAssessed, Remedy, Verdict
 from reportgen.codes import CODES
+from reportgen.config.repeat import shareable
 from reportgen.config.schema import Config, Mute
 from reportgen.data.dataset import Dataset
 from reportgen.faults import Fault
@@ -71,12 +72,14 @@ def _run(code: str, checks: Checks, mutes: list[Mute], inputs: tuple[Any, ...]) 
 
 
 def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
-    anywhere, in_column = EXPLAINED_BY.get(finding.code, ()), EXPLAINED_IN_SAME_COLUMN.get(finding.code, ())
-    if finding.severity != "critical" and (anywhere or in_column):
-        for other in found:
-            explains = other.code in anywhere or (other.code in in_column and {*finding.columns} <= {*other.columns})
-            if explains and other.severity != "info":
-                return replace(finding, severity="info", cause=other.code, fix={})
+    if finding.severity == "critical" or finding.stands_alone:
+        return finding
+    anywhere = EXPLAINED_BY.get(finding.code, ())
+    for code in (*anywhere, *EXPLAINED_IN_SAME_COLUMN.get(finding.code, ())):
+        causes = [other for other in found if other.code == code and other.severity != "info"]
+        shared = {name for other in causes for name in other.columns} & {*finding.columns}
+        if causes and (code in anywhere or 2 * len(shared) > len(finding.columns)):
+            return replace(finding, severity="info", cause=code, fix={})
     return finding
 
 
@@ -109,4 +112,4 @@ def _beside_config(fix: dict[str, Any], dataset: Dataset, config: Config) -> dic
         current["missing"] = {
             name: markers for name, column in dataset.columns.items() if markers and column.gaps.any()
         }
-    return fix | {"data": combined(current, fix["data"])}
+    return shareable(fix | {"data": combined(current, fix["data"])}, config.data.sensitive)

@@ -25,8 +25,9 @@ def duplicate_rows(probe: Probe) -> Iterator[Finding]:
     # A test file's copies of training rows are overlap, and are told as that.
     side = np.zeros(len(dataset), int)
     side[dataset.test.index] = dataset.split.own_test_file
-    repeats = int((twins.copied & (occurrence(2 * whole_rows(dataset) + side) > 0)).sum())
-    if not repeats:
+    repeated = occurrence(2 * whole_rows(dataset) + side) > 0
+    repeats = int(repeated.sum())
+    if not (repeated & twins.copied).any():
         return
     pattern = codes(twins.identity)
     sizes = np.bincount(pattern, twins.copied)
@@ -100,7 +101,9 @@ def class_imbalance(probe: Probe) -> Iterator[Finding]:
     share = wilson(counts[rarest] / counts.sum(), counts.sum())
     if share.high >= 1.5 * limit:
         return
-    decided = model.costs is not None or model.threshold != 0.5
+    if model.costs:
+        raise NotAssessed("costs_given")
+    decided = model.threshold != 0.5
     totals = np.bincount(dataset.target.y)
     facts = {
         "rarest": dataset.target.labels[rarest],

@@ -52,8 +52,10 @@ def weak_segment(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     by_row = np.column_stack([np.ones(len(loss)), loss, *_expectation(cv, loss)])
 
     segments = [_weakest(column.take(cv.rows.index), by_row, bool(task.classes)) for column in features]
-    worst, searched = max(segments, key=lambda one: one.z), sum(one.searched for one in segments)
-    if worst.z > 0 and special.ndtr(-worst.z) * searched < probe.limits.significance:
+    searched = sum(one.searched for one in segments)
+    weak = [one for one in segments if one.z > 0 and special.ndtr(-one.z) * searched < probe.limits.significance]
+    muted = probe.muted("weak-segment")
+    if worst := max(weak, key=lambda one: (one.column.name not in muted, one.z), default=None):
         column = probe.dataset.columns[worst.column.name]
         facts = _describe(probe, column, worst.column.values[worst.rows]) | _errors(cv, worst.rows)
         facts |= {"ratio": worst.ratio, "searched": searched}

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import cell_hashes
-from reportgen.data.privacy import Privacy
+from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
 from reportgen.data.table import Column
 
 MAX_SUMMARIES = 300
@@ -25,6 +25,7 @@ _DATE_IN_NAME = re.compile(r"\d{4}[-_.]?\d\d[-_.]?\d\d([-_.T]?\d\d)*|\d\d[-_.]\d
 
 class ColumnSummary(BaseModel):
     filled: int
+    median: float | None = None
     cuts: list[float] = []
     """For numbers, rounded quantiles; `shares` then holds the share of filled cells up to each."""
     levels: list[str] = []
@@ -43,7 +44,8 @@ class Headline(BaseModel):
 
     series: str
     created: datetime
-    verdict: str
+    verdict: str = "incomplete"
+    """Known only once the report is written."""
     rows: int
     metric: str
     score: tuple[float, float, float] | None
@@ -57,11 +59,17 @@ class Headline(BaseModel):
 
 class Snapshot(Headline):
     kinds: dict[str, str]
-    split_basis: str | None
-    """Names what the split hashes, if it does."""
+    split_basis: str
+    """Names all that decides a row's side."""
     digest: str
     """Names the rows as a set, so that a later run can tell that it only added rows."""
     summaries: dict[str, ColumnSummary]
+    unjudged: list[Flag] = []
+    """Flags of the run before that this run could neither confirm nor clear."""
+
+    @property
+    def flags(self) -> list[Flag]:
+        return self.findings + self.unjudged
 
 
 def series_of(dataset: Dataset, config: Config) -> str:
@@ -72,12 +80,12 @@ def series_of(dataset: Dataset, config: Config) -> str:
 
 
 def take_snapshot(dataset: Dataset, config: Config, privacy: Privacy, estimator: str | None, **run: Any) -> Snapshot:
-    """`run` holds the fields that are results: created, verdict, metric and score."""
+    """`run` holds the fields that are results: created, metric and score."""
     split = dataset.split
-    named = dataset.declared.get("group" if split.rule == "group" else "id")
-    hashed = [named.name] if named else sorted(column.name for column in dataset.features)
-    basis = _name([config.seed, hashed]) if split.method in ("stratified", "group") else None
-    test_set = dataset.test_source.sha256 if dataset.test_source else [split.method, basis or config.seed]
+    follows = [split.follows, config.data.group_pattern] if split.follows else sorted(c.name for c in dataset.features)
+    by_method = {"test_file": [], "time": follows, "random": [config.seed]}.get(split.method, [config.seed, follows])
+    basis = _name([split.method, None if split.own_test_file else config.split.test_size, by_method])
+    test_set = dataset.test_source.sha256 if dataset.test_source else basis
     shaping = config.model_dump(mode="json", include={"model", "tuning", "cross_validation", "suite"})
     shaping |= config.data.model_dump(
         mode="json", include={"drop", "types", "missing", "labels", "unify", "deduplicate"}
@@ -86,7 +94,7 @@ def take_snapshot(dataset: Dataset, config: Config, privacy: Privacy, estimator:
         series=series_of(dataset, config),
         rows=len(dataset),
         holdout=None if config.test_scores == "none" else _name(test_set),
-        setup=_name([shaping, estimator]),
+        setup=_name([shaping, re.sub(" at 0x[0-9a-fA-F]+", "", estimator or "")]),
         kinds={name: column.kind for name, column in dataset.columns.items()},
         split_basis=basis,
         digest=digest(dataset, len(dataset)),
@@ -104,9 +112,10 @@ def watched(dataset: Dataset) -> list[Column]:
 def summarise(column: Column, privacy: Privacy) -> ColumnSummary:
     filled = column.values[~column.gaps]
     summary = ColumnSummary(filled=len(filled))
-    if column.is_numeric and len(filled) >= 20 and privacy.shows_values(column):
+    if column.is_numeric and len(filled) >= MIN_ROWS_FOR_QUANTILES and privacy.shows_values(column):
         cuts = np.quantile(filled[:: len(filled) // 50_000 + 1], _SHARES, method="nearest")
         summary.cuts = sorted({float(f"{cut:.5g}") for cut in cuts})
+        summary.median = float(f"{np.median(filled):.5g}")
     else:
         summary.levels = list(privacy.named_levels(column).values())
     summary.shares = shares_like(summary, column).round(4).tolist()

@@ -110,7 +110,7 @@ def score_gap(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         facts: dict[str, Any] = {"worse": gap.worse, "method": probe.dataset.split.method}
         if probe.study.shows_test:
             facts |= {"loss_change": abs(gap.ratio - 1), "p_value": gap.p_value}
-        yield Finding("score-gap", "warning", (), facts)
+        yield Finding("score-gap", "warning", (), facts, stands_alone=gap.worse)  # overlap can only flatter
 
 
 def _sides(probe: Probe) -> tuple[Rows, Rows]:

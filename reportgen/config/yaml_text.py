@@ -63,10 +63,17 @@ def dump_settings(settings: dict[str, Any]) -> str:
     lines = []
     for section, keys in settings.items():
         if isinstance(keys, dict):
-            lines += [f"{section}:", *(f"  {key}: {inline(value)}" for key, value in keys.items())]
+            lines += [f"{section}:", *(line for key, value in keys.items() for line in _key_lines(key, value))]
         else:
             lines.append(f"{section}: {inline(keys)}")
     return "\n".join(lines)
+
+
+def _key_lines(key: str, value: Any) -> list[str]:
+    line = f"  {key}: {inline(value)}"
+    if len(line) <= 80 or not isinstance(value, dict):
+        return [line]
+    return [f"  {key}:", *(f"    {inline(name)}: {inline(inner)}" for name, inner in value.items())]
 
 
 def inline(value: Any) -> str:

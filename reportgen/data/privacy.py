@@ -10,6 +10,8 @@ from reportgen.data.table import Column
 
 MIN_ROWS_TO_NAME = 10
 MAX_LEVELS_TO_NAME = 50
+MIN_ROWS_FOR_QUANTILES = 50
+"""The quantiles of fewer values would all but list them."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,11 @@ class Folds:
     def scored(self) -> np.ndarray:
         return np.asarray(self.held.any(axis=0))
 
+    @property
+    def numbers(self) -> np.ndarray:
+        """For each scored row, the fold that holds it out."""
+        return self.held.argmax(axis=0)[self.scored]
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:

@@ -29,6 +29,8 @@ class Split:
     test: np.ndarray
     unit: np.ndarray
     own_test_file: bool
+    follows: str | None
+    """The declared column that decides a row's side, if one does."""
 
     @property
     def method(self) -> str:
@@ -44,6 +46,8 @@ def split_rows(
     """`roles` holds the declared id, group and time columns under those names."""
     rule = _rule(config, roles)
     own_file = bool(from_test_file.any())
+    followed = roles.get(_role_of(rule))
+    follows = followed.name if followed else None
     # Among twins, the label decides who counts as the first, so that row order does not.
     label = mix(target.y.astype(float).view(np.uint64)) if rule == "stratified" else np.uint64(0)
     separate = _numbered(twins.identity, label, from_test_file)
@@ -60,7 +64,7 @@ def split_rows(
     elif rule == "random":
         _require_rows(int(len(unit) * (1 - config.split.test_size)), len(unit) * config.split.test_size, config)
         train, test = train_test_split(order, test_size=config.split.test_size, random_state=config.seed)
-        return Split(rule, train, test, unit, own_file)
+        return Split(rule, train, test, unit, own_file, follows)
     elif rule == "time":
         is_test = _latest(roles["time"], config.split.test_size)
     else:
@@ -70,7 +74,11 @@ def split_rows(
         order = np.arange(len(unit))
     train, test = order[~is_test[order]], order[is_test[order]]
     _require_rows(len(train), len(test), config)
-    return Split(rule, train, test, unit, own_file)
+    return Split(rule, train, test, unit, own_file, follows)
+
+
+def _role_of(rule: Rule) -> str:
+    return rule if rule in ("group", "time") else "id"
 
 
 def _strata(target: Target) -> np.ndarray:
@@ -103,7 +111,7 @@ def _units(rule: Rule, twins: Twins, roles: dict[str, Column], separate: np.ndar
     if rule == "time":
         return cell_hashes(roles["time"])
     by_features = np.where(twins.together, twins.identity, separate)
-    role = "group" if rule == "group" else "id"
+    role = _role_of(rule)
     named = roles.get(role)
     if named is None:
         return by_features

@@ -59,6 +59,8 @@ class Measured:
     """To first order, the value's error is the sum of these."""
     basis: np.ndarray | None = None
     """For a share, the rows that it rests on; they set the interval when no row varies."""
+    unseen_variance: float = 0.0
+    """What the influences miss: a small class whose rows are all right, or all wrong, shows no variation."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def estimate(name: str, predictions: Predictions) -> Estimate | None:
         return None
     clusters = predictions.rows.clusters
     value, error = float(measured.value), standard_error(measured.influence, clusters)
+    error = float(np.hypot(error, np.sqrt(measured.unseen_variance)))
     count = clusters.max() + 1
     few_clusters = 1 < count < len(clusters)
     z = float(special.stdtrit(count - 1, 0.975)) if few_clusters else Z_95
@@ -182,7 +185,12 @@ def _average_precision(p: Predictions) -> Measured | None:
 def _balanced_accuracy(p: Predictions) -> Measured | None:
     right = p.called == p.y
     recalls = [_mean(right, p.y == label) for label in np.unique(p.y)]
-    return _average(recalls) if len(recalls) > 1 else None
+    if len(recalls) < 2 or (mean := _average(recalls)) is None:
+        return None
+    uniform = np.array(
+        [part.basis.sum() for part in recalls if part and part.basis is not None and part.value % 1 == 0]
+    )
+    return replace(mean, unseen_variance=float(((uniform + 0.5) / 2 / (uniform + 1.0) ** 3).sum() / len(recalls) ** 2))
 
 
 def _f1(p: Predictions) -> Measured | None:

@@ -6,11 +6,11 @@ from reportgen.analyses.evidence import Evidence
 from reportgen.analyses.overview import Overview
 from reportgen.checks.changes import Changes, Earlier
 from reportgen.checks.finding import CheckResult, Finding, Verdict
+from reportgen.checks.pricing import Honest
 from reportgen.checks.review import verdict_of
 from reportgen.checks.snapshot import Snapshot
 from reportgen.config.schema import Config
 from reportgen.faults import Fault
-from reportgen.models.metrics import Estimate
 from reportgen.models.tasks import Task
 
 
@@ -21,7 +21,7 @@ class Content:
     task: Task
     data: Overview
     evidence: Evidence
-    honest: dict[str, Estimate] | None
+    honest: Honest | None
     """The L1 model's cross-validated scores without the faults that inflate them, if there are any."""
     findings: list[Finding]
     """Most urgent first."""

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from reportgen.analyses.assessment import Assessment
+from reportgen.models.metrics import Estimate
 from reportgen.report.content import Content
 from reportgen.report.page import Page
 from reportgen.report.provenance import provenance
@@ -20,9 +21,8 @@ FORMAT_VERSION = 1
 
 def document(page: Page) -> dict[str, Any]:
     content = page.content
-    data, evidence, changes = content.data, content.evidence, content.changes
+    data, evidence = content.data, content.evidence
     tuning, suite, correlation = evidence.tuning, evidence.suite, data.correlation
-    findings = [_finding(one) for one in page.told]
     brief = page.brief()
     return _plain(
         {
@@ -54,29 +54,13 @@ def document(page: Page) -> dict[str, Any]:
             ]
             if suite
             else [],
-            "findings": findings,
+            "findings": list(map(_finding, page.told)),
             "checks": [
                 {"code": one.code, "status": one.status}
                 | {"reason": page.reason(one.reason or "") if one.status == "not_assessed" else one.reason}
                 for one in content.checks
             ],
-            "changes": changes
-            and {
-                "since": changes.previous.created,
-                "new": [
-                    entry
-                    for entry, one in zip(findings, content.findings, strict=True)
-                    if any(one is new for new in changes.new)
-                ],
-                "resolved": [
-                    flag.model_dump() | {"facts": {}, "message": message, "next_step": ""}
-                    for flag, message in zip(changes.resolved, brief["news"][len(changes.new) :], strict=False)
-                ],
-                "score": {"before": changes.previous.score, "now": changes.now.score, "moved": changes.score_moved},
-                "rows": {"before": changes.previous.rows, "now": changes.now.rows},
-                "holdout_redrawn": changes.holdout_redrawn,
-                "news": brief["news"],
-            },
+            "changes": _changes(page, brief["news"]),
             "damaged_history": content.earlier.damaged,
             "faults": content.faults,
             "provenance": provenance(content),
@@ -91,6 +75,26 @@ def as_bytes(data: dict[str, Any]) -> bytes:
 def _finding(told: Told) -> dict[str, Any]:
     own = {name: getattr(told.finding, name) for name in ("code", "severity", "columns", "facts")}
     return own | told.as_text() | {"config": told.finding.fix, "cause": told.finding.cause}
+
+
+def _changes(page: Page, news: list[str]) -> dict[str, Any] | None:
+    if (changes := page.content.changes) is None:
+        return None
+    before, now = (run.score and Estimate(*run.score) for run in (changes.previous, changes.now))
+    resolved, accepted = (
+        [flag.model_dump() | {"facts": {}, "message": page.ending(flag, how), "next_step": ""} for flag in flags]
+        for how, flags in (("resolved", changes.resolved), ("accepted", changes.accepted))
+    )
+    return {
+        "since": changes.previous.created,
+        "new": [_finding(one) for one in page.told if one.finding in changes.new],
+        "resolved": resolved,
+        "accepted": accepted,
+        "score": {"before": before, "now": now, "moved": changes.score_moved},
+        "rows": {"before": changes.previous.rows, "now": changes.now.rows},
+        "holdout_redrawn": changes.holdout_redrawn,
+        "news": news,
+    }
 
 
 def _dataset(content: Content) -> dict[str, Any]:
@@ -124,7 +128,7 @@ def _audited_model(content: Content) -> dict[str, Any]:
     return _scores(model) | {
         "name": (model and model.name) or "l1",
         "metric": content.task.lead,
-        "honest": content.honest,
+        "honest": content.honest and content.honest.scores,
         "baseline": model and model.baseline,
         "threshold": model.threshold if model and content.task.name == "binary" else None,
         "folds": evidence.folds and evidence.folds.folds,

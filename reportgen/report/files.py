@@ -28,6 +28,8 @@ def render(content: Content, formats: list[str], workers: Executor, printer: Exe
         visual = "html" in formats or "pdf" in formats
         drawing = {name: start(workers, *task) for name, task in figures_of(content).items()} if visual else {}
         page = Page(content)
+        if visual:
+            page.load_templates()
         figures = {
             name: png for name, future in drawing.items() if (png := page.guard.attempt(name, Future.result, future))
         }

@@ -30,7 +30,7 @@ class FrontPage:
     """honest, test or cv"""
     untrusted: bool
     """A critical fault inflates the scores."""
-    counts: dict[str, float | None] | None
+    counts: dict[str, float] | None
     urgent: list[Told]
     more_urgent: int
     ideas: list[str]
@@ -65,25 +65,24 @@ def front_page(content: Content, told: list[Told]) -> FrontPage:
 
 def _cards(content: Content, model: Assessment) -> list[Card]:
     reported = model.scores[model.shown_side]
-    scores = content.honest or reported
+    scores = content.honest.scores if content.honest else reported
     inflated = {metric: score.value for metric, score in reported.items()} if content.honest else {}
-    # Guessing scores differently on the rows of an honest estimate, except by AUC and R².
-    baseline = {content.task.skill: content.task.chance} if content.honest else model.baseline
+    baseline = (content.honest or model).baseline
     metrics = [metric for metric in content.task.headline if metric in scores]
     return [Card(metric, scores[metric], baseline.get(metric), inflated.get(metric)) for metric in metrics]
 
 
-def _counts(content: Content, model: Assessment) -> dict[str, float | None] | None:
-    scores = content.honest or model.scores[model.shown_side]
-    baseline = {} if content.honest else model.baseline
+def _counts(content: Content, model: Assessment) -> dict[str, float] | None:
+    scores = content.honest.scores if content.honest else model.scores[model.shown_side]
+    baseline = (content.honest or model).baseline
     if {"recall", "specificity"} <= scores.keys():
         recall, share = scores["recall"].value, (model.cv if content.honest else model.shown).y.mean()
         if recall:
             return {"found": 100 * recall, "false_alarms": 100 * recall * (1 / scores["precision"].value - 1)}
         return {"found": 0, "false_alarms": 100 * (1 - scores["specificity"].value) * (1 - share) / share}
     if "accuracy" in scores:
-        return {"right": 100 * scores["accuracy"].value, "guessing": baseline.get("accuracy")}
-    return {"error": scores["mae"].value, "guessing": baseline.get("mae")} if "mae" in scores else None
+        return {"right": 100 * scores["accuracy"].value, "guessing": baseline["accuracy"]}
+    return {"error": scores["mae"].value, "guessing": baseline["mae"]} if "mae" in scores else None
 
 
 def _ideas(content: Content) -> list[str]:

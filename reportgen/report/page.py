@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 from jinja2 import TemplateError
 from markupsafe import Markup, escape
 
+from reportgen.checks.snapshot import Flag
 from reportgen.config.schema import ReportConfig
 from reportgen.errors import InputError
 from reportgen.faults import Guard
@@ -54,6 +56,13 @@ class Page:
     def guard(self) -> Guard:
         return self._guard
 
+    def load_templates(self) -> None:
+        """Compiling them is most of the cost of `html`, and can be done while the figures are being drawn."""
+        sections = [f"sections/{section.name}.html" for section in sections_of(self._content)]
+        for name in (*sections, "report.html", "front.html", "findings.html", "brief.j2", "reading.j2", "checks.j2"):
+            with suppress(TemplateError):  # it is met again, and told, when its part is written
+                self._env.get_template(name)
+
     def html(self, figures: dict[str, bytes]) -> str:
         images = {name: _data_uri("image/png", png) for name, png in figures.items()}
         variables = self._variables() | {"figures": images}
@@ -98,6 +107,9 @@ class Page:
             "news": [plain(item) for item in words["news"].split("<li>")[1:]],
         }
 
+    def ending(self, flag: Flag, how: str) -> str:
+        return plain(vars(self._env.globals["terms"])["ended"](flag, how))
+
     def reason(self, key: str) -> str:
         return plain(vars(self._env.get_template("checks.j2").module)["reasons"][key])
 
@@ -108,6 +120,9 @@ class Page:
         variables |= {"provenance": provenance(content), "target": content.data.target, "labels": content.data.labels}
         variables["flagged"] = {one.code for one in content.findings}
         variables["passed"] = {check.code for check in content.checks if check.status == "passed"}
+        variables["coded"] = {
+            name for one in content.findings if one.code == "disguised-missing" for name in one.columns
+        }
         variables["warned"] = {one.code for one in content.findings if one.severity != "info"}
         return variables | {"brief": self._blaming_overrides(self._env.get_template("brief.j2").make_module, variables)}
 

@@ -19,7 +19,9 @@ def provenance(content: Content) -> dict[str, Any]:
         "versions": _versions(),
         "seed": config.seed,
         "config": shareable(config.model_dump(mode="json"), config.data.sensitive),
-        "config_lines": dump_settings({key: value for key, value in changed.items() if value and key != "output"}),
+        "config_lines": dump_settings(
+            {key: value for key, value in changed.items() if value != {} and key != "output"}
+        ),
         "command": content.command,
     }
 

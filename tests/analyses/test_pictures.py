@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 from tests.tables import audit, table
 
@@ -19,3 +21,11 @@ def test_the_learning_curve_does_not_know_its_validation_rows():
     curve = audit(noise, model={"alpha": 1e-4})._audit.evidence.row_curve
     assert min(curve.train) > 0.99
     assert all(score.low < 0.6 for score in curve.validation)
+
+
+def test_a_pipeline_that_cannot_fit_few_rows_loses_only_its_learning_curve():
+    pipeline = make_pipeline(KNeighborsClassifier(100))
+    report = audit(table()[["a", "b", "c", "y"]], estimator=pipeline)
+    assert report.verdict != "incomplete"
+    assert report._audit.evidence.row_curve is None
+    assert report.to_dict()["model"]["cv"]["roc_auc"]["value"] > 0.75

@@ -182,7 +182,7 @@ def test_training_on_the_future():
     assert finding.facts["share"] > 0.95 and finding.next_step.startswith("Split by time.")
     mended = follow(finding, frame, **settings)
     assert passed(mended, "time-overlap")
-    assert skipped(mended, "group-leak") == "The split by time already allows for it."
+    assert skipped(mended, "group-leak") == "In a split by time, known groups may recur."
 
 
 def test_a_test_file_from_the_same_period(tmp_path):

@@ -181,6 +181,17 @@ def test_a_segment_whose_labels_run_against_the_rule():
     assert findings(report, "underfitting") and finding.facts["error_inside"] > 0.6
 
 
+def test_muting_the_weakest_segment_shows_the_next():
+    frame = table("regression", 2000)
+    spread = 0.4 + 3 * (frame.region == "west") + 3 * (frame.e > 1)
+    frame["y"] = frame.a + frame.b + noise(2000) * spread
+    (first,) = the(audit(frame), "weak-segment").columns
+    (second,) = the(
+        audit(frame, checks={"mute": [{"code": "weak-segment", "columns": [first]}]}), "weak-segment"
+    ).columns
+    assert {first, second} == {"region", "e"}
+
+
 def test_where_a_line_fits_worst_is_only_a_note():
     x, y = make_classification(1500, 5, n_informative=3, n_redundant=0, class_sep=1.2, random_state=8)
     report = audit(pd.DataFrame(x).add_prefix("x").assign(y=y))

@@ -41,7 +41,7 @@ def test_page_one_gives_the_score_that_the_advice_leads_to():
     assert honest == pytest.approx(mended["model"]["cv"]["roc_auc"]["value"], abs=0.03)
     summary = document["summary"]
     assert "cannot be trusted" in summary["verdict_sentence"] and "honest estimates" in summary["caveat"]
-    assert f"{honest:.3f}" in str(summary["scores"]) and "misleading, with the fault: 1.000" in str(summary["scores"])
+    assert f"{honest:.3f}" in str(summary["scores"]) and "fault left in: 1.000 (misleading)" in str(summary["scores"])
 
 
 def test_the_honest_estimate_keeps_groups_together():
@@ -114,3 +114,10 @@ def test_a_crash_spoils_only_its_own_check(monkeypatch, checks, code):
     assert [entry["code"] for entry in document["checks"] if entry["status"] == "error"] == [code]
     assert "ValueError" in check(report, code)[1]
     assert the(report, "target-leak").severity == "critical" and passed(report, "no-signal")
+
+
+def test_the_honest_estimate_uses_the_threshold_that_the_costs_call_for():
+    frame = table().assign(refund=lambda f: (f.y == "yes") + f.e / 50)
+    costs = {"costs": {"false_positive": 1, "false_negative": 10}}
+    assert audit(frame).to_dict()["model"]["honest"]["recall"]["value"] < 0.8
+    assert audit(frame, model=costs).to_dict()["model"]["honest"]["recall"]["value"] > 0.9

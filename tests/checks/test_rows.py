@@ -64,7 +64,7 @@ def test_rows_sorted_by_the_target(task):
 def test_an_order_matters_once_the_folds_follow_it():
     frame, settings = table("regression").sort_values("a"), {"cross_validation": {"shuffle": False}}
     finding = the(audit(frame, **settings), "sorted-rows", "warning")
-    assert finding.title == "The order of the rows follows the outcome" and "not shuffled" in finding.message
+    assert finding.title == "The order of the rows is related to the outcome" and "not shuffled" in finding.message
     assert the(follow(finding, frame, **settings), "sorted-rows").severity == "info"
 
 
@@ -85,7 +85,10 @@ def test_imbalance_asks_for_costs():
     finding = the(audit(frame), "class-imbalance", "warning")
     assert f"That is 30 rows. Always answering “no” would be {1 - 30 / len(frame):.1%} accurate" in finding.message
     assert finding.config["model"]["costs"]["false_negative"] == round((len(frame) - 30) / 30)
-    assert "already sets the threshold or the costs" in the(follow(finding, frame), "class-imbalance", "info").next_step
+    assert "follows the costs" in skipped(follow(finding, frame), "class-imbalance")
+    assert (
+        "already sets the threshold" in the(audit(frame, model={"threshold": 0.2}), "class-imbalance", "info").next_step
+    )
 
 
 def test_imbalance_among_many_classes():

@@ -140,3 +140,12 @@ def test_one_absurd_outcome_is_a_warning_on_whichever_side_it_falls():
         (finding,) = [one for one in report.findings if one.code in ("target-shift", "outliers")]
         assert (finding.code, finding.severity) == (code, "warning")
         assert words in finding.message
+
+
+def test_copied_rows_do_not_explain_a_worse_test_set(files):
+    frame = table(rows=ROWS)
+    frame.loc[IN_TEST & (frame.index % 3 == 0), "y"] = frame.y.map({"yes": "no", "no": "yes"})
+    frame.iloc[-10:] = frame.iloc[:10].to_numpy()
+    report = audit(**files(frame))
+    assert the(report, "train-test-overlap").severity != "info"
+    assert the(report, "score-gap", "warning").cause is None

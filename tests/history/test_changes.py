@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.checks.catalogue import OF_DATA
 from reportgen.delivery.brief import briefs_of
 from reportgen.delivery.ledger import Ledger
 from reportgen.delivery.store import Store
@@ -63,7 +64,7 @@ def test_growth_and_reordering_are_not_news(night):
         (FIRST.drop(columns="e"), "schema-change", "e", "`e` has gone from the table"),
         (FIRST.assign(f=FIRST.e.to_numpy()[::-1]), "schema-change", "f", "`f` is new in the table"),
         (FIRST.assign(e=np.where(FIRST.e > 0, "high", "low")), "schema-change", "e", "from number to category"),
-        (FIRST.assign(e=FIRST.e + 0.6), "data-drift", "e", "`e` was at most"),
+        (FIRST.assign(e=FIRST.e + 0.6), "data-drift", "e", "and that has risen to"),
         (FIRST.assign(e=FIRST.e.mask(FIRST.index % 4 == 0)), "data-drift", "e", "`e` was missing in 0% of the rows"),
         (FIRST.assign(plan=FIRST.plan.mask(FIRST.e > 0, "plus")), "data-drift", "plan", "`plan` was “"),
     ],
@@ -84,8 +85,9 @@ def test_a_fault_is_new_once_stays_flagged_and_is_resolved_when_it_goes(night, s
 def test_a_lasting_change_becomes_the_new_normal(night):
     small = FIRST[:200]
     night(small)
-    flagged = [bool(finding(night(small.drop(columns="e")), "schema-change")) for _ in range(9)]
-    assert flagged == [True] * 7 + [False] * 2
+    nights = [night(small.drop(columns="e")) for _ in range(9)]
+    assert [bool(finding(document, "schema-change")) for document in nights] == [True] * 7 + [False] * 2
+    assert (news(nights[7], "resolved"), news(nights[7], "accepted")) == ([], [("schema-change", "e")])
 
 
 def test_drift_in_the_added_rows_is_not_hidden_by_the_old_ones(night):
@@ -93,7 +95,28 @@ def test_drift_in_the_added_rows_is_not_hidden_by_the_old_ones(night):
     added = WHOLE[800:850]
     document = night(pd.concat([FIRST, added.assign(e=added.e + 2)]))
     assert news(document, "new") == [("data-drift", "e")]
-    assert "of the 50 rows added since the last run" in finding(document, "data-drift")["message"]
+    assert "in the last 50 rows added" in finding(document, "data-drift")["message"]
+
+
+def test_a_rerun_does_not_resolve_drift_in_the_last_batch(night):
+    night(FIRST)
+    grown = pd.concat([FIRST, WHOLE[800:850].assign(e=WHOLE.e[800:850] + 2)])
+    assert finding(night(grown), "data-drift")
+    assert night(grown)["changes"]["news"] == []
+
+
+def test_a_column_that_has_since_become_sensitive_is_not_quoted_from_the_history(night):
+    night(FIRST)
+    assert "plus" not in json.dumps(night(FIRST.assign(plan=FIRST.plan.mask(FIRST.e > 0, "plus")), sensitive=["plan"]))
+
+
+def test_a_crashed_check_neither_resolves_its_finding_nor_makes_it_new_again(night, monkeypatch):
+    gappy = FIRST.assign(e=FIRST.e.mask(FIRST.index % 2 == 0))
+    night(gappy)
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="ZeroDivisionError"):
+        patch.setitem(OF_DATA, "missing-values", lambda probe: 1 / 0)
+        assert news(night(gappy), "resolved") == []
+    assert news(night(gappy), "new") == []
 
 
 def test_a_real_drop_in_score_is_told(night):
@@ -135,6 +158,9 @@ def test_a_muted_finding_is_not_called_resolved(night):
     gappy = FIRST.assign(e=FIRST.e.mask(FIRST.index % 2 == 0))
     assert finding(night(gappy), "missing-values")["severity"] == "warning"
     assert news(night(gappy, checks={"mute": ["missing-values"]}), "resolved") == []
+    both = gappy.assign(d=gappy.d.mask(gappy.index % 2 == 1))
+    night(both)
+    assert news(night(both, checks={"mute": [{"code": "missing-values", "columns": ["d"]}]}), "resolved") == []
 
 
 @pytest.mark.parametrize("damage", ["{", '{"format_version": 1, "rows": "many"}'])
@@ -162,4 +188,4 @@ def test_a_history_of_each_released_format_opens_whole(tmp_path, version):
     assert document["damaged_history"] == []
     assert news(document, "new") == [("data-drift", "c")]
     assert news(document, "resolved") == [("data-drift", "d")]
-    assert "This is run 4 since" in words((tmp_path / "report.html").read_text())
+    assert "There have been 4 runs since" in words((tmp_path / "report.html").read_text())

@@ -60,6 +60,7 @@ CASES = {
     "multiclass": lambda: audit(table("multiclass")),
     "faulty": lambda: audit(faulty_table()),
     "skewed classes": lambda: audit(table().assign(y=table().a + random().normal(size=600) > 1.2)),
+    "rare class": lambda: audit(table("multiclass").assign(y=lambda frame: frame.y.mask(frame.index < 6, "rare"))),
     "noise": lambda: audit(table().assign(y=random().permutation(["yes", "no"] * 300)), model={"alpha": 1}),
     "curved": lambda: audit(curved(), suite=TREES),
     "weak columns": lambda: audit(many_weak_columns(), model={"alpha": 0.0001}),
@@ -87,6 +88,12 @@ SENTENCES = [
     ("front", "since test scores are hidden", "costs", "plain"),
     ("front", "Decide what a miss costs", "plain", "costs"),
     ("front", "We trained ExtraTreesClassifier", "own model", "plain"),
+    ("front", "We took “yes” as the class to find, since it is the rarer", "plain", "regression"),
+    ("front", "It finds no row of “rare”", "rare class", "multiclass"),
+    ("folds", "Some folds lack a class", "rare class", "multiclass"),
+    ("folds", "The folds agree closely", "separable", "plain"),
+    ("errors", "mend the critical findings first", "faulty", "plain"),
+    ("data", "1 column holds a code", "faulty", "plain"),
     ("data", "No value is missing", "plain", "faulty"),
     ("data", "A gap in a number is filled", "faulty", "plain"),
     ("data", "No row repeats another", "plain", "random split"),
@@ -168,7 +175,7 @@ def test_page_one_turns_the_test_confusions_into_counts():
     (_, false_alarms), (missed, found) = document["model"]["confusion"]["counts"]
     real = found + missed
     assert (
-        f"it finds {round(100 * found / real)} and raises {round(100 * false_alarms / real)} false alarms"
+        f"finds {round(100 * found / real)}, and it raises {round(100 * false_alarms / real)} false alarms"
         in text["front"]
     )
     assert f"finds {found} of the {real} “yes” rows, and wrongly flags {false_alarms} of" in text["errors"]
@@ -179,7 +186,7 @@ def test_page_one_leads_with_the_honest_score_and_marks_the_inflated_one():
     text, document = told("faulty")
     honest, inflated = (document["model"][side]["roc_auc"]["value"] for side in ("honest", "test"))
     assert honest < 0.9 < 0.99 < inflated
-    assert re.search(f"{honest:.3f} AUC .*? misleading, with the fault: {inflated:.3f}", text["front"])
+    assert re.search(f"{honest:.3f} AUC .*? with the fault left in: {inflated:.3f} .misleading", text["front"])
 
 
 def test_figures_are_captioned_and_the_json_is_strict(each):

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from reportgen.analyses.calibration import Calibration
 from reportgen.analyses.errors import ClassErrors, Residuals
-from reportgen.analyses.threshold import Thresholds
+from reportgen.analyses.threshold import Tradeoffs
 from reportgen.report.figures.canvas import (
     CLASS_COLOURS,
     PALE,
@@ -72,7 +72,7 @@ def residuals(result: Residuals, side: str) -> Figure:
     return figure
 
 
-def threshold(result: Thresholds) -> Figure:
+def threshold(result: Tradeoffs) -> Figure:
     figure, axes = panel("Threshold", "Share")
     levels = [point.threshold for point in result.curve]
     precision = np.array([point.precision for point in result.curve], float)

@@ -29,7 +29,7 @@ def rows_and_findings(runs: list[Headline]) -> Figure:
     critical = [sum(flag.severity == "critical" for flag in run.findings) for run in runs]
     total = [len(run.findings) for run in runs]
     axes.stairs(total, edges, fill=True, color=CLASS_COLOURS[2], label="Warning")
-    axes.stairs(critical, edges, fill=True, color=CLASS_COLOURS[1], label="Critical")
+    axes.stairs(critical, edges, fill=True, color="#a11d1d", label="Critical")
     axes.set_ylim(0, 2 * max(*total, 1))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.legend(loc="upper left", ncols=2, borderpad=0)
