@@ -24,7 +24,7 @@ def main():
     for task, metric in (("binary", "roc_auc"), ("multiclass", "roc_auc"), ("regression", "r2")):
         frame = mixed_table(rows, 50, task)
         tuned, result = scored(frame, metric)
-        alphas = [result["tuning"]["best"]["alpha"] * factor for factor in (0, 0.1, 0.3, 3)]
+        alphas = [result["tuning"]["best"]["alpha"] * factor for factor in (0, 0.3, 3)]
         others = [scored(frame, metric, tuning={"calls": 0}, model={"alpha": alpha})[0] for alpha in alphas]
         best = max(score["value"] for score in (tuned, *others))
         figures = (tuned["value"], best, best - tuned["value"], (tuned["high"] - tuned["low"]) / 2)

@@ -87,7 +87,10 @@ def is_numeric_key(name: str, values: np.ndarray, rows: Rows) -> bool:
 
 
 def kind_of_text(name: str, cells: Cells, rows: Rows) -> Kind:
-    codes, filled = rows.distinct_and_filled(cells.values, cells.values >= 0)
+    is_filled = cells.values >= 0
+    if len(cells.distinct) < 0.2 * np.count_nonzero(is_filled[: rows.count]):
+        return "category"  # most columns end here, without a pass over their rows
+    codes, filled = rows.distinct_and_filled(cells.values, is_filled)
     share = len(codes) / max(filled, 1)
     if share < 0.2 or len(codes) < 3:
         return "category"
