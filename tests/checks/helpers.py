@@ -56,7 +56,7 @@ def noise(rows, seed=1):
 
 
 def days(count):
-    return (np.datetime64("2022-01-01") + np.arange(count)).astype(str)
+    return (np.datetime64("2022-01-01") + np.arange(count).astype("timedelta64[D]")).astype(str)
 
 
 def visits(frame, each, seed=2):

@@ -50,7 +50,9 @@ def test_a_terminal_gets_a_live_display(config):
 def test_no_worker_outlives_the_command(config, stop):
     path = config(tuning={"calls": 500, "epochs": 100_000, "space": {"learning_rate": [1e-6, 1e-5]}})
     command = [*COMMAND, "run", path, "--jobs", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    # As on a terminal: a test run that was started in the background would pass on its ignoring of Ctrl-C.
+    foreground = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **foreground) as process:
         try:
             next(line for line in process.stderr if "fitting" in line)
             assert len(psutil.Process(process.pid).children()) >= 2

@@ -29,7 +29,9 @@ def heatmap(correlation: Correlation) -> Figure:
     values = np.ma.masked_where(np.triu(np.ones((size, size), bool), 1), correlation.matrix[1:, :-1])
     palette = sns.blend_palette(["#b35806", "#f1c690", "#f6f6f6", "#b2abd2", "#542788"], as_cmap=True)
     bare = {"cbar": False, "xticklabels": False, "yticklabels": False}  # ticks cost more than the plain texts below
-    sns.heatmap(values.data, mask=np.ma.getmaskarray(values), cmap=palette, vmin=-1, vmax=1, linewidths=0.4, ax=axes, **bare)
+    sns.heatmap(
+        values.data, mask=np.ma.getmaskarray(values), cmap=palette, vmin=-1, vmax=1, linewidths=0.4, ax=axes, **bare
+    )
     mesh = axes.collections[0]
     axes.set_axis_off()
     font = 7.5 if size < 20 else 6.5
