@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.config.data import DataConfig
 from reportgen.data.table import Column
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, nearest, suggestion
 
 TaskName = Literal["binary", "multiclass", "regression"]
 
@@ -122,11 +122,11 @@ def _check_labels(
 ) -> None:
     trained, tested = ([labels[code] for code in np.unique(y[side])] for side in (~from_test_file, from_test_file))
     if unknown := [label for label in tested if label not in trained]:
-        guess = max(trained, key=lambda label: _shared_start(label.casefold(), unknown[0].casefold()))
+        guesses = ", ".join(f'"{label}": "{_likest(label, trained)}"' for label in unknown[:6])
         raise InputError(
             f"The test file has labels of '{name}' that no training row has: {_quoted(unknown)}. "
             f"Training labels: {_quoted(trained)}. Test labels: {_quoted(tested)}. "
-            f'Map them with `data.labels`, such as {{"{unknown[0]}": "{guess}"}}.',
+            f"Map them with `data.labels`, such as {{{guesses}}}.",
             "data.test_path",
         )
     if len(labels) == 1:
@@ -143,10 +143,8 @@ def _check_labels(
         )
 
 
-def _shared_start(first: str, second: str) -> int:
-    return next(
-        (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
-    )
+def _likest(label: str, known: list[str]) -> str:
+    return nearest(label, known) or known[0]
 
 
 def _quoted(labels: list[str]) -> str:
