@@ -1,29 +1,20 @@
 """The algorithms that the audited model is compared with, and how any of them is fitted to a fold."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from scipy.special import softmax
 from sklearn import dummy, ensemble, linear_model, neighbors, svm, tree
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from reportgen.config.schema import Algorithm, SuiteConfig
+from reportgen.config.schema import Algorithm, AlgorithmName, SuiteConfig
 from reportgen.data.rows import Folds
 from reportgen.errors import InputError, suggestion
 from reportgen.models.linear import Sample
 from reportgen.models.tasks import Task
 
-DEFAULT = (
-    "linear",
-    "decision_tree",
-    "nearest_neighbours",
-    "support_vector_machine",
-    "random_forest",
-    "gradient_boosting",
-    "constant_dummy",
-    "random_dummy",
-)
+DEFAULT = tuple(name for name in get_args(AlgorithmName) if name != "extra_trees")
 DUMMIES = ("constant_dummy", "random_dummy")
 MAX_TERMS = 300
 """Of a wider table, these algorithms get the terms that follow the target best in each fold's fitting rows."""
@@ -45,7 +36,7 @@ class RandomTargetRegressor(RegressorMixin, BaseEstimator):
 
 def members(config: SuiteConfig, task: Task) -> list[Algorithm]:
     if config.algorithms == "default":
-        return [Algorithm(name=name) for name in DEFAULT]  # type: ignore[arg-type]
+        return [Algorithm(name=name) for name in DEFAULT]
     for algorithm in config.algorithms:
         known = _default(algorithm.name, task, rows=10, terms=10).get_params()
         for name in algorithm.params.keys() - known.keys():

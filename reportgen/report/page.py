@@ -39,7 +39,7 @@ class Page:
 
     def __init__(self, content: Content) -> None:
         self._content = content
-        self._guard = Guard(list(content.faults))
+        self.guard = Guard(list(content.faults))
         self._env = environment(content.config.report.templates)
         context = {"target": content.data.target, "task": content.task, "labels": content.data.labels}
         self.told = [
@@ -50,11 +50,7 @@ class Page:
 
     @property
     def content(self) -> Content:
-        return replace(self._content, faults=list(self._guard.faults))
-
-    @property
-    def guard(self) -> Guard:
-        return self._guard
+        return replace(self._content, faults=list(self.guard.faults))
 
     def load_templates(self) -> None:
         """Compiling them is most of the cost of `html`, and can be done while the figures are being drawn."""
@@ -131,7 +127,7 @@ class Page:
         return Written(section, vars(module)["heading"], Markup(module))
 
     def _attempt(self, part: str, work: Callable[..., Result], *args: Any, **options: Any) -> Result | None:
-        return self._guard.attempt(part, self._blaming_overrides, work, *args, **options)
+        return self.guard.attempt(part, self._blaming_overrides, work, *args, **options)
 
     def _blaming_overrides(self, work: Callable[..., Result], *args: Any, **options: Any) -> Result:
         try:
