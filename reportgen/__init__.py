@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from reportgen.api import Report, audit
     from reportgen.errors import InputError
-    from reportgen.models.estimators import L1LogisticRegression, L1Regression
+    from reportgen.models.l1.estimators import L1LogisticRegression, L1Regression
 
 __all__ = ["InputError", "L1LogisticRegression", "L1Regression", "Report", "audit"]
 
@@ -17,4 +17,4 @@ def __getattr__(name: str) -> Any:
     # On first use, so that `--help` and a config error need not wait for scikit-learn.
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")
-    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'models.estimators')}"), name)
+    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'models.l1.estimators')}"), name)

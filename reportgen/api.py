@@ -12,19 +12,19 @@ import pandas as pd
 from markupsafe import Markup
 
 from reportgen import pipeline
-from reportgen.analyses.own_model import OwnModel
+from reportgen.analyses.model.estimator import OwnModel
 from reportgen.config import loading
 from reportgen.config.data import DataConfig
 from reportgen.config.schema import Config
-from reportgen.delivery.history import History
 from reportgen.delivery.store import Store
 from reportgen.errors import InputError, suggestion
+from reportgen.history.runs import History
 from reportgen.progress import Progress
 from reportgen.report.document import document
 from reportgen.report.files import Rendered, render
 from reportgen.report.page import Page, check_branding
 from reportgen.report.pdf import require_pango
-from reportgen.workers import Inline, calm, open_workers
+from reportgen.workers import Inline, open_workers, single_threaded
 
 StrPath = str | os.PathLike[str]
 
@@ -63,7 +63,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""
-        with calm():
+        with single_threaded():
             return document(Page(pipeline.conclude(self._audit, self._history)))
 
     def to_html(self) -> str:
@@ -103,7 +103,7 @@ class Report:
         compute = self._audit.job.config.compute
         if formats == ["json"]:
             compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
-        with calm(), open_workers(compute) as workers:
+        with single_threaded(), open_workers(compute) as workers:
             return render(pipeline.conclude(self._audit, self._history), formats, workers, Inline(), Progress())
 
 
@@ -127,16 +127,16 @@ def audit(
     job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
     stages = Progress(job.name, quiet=not progress)
     try:
-        with calm(), open_workers(job.config.compute) as workers:
+        with single_threaded(), open_workers(job.config.compute) as workers:
             check_branding(job.config.report)
             with stages.stage("reading the data"):
-                study = pipeline.prepare(job.config, frame)
-            own = None if estimator is None else OwnModel.of(study, estimator, frame)
+                experiment = pipeline.prepare(job.config, frame)
+            own = None if estimator is None else OwnModel.of(experiment, estimator, frame)
             if own:
                 job = replace(
                     job, command=f"{job.command}  # in Python, with estimator={type(estimator).__name__}(...)"
                 )
-            return Report(pipeline.run_audit(job, study, workers, stages, own))
+            return Report(pipeline.run_audit(job, experiment, workers, stages, own))
     except InputError as error:
         raise InputError(job.origin.describe(error), error.key) from error.__cause__
 

@@ -15,6 +15,10 @@ class InputError(Exception):
         self.key = key
 
 
+class NotAssessed(Exception):
+    """The check cannot judge this data. The argument is a key of templates/checks.j2."""
+
+
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The known name that `word` most resembles, whatever its letter case."""
     by_folded = {name.casefold(): name for name in known}

@@ -6,26 +6,26 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from reportgen.analyses.correlation import correlate
-from reportgen.analyses.evidence import Evidence, gather, start_fitting
-from reportgen.analyses.overview import Overview, overview
-from reportgen.analyses.own_model import OwnModel
-from reportgen.analyses.study import Study
+from reportgen.analyses.data.correlation import correlate
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.overview import Overview, overview
+from reportgen.analyses.inflation import Honest, honest_scores
+from reportgen.analyses.model.estimator import OwnModel
+from reportgen.analyses.model.measurements import ModelMeasurements, gather, start_fitting
 from reportgen.checks import catalogue, review
-from reportgen.checks.changes import compare, earlier_runs, with_flags
 from reportgen.checks.over_time import Past
-from reportgen.checks.pricing import Honest, honest_scores
-from reportgen.checks.probe import Probe
-from reportgen.checks.snapshot import Snapshot, take_snapshot
 from reportgen.codes import CODES
 from reportgen.config.loading import Job
 from reportgen.config.schema import Config
 from reportgen.data.dataset import build_dataset
 from reportgen.data.privacy import Privacy
 from reportgen.data.reading import load_table
-from reportgen.delivery.history import History
 from reportgen.faults import Fault, Guard
+from reportgen.history.runs import History
+from reportgen.history.snapshot import Snapshot, take_snapshot
+from reportgen.models.experiment import Experiment
 from reportgen.progress import Progress
+from reportgen.report.changes import compare, earlier_runs, with_flags
 from reportgen.report.content import Content
 
 
@@ -34,61 +34,65 @@ class Audit:
     """All that can be known without earlier runs."""
 
     job: Job
-    study: Study
+    experiment: Experiment
     privacy: Privacy
     overview: Overview
-    evidence: Evidence
+    evidence: ModelMeasurements
     outcomes: dict[str, review.Outcome]
     honest: Honest | None
     snapshot: Snapshot
     faults: list[Fault]
 
 
-def prepare(config: Config, frame: pd.DataFrame | None = None) -> Study:
+def prepare(config: Config, frame: pd.DataFrame | None = None) -> Experiment:
     """Everything up to the first fit."""
-    return Study.of(build_dataset(load_table(config.data, frame), config), config)
+    return Experiment.of(build_dataset(load_table(config.data, frame), config), config)
 
 
-def run_audit(job: Job, study: Study, workers: Executor, progress: Progress, own: OwnModel | None = None) -> Audit:
-    config, dataset, guard = job.config, study.dataset, Guard()
+def run_audit(
+    job: Job, experiment: Experiment, workers: Executor, progress: Progress, own: OwnModel | None = None
+) -> Audit:
+    config, dataset, guard = job.config, experiment.dataset, Guard()
 
     with progress.stage("checking the data"):
-        fitting = start_fitting(study, workers)
-        probe = Probe(study, guard.attempt("correlation", correlate, dataset, config.checks.thresholds.correlation))
+        fitting = start_fitting(experiment, workers)
+        probe = DataMeasurements(
+            experiment, guard.attempt("correlation", correlate, dataset, config.checks.thresholds.correlation)
+        )
         outcomes = review.run_checks(catalogue.OF_DATA, config.checks.mute, probe)
         # If the search for groups crashes, any column might be one, and no value is shown.
         privacy = guard.attempt("data", getattr, probe, "privacy") or Privacy(frozenset(dataset.columns))
         groups = {name for finding in outcomes["group-leak"].findings for name in finding.columns}
         privacy = Privacy(privacy.hidden | groups)
-        summary = overview(study, privacy, probe.correlation)
+        summary = overview(experiment, privacy, probe.correlation)
 
     with progress.stage("fitting and tuning"):
-        evidence = gather(study, fitting, own, workers, guard)
+        evidence = gather(experiment, fitting, own, workers, guard)
 
     with progress.stage("checking the model"):
         outcomes |= review.run_checks(catalogue.OF_MODEL, config.checks.mute, probe, evidence)
         remedies = review.remedies(outcomes)
-        honest = guard.attempt("model", honest_scores, study, remedies) if remedies else None
+        honest = guard.attempt("model", honest_scores, experiment, remedies) if remedies else None
 
     scores = evidence.audited.scores["cv"] if evidence.audited else {}
     if remedies:  # the honest estimate is of the L1 model, so it cannot continue the trend of another
         scores = honest.scores if honest and not own else {}
-    score = scores.get(study.task.skill)
+    score = scores.get(experiment.task.skill)
     snapshot = take_snapshot(
         dataset,
         config,
         privacy,
         repr(own.estimator) if own else None,
         created=datetime.now(UTC).replace(microsecond=0),
-        metric=study.task.skill,
+        metric=experiment.task.skill,
         score=score and (score.value, score.low, score.high),
     )
-    return Audit(job, study, privacy, summary, evidence, outcomes, honest, snapshot, guard.faults)
+    return Audit(job, experiment, privacy, summary, evidence, outcomes, honest, snapshot, guard.faults)
 
 
 def conclude(audit: Audit, history: History) -> Content:
     """Set the audit beside the earlier runs, and rank all findings."""
-    config, dataset = audit.job.config, audit.study.dataset
+    config, dataset = audit.job.config, audit.experiment.dataset
     earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
     past = Past(dataset, config.checks.thresholds, audit.privacy, audit.snapshot, earlier.runs, earlier.recent)
     outcomes = audit.outcomes | review.run_checks(catalogue.OF_HISTORY, config.checks.mute, past)
@@ -98,7 +102,7 @@ def conclude(audit: Audit, history: History) -> Content:
     return Content(
         config=config,
         command=audit.job.command,
-        task=audit.study.task,
+        task=audit.experiment.task,
         data=audit.overview,
         evidence=audit.evidence,
         honest=audit.honest,

@@ -5,10 +5,10 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from reportgen.config.loading import Job
-from reportgen.delivery.history import History
 from reportgen.errors import InputError
+from reportgen.history.runs import History
 from reportgen.progress import Progress
-from reportgen.workers import Inline, calm, job_count, local_pool, open_workers
+from reportgen.workers import Inline, job_count, local_pool, open_workers, single_threaded
 
 if TYPE_CHECKING:
     from reportgen.report.files import Rendered
@@ -21,13 +21,13 @@ def produce(job: Job, history: History, workers: Executor, printer: Executor, pr
     from reportgen.report.pdf import require_pango
 
     config = job.config
-    with calm():
+    with single_threaded():
         if "pdf" in config.output.formats:
             printer.submit(require_pango).result()
         check_branding(config.report)
         with progress.stage("reading the data"):
-            study = pipeline.prepare(config)
-        content = pipeline.conclude(pipeline.run_audit(job, study, workers, progress), history)
+            experiment = pipeline.prepare(config)
+        content = pipeline.conclude(pipeline.run_audit(job, experiment, workers, progress), history)
         return render(content, list(config.output.formats), workers, printer, progress)
 
 

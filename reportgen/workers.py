@@ -33,11 +33,11 @@ class Inline(Executor):
 
 
 def start(workers: Executor, work: Callable[..., Result], *args: Any) -> Future[Result]:
-    return workers.submit(_run_calmly, work, *args)
+    return workers.submit(_run_single_threaded, work, *args)
 
 
 @contextmanager
-def calm() -> Iterator[None]:
+def single_threaded() -> Iterator[None]:
     """One numerical thread, so that results do not depend on the machine's cores, and no library warnings."""
     with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
         yield
@@ -74,8 +74,8 @@ def local_pool(jobs: int) -> Iterator[Executor]:
         pool.shutdown(cancel_futures=True)
 
 
-def _run_calmly(work: Callable[..., Result], *args: Any) -> Result:
-    with calm():
+def _run_single_threaded(work: Callable[..., Result], *args: Any) -> Result:
+    with single_threaded():
         return work(*args)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "reportgen"
 FLOW = (
     *("errors", "codes", "resources", "faults", "progress", "config", "workers"),
-    *("data", "models", "analyses", "checks", "report", "delivery"),
+    *("sources", "data", "history", "models", "analyses", "checks", "report", "delivery"),
     *("pipeline", "producing", "api", "commands", "cli", "__main__", "__init__"),
 )
 

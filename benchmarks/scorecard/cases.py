@@ -25,7 +25,7 @@ SCALE = {
     for kind in (
         _for_scale("a mean shift of 0.6 standard deviations", "shift of a mean", 0.6),
         _for_scale("20% duplicate rows", "duplicates", 0.2),
-        _for_scale("5% conflicting twins", "conflicting twins", 0.05),
+        _for_scale("5% conflicting duplicates", "conflicting duplicates", 0.05),
         _for_scale("a code in 8% of a column", "code such as -200 or 999", 0.08),
         _for_scale("a tenth of the test rows copied", "train rows in test", 0.1),
         _for_scale("a fifth of the test labels flipped", "flipped test labels", 0.2, tasks=CLASSES),

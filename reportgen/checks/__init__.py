@@ -1,1 +1,1 @@
-"""Evidence in, findings out: one function a code, one module a family."""
+"""ModelMeasurements in, findings out: one function a code, one module a family."""

@@ -35,7 +35,7 @@ OF_DATA: Checks = {
     "target-shift": split.target_shift,
     "unseen-category": split.unseen_category,
 }
-"""These take a Probe, and run while the models are fitted."""
+"""These take a DataMeasurements, and run while the models are fitted."""
 
 OF_MODEL: Checks = {
     "dominant-feature": leakage.dominant_feature,
@@ -49,7 +49,7 @@ OF_MODEL: Checks = {
     "weak-segment": segments.weak_segment,
     "tuning-at-bound": model.tuning_at_bound,
 }
-"""These take a Probe and the Evidence."""
+"""These take a DataMeasurements and the ModelMeasurements."""
 
 OF_HISTORY: Checks = {
     "schema-change": over_time.schema_change,

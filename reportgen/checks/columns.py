@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.analyses.correlation import Correlation, Pair
-from reportgen.checks.finding import Finding, NotAssessed
-from reportgen.checks.probe import Probe
+from reportgen.analyses.data.correlation import Correlation, Pair
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.checks.finding import Finding
 from reportgen.data.encoding import standardised
-from reportgen.data.hashing import codes
+from reportgen.data.hashing import factorize
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME
+from reportgen.errors import NotAssessed
 
 COPY_ASSOCIATION = 0.97
 """Only pairs this closely related are compared value by value."""
@@ -19,30 +20,30 @@ MAX_DROPPED = 12
 _ROWS_COMPARED = 100_000
 
 
-def constant_column(probe: Probe) -> Iterator[Finding]:
+def constant_column(probe: DataMeasurements) -> Iterator[Finding]:
     for column in probe.dataset.with_role("constant", "empty"):
         facts = {"empty": probe.dataset.roles[column.name] == "empty"}
         yield Finding("constant-column", "info", (column.name,), facts, {"data": {"drop": [column.name]}})
 
 
-def duplicate_column(probe: Probe) -> Iterator[Finding]:
+def duplicate_column(probe: DataMeasurements) -> Iterator[Finding]:
     for pair, way in _duplicates(probe):
         facts = {"first": pair.first, "second": pair.second, "way": way}
         yield Finding("duplicate-column", "info", (pair.first, pair.second), facts, {"data": {"drop": [pair.second]}})
 
 
-def identifier_column(probe: Probe) -> Iterator[Finding]:
+def identifier_column(probe: DataMeasurements) -> Iterator[Finding]:
     for column in probe.dataset.with_role("identifier", "text"):
         if column.name not in probe.config.data.types:
-            facts = {"kind": column.kind, "distinct": int(codes(column.values[~column.gaps]).max()) + 1}
+            facts = {"kind": column.kind, "distinct": int(factorize(column.values[~column.gaps]).max()) + 1}
             yield Finding("identifier-column", "info", (column.name,), facts, {"data": {"drop": [column.name]}})
 
 
-def high_cardinality(probe: Probe) -> Iterator[Finding]:
+def high_cardinality(probe: DataMeasurements) -> Iterator[Finding]:
     categories = [column for column in probe.dataset.features if not column.is_numeric]
     if not categories:
         raise NotAssessed("no_categories")
-    min_rows = probe.study.sample.encoder.min_level_rows
+    min_rows = probe.experiment.sample.encoder.min_level_rows
     for column in categories:
         counts = np.bincount(column.values[probe.dataset.train.index] + 1)[1:]
         if (levels := np.count_nonzero(counts)) > MAX_LEVELS_TO_NAME:
@@ -54,7 +55,7 @@ def high_cardinality(probe: Probe) -> Iterator[Finding]:
             yield Finding("high-cardinality", "info", (column.name,), facts, {"data": {"drop": [column.name]}})
 
 
-def collinearity(probe: Probe) -> Iterator[Finding]:
+def collinearity(probe: DataMeasurements) -> Iterator[Finding]:
     correlation = _correlation(probe)
     copies = {pair.second for pair, _ in _duplicates(probe)}
     pairs = [pair for pair in correlation.strong if not {pair.first, pair.second} & copies]
@@ -77,19 +78,19 @@ def collinearity(probe: Probe) -> Iterator[Finding]:
     yield Finding("collinearity", "info", tuple(dict.fromkeys(columns)), facts, fix)
 
 
-def _correlation(probe: Probe) -> Correlation:
+def _correlation(probe: DataMeasurements) -> Correlation:
     if probe.correlation is None:
         raise NotAssessed("one_feature" if len(probe.dataset.features) < 2 else "crashed_before")
     return probe.correlation
 
 
-def _duplicates(probe: Probe) -> Iterator[tuple[Pair, str]]:
+def _duplicates(probe: DataMeasurements) -> Iterator[tuple[Pair, str]]:
     copies = set()
     for pair in _correlation(probe).strong:
         if abs(pair.value) < COPY_ASSOCIATION or pair.second in copies:
             continue
         first, second = (probe.dataset.columns[name].values[:_ROWS_COMPARED] for name in (pair.first, pair.second))
-        a, b = codes(first), codes(second)
+        a, b = factorize(first), factorize(second)
         if pair.numeric and np.array_equal(first, second, equal_nan=True):
             way = "equal"
         elif pair.numeric and abs(pair.value) > 0.9999 and _on_one_line(first, second):
@@ -109,7 +110,7 @@ def _on_one_line(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(min(np.quantile(np.abs(x - sign * y), 0.9) for sign in (1, -1)) < 0.02)
 
 
-def _covering(probe: Probe, pairs: list[Pair], dropped: list[str]) -> list[str]:
+def _covering(probe: DataMeasurements, pairs: list[Pair], dropped: list[str]) -> list[str]:
     """Few columns whose removal leaves no strong pair. Of two, the one that says less of the target goes."""
     dropped = list(dropped)
     while len(dropped) <= MAX_DROPPED and (

@@ -5,22 +5,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from reportgen.analyses.inflation import Remedy
+
 Severity = Literal["info", "warning", "critical"]
 Status = Literal["passed", "flagged", "muted", "not_assessed", "error"]
 Verdict = Literal["pass", "review", "fail", "incomplete"]
 
 RANK: dict[str, int] = {"info": 0, "warning": 1, "critical": 2}
-
-
-@dataclass(frozen=True, eq=False)
-class Remedy:
-    """How to cross-validate without a fault, for the honest estimate."""
-
-    drop: tuple[str, ...] = ()
-    groups: np.ndarray | None = None
-    """For each row of the dataset, the unit that it must stay with."""
-    keep: np.ndarray | None = None
-    """For each row of the dataset, whether it takes part."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +35,6 @@ class CheckResult:
     status: Status
     reason: str | None = None
     """A key of templates/checks.j2 if not assessed, the user's words if muted, the fault if it crashed."""
-
-
-class NotAssessed(Exception):
-    """The check cannot judge this data. The argument is a key of templates/checks.j2."""
 
 
 def warn_if(matters: bool | np.bool_) -> Severity:

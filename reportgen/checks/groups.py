@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.checks import pricing
-from reportgen.checks.finding import Finding, NotAssessed, Remedy, Severity
-from reportgen.checks.group_search import Grouping, row_groups
-from reportgen.checks.leak_search import leaked
-from reportgen.checks.probe import Probe
-from reportgen.data.hashing import codes, mix
+from reportgen.analyses import inflation
+from reportgen.analyses.data.groups import Grouping, row_groups
+from reportgen.analyses.data.leaks import leaked
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.checks.finding import Finding, Remedy, Severity
+from reportgen.data.hashing import factorize, mix
 from reportgen.data.rows import Rows
+from reportgen.errors import NotAssessed
 from reportgen.models.metrics import difference
 
 GROUPINGS_PRICED = 2
 
 
-def group_leak(probe: Probe) -> Iterator[Finding]:
+def group_leak(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     if dataset.split.rule == "time":
         raise NotAssessed("groups_in_time")
@@ -33,11 +34,11 @@ def group_leak(probe: Probe) -> Iterator[Finding]:
         first = finding.remedy.groups
     # Whatever describes a group also clusters by it, so a second grouping has to show in one row of each.
     others = probe.groupings_beside(first)
-    if second := _undeclared(probe, others, pricing.regrouped(dataset.train, first), first):
+    if second := _undeclared(probe, others, inflation.regrouped(dataset.train, first), first):
         yield second
 
 
-def _declared(probe: Probe, groups: np.ndarray) -> Iterator[Finding]:
+def _declared(probe: DataMeasurements, groups: np.ndarray) -> Iterator[Finding]:
     dataset = probe.dataset
     facts = _facts(probe, groups)
     if not facts["shared_rows"]:
@@ -50,7 +51,9 @@ def _declared(probe: Probe, groups: np.ndarray) -> Iterator[Finding]:
     yield Finding("group-leak", severity, (dataset.declared["group"].name,), facts, fix, Remedy(groups=groups))
 
 
-def _undeclared(probe: Probe, groupings: list[Grouping], rows: Rows, first: np.ndarray | None) -> Finding | None:
+def _undeclared(
+    probe: DataMeasurements, groupings: list[Grouping], rows: Rows, first: np.ndarray | None
+) -> Finding | None:
     """The likeliest grouping that inflates the score. `first` holds the groups that are already kept together."""
     leaks = leaked(probe.leaks)
     for grouping in [one for one in groupings if one.column not in leaks][:GROUPINGS_PRICED]:
@@ -61,14 +64,14 @@ def _undeclared(probe: Probe, groupings: list[Grouping], rows: Rows, first: np.n
             continue
         facts = _facts(probe, grouping.groups) | {"declared": False, "prefix": bool(grouping.pattern), "price": cost}
         # A split follows one column, which serves for both only if it keeps the first groups whole.
-        can_split = first is None or codes(mix(first, grouping.groups)).max() == codes(first).max()
+        can_split = first is None or factorize(mix(first, grouping.groups)).max() == factorize(first).max()
         fix = _as_group(probe, grouping) if can_split else {}
         remedy = Remedy(drop=(grouping.column,), groups=grouping.groups if can_split else None)
         return Finding("group-leak", "critical", (grouping.column,), facts, fix, remedy)
     return None
 
 
-def _as_group(probe: Probe, grouping: Grouping) -> dict[str, Any]:
+def _as_group(probe: DataMeasurements, grouping: Grouping) -> dict[str, Any]:
     fix: dict[str, Any] = {"data": {"group": grouping.column}}
     if grouping.pattern or probe.config.data.group_pattern:
         fix["data"]["group_pattern"] = grouping.pattern
@@ -77,9 +80,9 @@ def _as_group(probe: Probe, grouping: Grouping) -> dict[str, Any]:
     return fix
 
 
-def _facts(probe: Probe, groups: np.ndarray) -> dict[str, Any]:
+def _facts(probe: DataMeasurements, groups: np.ndarray) -> dict[str, Any]:
     shared = np.isin(groups[probe.dataset.test.index], groups[probe.dataset.train.index])
-    count = int(codes(groups).max()) + 1
+    count = int(factorize(groups).max()) + 1
     return {
         "groups": count,
         "rows_each": len(groups) / count,
@@ -88,11 +91,15 @@ def _facts(probe: Probe, groups: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _price(probe: Probe, rows: Rows, groups: np.ndarray, leave_out: list[str]) -> tuple[pricing.Price, bool]:
+def _price(
+    probe: DataMeasurements, rows: Rows, groups: np.ndarray, leave_out: list[str]
+) -> tuple[inflation.Price, bool]:
     """Shuffled folds against grouped ones, and whether the gap is material and beyond chance."""
-    rows = pricing.regrouped(rows.take(~probe.target_codes[1][rows.index]), groups)
-    sample = probe.study.encode(rows.take(rows.sample(pricing.MAX_ROWS))).without(leaked(probe.leaks) + leave_out)
-    grouped, shuffled = pricing.by_forest(sample), pricing.by_forest(pricing.ungrouped(sample))
+    rows = inflation.regrouped(rows.take(~probe.target_sentinels[1][rows.index]), groups)
+    sample = probe.experiment.encode(rows.take(rows.sample(inflation.MAX_ROWS))).without(
+        leaked(probe.leaks) + leave_out
+    )
+    grouped, shuffled = inflation.forest_predictions(sample), inflation.forest_predictions(inflation.ungrouped(sample))
     gap = difference(probe.task.skill, grouped, shuffled)
-    cost = pricing.Price(probe.task.skill, pricing.skill(sample, shuffled), pricing.skill(sample, grouped))
+    cost = inflation.Price(probe.task.skill, inflation.skill(sample, shuffled), inflation.skill(sample, grouped))
     return cost, gap is not None and gap.high < 0 and cost.inflation >= probe.limits.inflation

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analyses.evidence import Evidence
-from reportgen.analyses.profile import whole_rows
-from reportgen.checks import pricing
-from reportgen.checks.finding import Finding, NotAssessed, Remedy, Severity, warn_if
-from reportgen.checks.leak_search import leaked
-from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import skill_of_order
+from reportgen.analyses import inflation
+from reportgen.analyses.data.leaks import leaked
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.profile import whole_rows
+from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.analyses.statistics import skill_of_order
+from reportgen.checks.finding import Finding, Remedy, Severity, warn_if
 from reportgen.data.hashing import occurrence
+from reportgen.errors import NotAssessed
 
 ALL_BUT_AUC, ALL_BUT_R2 = 0.86, 0.9
 """The share of the way from guessing to perfection at which one column all but predicts the target."""
@@ -23,18 +24,18 @@ TELLING_ORDER = 0.24
 """Above guessing, in AUC or R². Real numberings often follow the outcome a little, through time or place."""
 
 
-def target_leak(probe: Probe) -> Iterator[Finding]:
+def target_leak(probe: DataMeasurements) -> Iterator[Finding]:
     probe.require_rows()
     if not probe.leaks:
         return
-    cost = pricing.price(probe.sample, probe.sample.without(leaked(probe.leaks)))
+    cost = inflation.price(probe.sample, probe.sample.without(leaked(probe.leaks)))
     for leak in probe.leaks:
         facts = {"way": leak.way, "parts": leak.columns, "metric": probe.task.skill, "price": cost, **leak.facts}
         fix = {"data": {"drop": list(leak.columns)}}
         yield Finding("target-leak", "critical", leak.columns, facts, fix, Remedy(drop=leak.columns))
 
 
-def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def dominant_feature(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     probe.require_rows()
     if evidence.drivers is None:
         raise NotAssessed("crashed_before")
@@ -54,7 +55,8 @@ def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
 
     sample = probe.sample.without(leaks)
     full, without, without_next = (
-        pricing.skill(sample, pricing.by_line(sample.without(gone))) for gone in ([], [name], [runner_up])
+        inflation.skill(sample, inflation.linear_predictions(sample.without(gone)))
+        for gone in ([], [name], [runner_up])
     )
     lost, lost_next, reach = full - without, full - without_next, task.above_chance(full)
     carries = reach >= GOOD_MODEL and lost >= 0.3 * (full - task.chance) and lost >= 3 * lost_next
@@ -62,13 +64,13 @@ def dominant_feature(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         return
     # Some column is always the strongest. It is suspicious when it lifts a wide, middling model to an excellent one.
     stands_out = reach >= EXCELLENT_MODEL and lost >= 6 * lost_next and len(alone) >= WIDE_TABLE and bool(task.classes)
-    facts = {"alone": best, "price": pricing.Price(task.skill, full, without), "carries": bool(carries)}
+    facts = {"alone": best, "price": inflation.Price(task.skill, full, without), "carries": bool(carries)}
     # Where the other columns do as well without it, the scores stand whenever it becomes known.
     severity = warn_if((all_but_the_answer and lost >= probe.limits.inflation / 2) or stands_out)
     yield Finding("dominant-feature", severity, (name,), facts, {"data": {"drop": [name]}})
 
 
-def identifier_leak(probe: Probe) -> Iterator[Finding]:
+def identifier_leak(probe: DataMeasurements) -> Iterator[Finding]:
     identifiers = probe.dataset.with_role("identifier", "id")
     if not identifiers:
         raise NotAssessed("no_identifier")
@@ -89,12 +91,12 @@ def identifier_leak(probe: Probe) -> Iterator[Finding]:
         yield Finding("identifier-leak", severity, (column.name,), facts, {"data": fix})
 
 
-def train_test_overlap(probe: Probe) -> Iterator[Finding]:
+def train_test_overlap(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
-    train, test, twins = dataset.train.index, dataset.test.index, dataset.twins
-    copies = twins.together[test]
+    train, test, duplicates = dataset.train.index, dataset.test.index, dataset.duplicates
+    copies = duplicates.together[test]
     if copies.any():
-        copies &= np.isin(twins.identity[test], twins.identity[train])
+        copies &= np.isin(duplicates.identity[test], duplicates.identity[train])
     same_id = np.zeros(len(test), bool)
     if ids := dataset.declared.get("id"):
         same_id = np.isin(ids.values[test], ids.values[train]) & ~ids.gaps[test] & ~copies
@@ -103,7 +105,7 @@ def train_test_overlap(probe: Probe) -> Iterator[Finding]:
     facts = {"copies": int(copies.sum()), "same_id": int(same_id.sum()), "share": shared.mean(), "price": None}
     severity: Severity = "info"
     if shared.sum() >= max(probe.limits.duplicate_share * len(test), 3):
-        facts["price"] = cost = pricing.price_of_copies(probe.sample.without(leaked(probe.leaks)), shared.mean())
+        facts["price"] = cost = inflation.price_of_copies(probe.sample.without(leaked(probe.leaks)), shared.mean())
         severity = "critical" if cost.inflation >= probe.limits.inflation and copies.any() else "warning"
     # Removing repeats leaves a row that differs in its outcome, or that only shares an id.
     whole = whole_rows(dataset)
@@ -111,13 +113,13 @@ def train_test_overlap(probe: Probe) -> Iterator[Finding]:
     if dataset.split.method == "random":
         fix = {"split": {"method": "auto"}}
     columns = (ids.name,) if ids and same_id.any() else ()
-    # Folds by group or time may part twins, so there the honest estimate takes one of each.
+    # Folds by group or time may part duplicates, so there the honest estimate takes one of each.
     parted = dataset.split.rule in ("group", "time")
-    remedy = Remedy(keep=~twins.together | (occurrence(twins.identity) == 0) if parted else None)
+    remedy = Remedy(keep=~duplicates.together | (occurrence(duplicates.identity) == 0) if parted else None)
     yield Finding("train-test-overlap", severity, columns, facts | {"method": dataset.split.method}, fix, remedy)
 
 
-def time_overlap(probe: Probe) -> Iterator[Finding]:
+def time_overlap(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     if (time := dataset.declared.get("time")) is None:
         raise NotAssessed("no_time")

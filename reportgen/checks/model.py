@@ -5,15 +5,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.analyses.evidence import Evidence
-from reportgen.checks.finding import Finding, NotAssessed, warn_if
-from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import clustering, group_means
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.analyses.statistics import clustering, group_means
+from reportgen.checks.finding import Finding, warn_if
 from reportgen.config.schema import Config, TuningConfig
-from reportgen.data.hashing import codes
-from reportgen.models.linear import MAX_EPOCHS
+from reportgen.data.hashing import factorize
+from reportgen.errors import NotAssessed
+from reportgen.models.l1.fitting import MAX_EPOCHS
+from reportgen.models.l1.solver import MAX_WEIGHT
 from reportgen.models.metrics import METRICS, Estimate, standard_error
-from reportgen.models.solver import MAX_WEIGHT
 
 Part = TypeVar("Part")
 
@@ -31,14 +32,14 @@ EDGE, INSIDE = 0.03, 0.1
 """Distances from the end of a search range, as shares of its logarithmic width."""
 
 
-def no_signal(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def no_signal(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     score = _cv_skill(probe, evidence)
     if not (_learns(probe, evidence) or _rival_learns(probe, evidence)):
         facts = {"metric": probe.task.skill, "score": score, "chance": probe.task.chance, "rival": evidence.challenger}
         yield Finding("no-signal", "critical", (), facts)
 
 
-def overfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def overfitting(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     task, held, model = probe.task, _cv_skill(probe, evidence), needed(evidence.audited)
     own = model.scores["train"][task.skill]
     limit = probe.limits.score_gap * (1 if task.classes else 1.5)
@@ -55,7 +56,7 @@ def overfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     yield Finding("overfitting", warn_if(by_heart and trails), (), facts, fix)
 
 
-def underfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def underfitting(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     task, rival = probe.task, evidence.challenger
     _cv_skill(probe, evidence)
     if rival is None:
@@ -73,7 +74,7 @@ def underfitting(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     yield Finding("underfitting", warn_if(matters or not learns), (), facts, fix)
 
 
-def not_converged(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def not_converged(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     final = needed(evidence.final)
     diverged = bool(np.abs(final.fits.weights).max() >= MAX_WEIGHT)
     if final.tuned and probe.config.tuning.space.learning_rate and not diverged:
@@ -87,7 +88,7 @@ def not_converged(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         yield Finding("not-converged", "warning", (), facts, fix)
 
 
-def miscalibration(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def miscalibration(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     model = needed(evidence.audited)
     if not (probe.task.classes and model.has_probabilities):
         raise NotAssessed("no_probabilities")
@@ -103,13 +104,13 @@ def miscalibration(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         yield Finding("miscalibration", warn_if(not by_design), (), facts, fix)
 
 
-def unstable_folds(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def unstable_folds(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     model, task = needed(evidence.audited), probe.task
     spread = needed(evidence.folds).spread.get(task.skill)
     if spread is None or len(model.cv.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
     # Small folds differ by chance; they are unstable when they differ more than their rows' own losses explain.
-    unit = codes(model.cv.rows.unit)
+    unit = factorize(model.cv.rows.unit)
     by_unit = group_means(unit, np.column_stack([np.sqrt(task.row_loss(model.cv.y, model.cv.values)), model.fold]))
     p_value = clustering(by_unit[:, 1].round(), by_unit[:, :1])[1][0]
     if p_value < probe.limits.significance and spread.std >= 2 * probe.limits.score_gap:
@@ -119,7 +120,7 @@ def unstable_folds(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         yield Finding("unstable-folds", "warning", (), facts, fix)
 
 
-def tuning_at_bound(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def tuning_at_bound(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     if not probe.config.tuning.calls:
         raise NotAssessed("no_tuning")
     tuning = needed(evidence.tuning)
@@ -149,13 +150,13 @@ def _place(value: float, low: float, high: float) -> float:
     return float(np.log(value / low) / np.log(high / low))
 
 
-def _cv_skill(probe: Probe, evidence: Evidence) -> Estimate:
+def _cv_skill(probe: DataMeasurements, evidence: ModelMeasurements) -> Estimate:
     if (score := needed(evidence.audited).scores["cv"].get(probe.task.skill)) is None:
         raise NotAssessed("too_few_rows")
     return score
 
 
-def _learns(probe: Probe, evidence: Evidence) -> bool:
+def _learns(probe: DataMeasurements, evidence: ModelMeasurements) -> bool:
     task, cv = probe.task, needed(evidence.audited).cv
     measured = METRICS[task.skill].measure(cv)
     if measured is None or task.above_chance(measured.value) < (0.06 if task.classes else 0.01):
@@ -166,7 +167,7 @@ def _learns(probe: Probe, evidence: Evidence) -> bool:
     return bool(np.corrcoef(cv.values, cv.y)[0, 1] * np.sqrt(cv.rows.unit_count) > SIGNAL_Z)
 
 
-def _rival_learns(probe: Probe, evidence: Evidence) -> bool:
+def _rival_learns(probe: DataMeasurements, evidence: ModelMeasurements) -> bool:
     """The best of several algorithms beats chance by luck more easily, so it needs a wider margin."""
     if (rival := evidence.challenger) is None:
         return False

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.checks.finding import Finding, NotAssessed, warn_if
-from reportgen.checks.missing_codes import as_written
-from reportgen.checks.probe import Probe
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.sentinels import as_written
+from reportgen.checks.finding import Finding, warn_if
 from reportgen.data.encoding import centre_and_spread
+from reportgen.errors import NotAssessed
 
 NOTE_RARITY, WARNING_RARITY = 1e-3, 1e-6
 SWAMPED_SHARE = 0.1
@@ -22,11 +23,11 @@ NEAREST_FENCE = 2.1
 """On the scale of `beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
 
 
-def outliers(probe: Probe) -> Iterator[Finding]:
+def outliers(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
-    numbers = [(column, column.values, probe.feature_codes.get(column.name, [])) for column in dataset.features]
+    numbers = [(column, column.values, probe.feature_sentinels.get(column.name, [])) for column in dataset.features]
     if not dataset.target.labels:
-        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, probe.target_codes[0]))
+        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, probe.target_sentinels[0]))
     numbers = [entry for entry in numbers if entry[0].kind == "number"]
     if not numbers:
         raise NotAssessed("no_numbers")

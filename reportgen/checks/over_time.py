@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from reportgen.checks.finding import Finding, NotAssessed, warn_if
-from reportgen.checks.snapshot import ColumnSummary, Headline, Snapshot, digest, shares_like, watched
-from reportgen.checks.statistics import shift_in_counts
+from reportgen.analyses.statistics import shift_in_counts
+from reportgen.checks.finding import Finding, warn_if
 from reportgen.config.schema import Thresholds
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
 from reportgen.data.table import Column
+from reportgen.errors import NotAssessed
+from reportgen.history.snapshot import ColumnSummary, Headline, Snapshot, digest, shares_like, watched
 from reportgen.models.metrics import Z_95
 
 WINDOW = 7
@@ -39,7 +40,7 @@ class Past:
         if not self.recent:
             raise NotAssessed("first_run")
 
-    def yardsticks(self, code: str, column: str | None = None) -> list[Snapshot]:
+    def baseline_runs(self, code: str, column: str | None = None) -> list[Snapshot]:
         def flagged(run: Snapshot) -> bool:
             return any(flag.code == code and (column is None or column in flag.columns) for flag in run.flags)
 
@@ -49,7 +50,7 @@ class Past:
 def schema_change(past: Past) -> Iterator[Finding]:
     past.require_runs()
     for name in {name: None for run in (*past.recent, past.now) for name in run.kinds}:
-        old, new = past.yardsticks("schema-change", name)[-1].kinds.get(name), past.now.kinds.get(name)
+        old, new = past.baseline_runs("schema-change", name)[-1].kinds.get(name), past.now.kinds.get(name)
         if _family(old) != _family(new):
             change = "removed" if new is None else "added" if old is None else "retyped"
             facts = {"change": change, "before": old, "now": new, "window": WINDOW}
@@ -65,7 +66,7 @@ def data_drift(past: Past) -> Iterator[Finding]:
         np.arange(shorter.rows, len(dataset)) if shorter and digest(dataset, shorter.rows) == shorter.digest else None
     )
     for column in columns:
-        runs = [run for run in past.yardsticks("data-drift", column.name) if column.name in run.summaries]
+        runs = [run for run in past.baseline_runs("data-drift", column.name) if column.name in run.summaries]
         runs = [run for run in runs if _family(run.kinds[column.name]) == _family(column.kind)]
         if not runs:
             continue
@@ -82,7 +83,7 @@ def data_drift(past: Past) -> Iterator[Finding]:
 
 def score_drop(past: Past) -> Iterator[Finding]:
     past.require_runs()
-    scores = [run.score for run in past.yardsticks("score-drop") if run.score and run.metric == past.now.metric]
+    scores = [run.score for run in past.baseline_runs("score-drop") if run.score and run.metric == past.now.metric]
     if not scores or past.now.score is None:
         raise NotAssessed("no_earlier_score")
     (usual, usual_low, _), (score, _, high) = sorted(scores)[(len(scores) - 1) // 2], past.now.score

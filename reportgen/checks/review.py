@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.checks.catalogue import EXPLAINED_BY, EXPLAINED_IN_SAME_COLUMN, ITEMISED, URGENCY, Checks
-from reportgen.checks.finding import RANK, CheckResult, Finding, NotAssessed, Remedy, Verdict
+from reportgen.checks.finding import RANK, CheckResult, Finding, Remedy, Verdict
 from reportgen.codes import CODES
 from reportgen.config.repeat import shareable
 from reportgen.config.schema import Config, Mute
 from reportgen.data.dataset import Dataset
+from reportgen.errors import NotAssessed
 from reportgen.faults import Fault
 
 

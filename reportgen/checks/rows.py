@@ -6,56 +6,59 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.analyses.profile import whole_rows
-from reportgen.checks.finding import Finding, NotAssessed, warn_if
-from reportgen.checks.pricing import MAX_ROWS, price, regrouped, ungrouped
-from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import skill_of_order
-from reportgen.data.hashing import codes, occurrence
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.profile import whole_rows
+from reportgen.analyses.inflation import MAX_ROWS, price, regrouped, ungrouped
+from reportgen.analyses.statistics import skill_of_order
+from reportgen.checks.finding import Finding, warn_if
+from reportgen.data.hashing import factorize, occurrence
+from reportgen.errors import NotAssessed
 from reportgen.models.metrics import wilson
 
 MIN_TEST_ROWS, MIN_GROUPS = 20, 15
 
 
-def duplicate_rows(probe: Probe) -> Iterator[Finding]:
+def duplicate_rows(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
-    twins = dataset.twins
-    if not twins.copied.any():
+    duplicates = dataset.duplicates
+    if not duplicates.copied.any():
         return
     # A test file's copies of training rows are overlap, and are told as that.
     side = np.zeros(len(dataset), int)
     side[dataset.test.index] = dataset.split.own_test_file
     repeated = occurrence(2 * whole_rows(dataset) + side) > 0
     repeats = int(repeated.sum())
-    if not (repeated & twins.copied).any():
+    if not (repeated & duplicates.copied).any():
         return
-    pattern = codes(twins.identity)
-    sizes = np.bincount(pattern, twins.copied)
+    pattern = factorize(duplicates.identity)
+    sizes = np.bincount(pattern, duplicates.copied)
     largest = pattern == sizes.argmax()
     matters = repeats >= max(probe.limits.duplicate_share * len(dataset), 3)
     facts: dict[str, object] = {
         "rows": repeats,
         "share": repeats / len(dataset),
-        "clump": int(largest.sum()) if twins.in_clump[largest].any() else None,
+        "clump": int(largest.sum()) if duplicates.in_clump[largest].any() else None,
         "clump_outcomes": len(np.unique(dataset.target.y[largest])),
-        "kept_together": dataset.split.rule == "stratified" and bool(twins.together.any()),
+        "kept_together": dataset.split.rule == "stratified" and bool(duplicates.together.any()),
         "price": None,
     }
-    if matters and (twins.together.sum() >= repeats / 10):
-        units = np.where(twins.together, pattern, len(pattern) + np.arange(len(pattern)))
+    if matters and (duplicates.together.sum() >= repeats / 10):
+        units = np.where(duplicates.together, pattern, len(pattern) + np.arange(len(pattern)))
         rows = regrouped(dataset.train, units)
-        sample = probe.study.encode(rows.take(rows.sample(MAX_ROWS)))
+        sample = probe.experiment.encode(rows.take(rows.sample(MAX_ROWS)))
         facts["price"] = price(ungrouped(sample), sample)
     yield Finding("duplicate-rows", warn_if(matters), (), facts, {"data": {"deduplicate": True}})
 
 
-def conflicting_labels(probe: Probe) -> Iterator[Finding]:
+def conflicting_labels(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
-    copied = dataset.twins.copied
+    copied = dataset.duplicates.copied
     if not copied.any():
         return
-    counts = pd.DataFrame({"twins": dataset.twins.identity[copied], "y": dataset.target.y[copied]}).value_counts()
-    by_twins = counts.groupby(level="twins").agg(["sum", "max"])
+    counts = pd.DataFrame(
+        {"duplicates": dataset.duplicates.identity[copied], "y": dataset.target.y[copied]}
+    ).value_counts()
+    by_twins = counts.groupby(level="duplicates").agg(["sum", "max"])
     mixed = by_twins[by_twins["sum"] > by_twins["max"]]
     if len(mixed):
         outvoted = int((mixed["sum"] - mixed["max"]).sum())
@@ -69,7 +72,7 @@ def conflicting_labels(probe: Probe) -> Iterator[Finding]:
         yield Finding("conflicting-labels", warn_if(matters), (dataset.target.name,), facts)
 
 
-def sorted_rows(probe: Probe) -> Iterator[Finding]:
+def sorted_rows(probe: DataMeasurements) -> Iterator[Finding]:
     dataset, task = probe.dataset, probe.task
     if dataset.split.rule == "time":
         raise NotAssessed("time_split")
@@ -92,7 +95,7 @@ def sorted_rows(probe: Probe) -> Iterator[Finding]:
     yield Finding("sorted-rows", warn_if(unshuffled), (date or dataset.target.name,), facts, fix)
 
 
-def class_imbalance(probe: Probe) -> Iterator[Finding]:
+def class_imbalance(probe: DataMeasurements) -> Iterator[Finding]:
     dataset, model = probe.dataset, probe.config.model
     counts = _class_counts(probe)
     rarest, commonest = int(np.where(counts > 0, counts, len(dataset)).argmin()), int(counts.argmax())
@@ -123,7 +126,7 @@ def class_imbalance(probe: Probe) -> Iterator[Finding]:
     yield Finding("class-imbalance", severity, (dataset.target.name,), facts, fix)
 
 
-def rare_class(probe: Probe) -> Iterator[Finding]:
+def rare_class(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     labels, train = dataset.target.labels, _class_counts(probe)
     test = np.bincount(dataset.test.y, minlength=len(labels))
@@ -139,7 +142,7 @@ def rare_class(probe: Probe) -> Iterator[Finding]:
     yield Finding("rare-class", "warning", (dataset.target.name,), {"classes": classes}, fix)
 
 
-def small_sample(probe: Probe) -> Iterator[Finding]:
+def small_sample(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     train, rule = dataset.train, dataset.split.rule
     distinct = train.unit_count if rule in ("stratified", "random") else len(train)
@@ -164,7 +167,7 @@ def small_sample(probe: Probe) -> Iterator[Finding]:
     yield Finding("small-sample", "warning", (), facts | {"short_of": short_of}, fix)
 
 
-def _class_counts(probe: Probe) -> np.ndarray:
+def _class_counts(probe: DataMeasurements) -> np.ndarray:
     if not probe.task.classes:
         raise NotAssessed("no_classes")
     return np.bincount(probe.dataset.train.y, minlength=probe.task.classes)

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from reportgen.analyses.evidence import Evidence
-from reportgen.checks import pricing
-from reportgen.checks.finding import Finding, NotAssessed, warn_if
+from reportgen.analyses import inflation
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.analyses.statistics import binned, group_means
+from reportgen.checks.finding import Finding, warn_if
 from reportgen.checks.model import needed
-from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import binned, group_means
 from reportgen.data.rows import Rows
 from reportgen.data.table import Column
+from reportgen.errors import NotAssessed
 from reportgen.models.metrics import Predictions
 
 MAX_ROWS, MAX_CELLS = 20_000, 2_000_000
@@ -38,7 +39,7 @@ class Segment:
     searched: int
 
 
-def weak_segment(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def weak_segment(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     model, features, task = needed(evidence.audited), probe.dataset.features, probe.task
     if task.classes and not model.has_probabilities:
         raise NotAssessed("no_probabilities")
@@ -63,16 +64,18 @@ def weak_segment(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
         yield Finding("weak-segment", warn_if(not facts["one_of_many"]), (column.name,), facts)
 
 
-def _is_one_of_many(probe: Probe, rows: Rows, inside: np.ndarray) -> bool:
+def _is_one_of_many(probe: DataMeasurements, rows: Rows, inside: np.ndarray) -> bool:
     """Whether the segment is only where a line fits worst: a forest copes there, and wins elsewhere too."""
     segment = rows.index[inside]
-    sample = probe.study.encode(rows.take(rows.sample(pricing.MAX_ROWS)))
-    forest = pricing.by_forest(sample)
+    sample = probe.experiment.encode(rows.take(rows.sample(inflation.MAX_ROWS)))
+    forest = inflation.forest_predictions(sample)
     loss, in_segment = probe.task.row_loss(forest.y, forest.values), np.isin(forest.rows.index, segment)
     if loss[in_segment].mean() >= FOREST_RATIO * loss[~in_segment].mean():
         return False
     rest = sample.take(~np.isin(sample.rows.index, segment))
-    lead = pricing.skill(rest, pricing.by_forest(rest)) - pricing.skill(rest, pricing.by_line(rest))
+    lead = inflation.skill(rest, inflation.forest_predictions(rest)) - inflation.skill(
+        rest, inflation.linear_predictions(rest)
+    )
     return lead >= probe.limits.score_gap
 
 
@@ -120,7 +123,7 @@ def _runs(bins: int, last_is_gaps: bool) -> np.ndarray:
     return runs[(last < bins - 1) | (first == last)] if last_is_gaps else runs
 
 
-def _describe(probe: Probe, column: Column, values: np.ndarray) -> dict[str, Any]:
+def _describe(probe: DataMeasurements, column: Column, values: np.ndarray) -> dict[str, Any]:
     if (column.is_numeric and np.isnan(values[0])) or (not column.is_numeric and values[0] < 0):
         return {"where": "gaps"}
     if column.is_numeric and probe.privacy.shows_values(column):

@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from reportgen.analyses.evidence import Evidence
-from reportgen.checks.finding import Finding, NotAssessed, warn_if
-from reportgen.checks.joint_shift import joint_shifts
+from reportgen.analyses.data.joint_shift import joint_shifts
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
+from reportgen.checks.finding import Finding, warn_if
 from reportgen.checks.outliers import NOTE_RARITY, beyond_the_tail, swamp
-from reportgen.checks.probe import Probe
-from reportgen.checks.statistics import shift_in_counts, shift_in_numbers
 from reportgen.data.rows import Rows
 from reportgen.data.table import Column
+from reportgen.errors import NotAssessed
 
 MAX_ROWS, MIN_ROWS = 20_000, 15
 WORSE_SIGNIFICANCE = 3
 UNSEEN_NOTE, UNSEEN_WARNING, MIN_UNSEEN_ROWS = 0.01, 0.02, 3
 
 
-def feature_shift(probe: Probe) -> Iterator[Finding]:
+def feature_shift(probe: DataMeasurements) -> Iterator[Finding]:
     train, test = _sides(probe)
     features, limits = probe.dataset.features, probe.limits
     shifts = [(column, shift) for column in features for shift in _shifts(probe, column, train, test)]
@@ -40,7 +41,7 @@ def feature_shift(probe: Probe) -> Iterator[Finding]:
             return
 
 
-def target_shift(probe: Probe) -> Iterator[Finding]:
+def target_shift(probe: DataMeasurements) -> Iterator[Finding]:
     train, test = _sides(probe)
     target, limits = probe.dataset.target, probe.limits
     if target.labels:
@@ -61,7 +62,7 @@ def target_shift(probe: Probe) -> Iterator[Finding]:
         yield from _extreme_test_targets(probe)
 
 
-def _extreme_test_targets(probe: Probe) -> Iterator[Finding]:
+def _extreme_test_targets(probe: DataMeasurements) -> Iterator[Finding]:
     """A few absurd values move no distribution, and still ruin the test scores."""
     dataset = probe.dataset
     y = np.concatenate([dataset.test.y, dataset.train.y])
@@ -71,7 +72,7 @@ def _extreme_test_targets(probe: Probe) -> Iterator[Finding]:
         yield Finding("target-shift", "warning", (dataset.target.name,), facts)
 
 
-def unseen_category(probe: Probe) -> Iterator[Finding]:
+def unseen_category(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     categories = [column for column in dataset.features if not column.is_numeric]
     if not categories:
@@ -97,7 +98,7 @@ def unseen_category(probe: Probe) -> Iterator[Finding]:
         yield Finding("unseen-category", severity, (column.name,), facts, {"data": {"drop": [column.name]}})
 
 
-def score_gap(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
+def score_gap(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
     if evidence.suite is None:
         raise NotAssessed("crashed_before")
     if (gap := evidence.suite.gap) is None:
@@ -108,12 +109,12 @@ def score_gap(probe: Probe, evidence: Evidence) -> Iterator[Finding]:
     least_change = probe.limits.score_gap * (2 if probe.task.classes > 2 else 4)
     if gap.p_value < significance and abs(np.log(gap.ratio)) >= least_change:
         facts: dict[str, Any] = {"worse": gap.worse, "method": probe.dataset.split.method}
-        if probe.study.shows_test:
+        if probe.experiment.shows_test:
             facts |= {"loss_change": abs(gap.ratio - 1), "p_value": gap.p_value}
         yield Finding("score-gap", "warning", (), facts, stands_alone=gap.worse)  # overlap can only flatter
 
 
-def _sides(probe: Probe) -> tuple[Rows, Rows]:
+def _sides(probe: DataMeasurements) -> tuple[Rows, Rows]:
     """Independent rows of each side."""
     train, test = (rows.take(rows.once()) for rows in (probe.dataset.train, probe.dataset.test))
     if min(len(train), len(test)) < MIN_ROWS:
@@ -121,7 +122,7 @@ def _sides(probe: Probe) -> tuple[Rows, Rows]:
     return train.take(train.sample(MAX_ROWS)), test.take(test.sample(MAX_ROWS))
 
 
-def _shifts(probe: Probe, column: Column, train: Rows, test: Rows) -> Iterator[dict[str, Any]]:
+def _shifts(probe: DataMeasurements, column: Column, train: Rows, test: Rows) -> Iterator[dict[str, Any]]:
     sides = [column.take(rows.index) for rows in (train, test)]
     gaps = [side.gaps for side in sides]
     if any(side.any() for side in gaps):

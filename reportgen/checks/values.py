@@ -5,18 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.checks.finding import Finding, NotAssessed, Remedy, Severity, warn_if
-from reportgen.checks.missing_codes import Code, as_written
-from reportgen.checks.pricing import MAX_ROWS, price
-from reportgen.checks.probe import Probe
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.sentinels import Sentinel, as_written
+from reportgen.analyses.inflation import MAX_ROWS, price
+from reportgen.checks.finding import Finding, Remedy, Severity, warn_if
 from reportgen.data.dataset import plain_spelling
 from reportgen.data.table import Column
+from reportgen.errors import NotAssessed
 
 NEGLIGIBLE_SHARE, MATERIAL_SHARE = 0.005, 0.01
 FEW_LEVELS = 12
 
 
-def missing_values(probe: Probe) -> Iterator[Finding]:
+def missing_values(probe: DataMeasurements) -> Iterator[Finding]:
     rows = len(probe.dataset)
     counts = {column.name: int(column.gaps.sum()) - column.non_finite for column in probe.dataset.features}
     for name, count in sorted(counts.items(), key=lambda item: -item[1]):
@@ -26,7 +27,7 @@ def missing_values(probe: Probe) -> Iterator[Finding]:
             yield Finding("missing-values", warn_if(severe), (name,), {"rows": count, "share": count / rows}, fix)
 
 
-def missing_target(probe: Probe) -> Iterator[Finding]:
+def missing_target(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     if count := dataset.rows_without_target:
         share = count / (count + len(dataset) + dataset.repeats_removed)
@@ -38,31 +39,31 @@ def missing_target(probe: Probe) -> Iterator[Finding]:
         )
 
 
-def disguised_missing(probe: Probe) -> Iterator[Finding]:
+def disguised_missing(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
-    codes, coded = probe.target_codes
+    codes, coded = probe.target_sentinels
     if codes:
-        sample = probe.study.sample.at_most(MAX_ROWS)
+        sample = probe.experiment.sample.at_most(MAX_ROWS)
         cost = price(sample, sample.take(~coded[sample.rows.index]))
         material = abs(cost.inflation) >= probe.limits.inflation or coded.mean() >= MATERIAL_SHARE
         severity: Severity = "critical" if material else "warning"
         facts = _code_facts(probe, dataset.columns[dataset.target.name], codes, int(coded.sum())) | {"price": cost}
         name = dataset.target.name
         yield Finding("disguised-missing", severity, (name,), facts, _as_missing(name, codes), Remedy(keep=~coded))
-    for name, codes in probe.feature_codes.items():
+    for name, codes in probe.feature_sentinels.items():
         column, rows = dataset.columns[name], sum(code.rows for code in codes)
         fix = _as_missing(name, codes) if probe.privacy.shows_values(column) else {}
         yield Finding("disguised-missing", "warning", (name,), _code_facts(probe, column, codes, rows), fix)
 
 
-def non_finite(probe: Probe) -> Iterator[Finding]:
+def non_finite(probe: DataMeasurements) -> Iterator[Finding]:
     for column in probe.dataset.with_role("feature", "target", "empty"):
         if column.non_finite:
             fix = {"data": {"missing": {column.name: ["inf", "-inf"]}}}
             yield Finding("non-finite", "warning", (column.name,), {"rows": column.non_finite}, fix)
 
 
-def mixed_types(probe: Probe) -> Iterator[Finding]:
+def mixed_types(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     for column in dataset.with_role("feature", "target", "identifier", "text"):
         if column.stray_cells and column.name not in probe.config.data.types:
@@ -76,7 +77,7 @@ def mixed_types(probe: Probe) -> Iterator[Finding]:
             yield Finding("mixed-types", warn_if(matters and used), (column.name,), facts, fix)
 
 
-def spelling_variants(probe: Probe) -> Iterator[Finding]:
+def spelling_variants(probe: DataMeasurements) -> Iterator[Finding]:
     dataset = probe.dataset
     columns = [column for column in dataset.with_role("feature", "target", "group") if column.levels is not None]
     if not columns:
@@ -101,12 +102,12 @@ def spelling_variants(probe: Probe) -> Iterator[Finding]:
             yield Finding("spelling-variants", warn_if(matters), (column.name,), facts, fix)
 
 
-def _code_facts(probe: Probe, column: Column, codes: list[Code], rows: int) -> dict[str, object]:
+def _code_facts(probe: DataMeasurements, column: Column, codes: list[Sentinel], rows: int) -> dict[str, object]:
     facts: dict[str, object] = {"rows": rows, "share": rows / len(column.values), "codes": None}
     if probe.privacy.shows_values(column):
         facts |= {"codes": [as_written(code.value) for code in codes], "low": codes[-1].low, "high": codes[-1].high}
     return facts
 
 
-def _as_missing(name: str, codes: list[Code]) -> dict[str, object]:
+def _as_missing(name: str, codes: list[Sentinel]) -> dict[str, object]:
     return {"data": {"missing": {name: [as_written(code.value) for code in codes]}}}

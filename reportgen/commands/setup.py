@@ -17,7 +17,7 @@ from reportgen.config.yaml_text import dump_settings, inline
 from reportgen.errors import InputError
 
 if TYPE_CHECKING:
-    from reportgen.analyses.study import Study
+    from reportgen.models.experiment import Experiment
 
 
 def init(options: Namespace) -> Exit:
@@ -62,19 +62,19 @@ def _validate(source: Path, options: Namespace) -> Exit:
     try:
         job = load_job(source, options)
         with located(job):
-            study = _checked(job)
+            experiment = _checked(job)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return Exit.BAD_INPUT
-    dataset = study.dataset
+    dataset = experiment.dataset
     say(
-        f"{source}: valid. A {study.task.name} target, {len(dataset.features):,} of {len(dataset.columns):,} columns "
-        f"as features, {len(dataset.train):,} training and {len(dataset.test):,} test rows."
+        f"{source}: valid. A {experiment.task.name} target, {len(dataset.features):,} of {len(dataset.columns):,} "
+        f"columns as features, {len(dataset.train):,} training and {len(dataset.test):,} test rows."
     )
     return Exit.OK
 
 
-def _checked(job: Job) -> "Study":
+def _checked(job: Job) -> "Experiment":
     from reportgen.delivery.mail import check_ready
     from reportgen.delivery.store import Store
     from reportgen.models.suite import members
@@ -86,32 +86,32 @@ def _checked(job: Job) -> "Study":
         require_pango()
     check_branding(config.report)
     Store(job.directory).check_writable()
-    study = _prepared(job)
-    members(config.suite, study.task)
+    experiment = _prepared(job)
+    members(config.suite, experiment.task)
     if config.email:
         try:
             check_ready(config.email)
         except InputError as error:  # the password is often set only where the nightly job runs
             print(f"warning: --send would fail here. {error}", file=sys.stderr)
-    return study
+    return experiment
 
 
-def _prepared(job: Job) -> "Study":
+def _prepared(job: Job) -> "Experiment":
     from reportgen.pipeline import prepare
-    from reportgen.workers import calm
+    from reportgen.workers import single_threaded
 
-    with calm():
+    with single_threaded():
         return prepare(job.config)
 
 
-def _starter_config(job: Job, study: "Study", folder: Path) -> str:
+def _starter_config(job: Job, experiment: "Experiment", folder: Path) -> str:
     from reportgen.report.wording import environment
 
     given = job.config.model_dump(mode="json", exclude_unset=True, by_alias=True)
     data = given.pop("data")
     for key in data.keys() & {"path", "test_path"}:
         data[key] = Path(os.path.relpath(data[key], folder)).as_posix()
-    dataset = study.dataset
+    dataset = experiment.dataset
     template = environment().get_template("starter_config.yaml.j2")
     return (
         template.render(
@@ -120,7 +120,7 @@ def _starter_config(job: Job, study: "Study", folder: Path) -> str:
             data=data,
             others=dump_settings(given),
             given=given,
-            task=study.task.name,
+            task=experiment.task.name,
             labels=dataset.target.labels,
             rows=len(dataset),
             kinds={name: column.kind for name, column in dataset.columns.items() if name != dataset.target.name},

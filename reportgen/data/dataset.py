@@ -8,12 +8,12 @@ import numpy as np
 
 from reportgen.config.data import DataConfig
 from reportgen.config.schema import Config
+from reportgen.data.duplicates import Duplicates, find_duplicates
 from reportgen.data.hashing import occurrence, row_hashes
 from reportgen.data.rows import Rows
 from reportgen.data.split import Split, split_rows
 from reportgen.data.table import Column, Source, Table
 from reportgen.data.target import Target, read_target, with_positive_class
-from reportgen.data.twins import Twins, find_twins
 from reportgen.errors import InputError
 
 Role = Literal["feature", "target", "id", "group", "time", "dropped", "identifier", "text", "constant", "empty"]
@@ -30,7 +30,7 @@ class Dataset:
     declared: dict[str, Column]
     """The id, group and time columns, under those three names."""
     target: Target
-    twins: Twins
+    duplicates: Duplicates
     split: Split
     train: Rows
     test: Rows
@@ -76,8 +76,8 @@ def build_dataset(table: Table, config: Config) -> Dataset:
     if data.group_pattern:
         declared["group"] = grouped_by(declared["group"], data.group_pattern)
     target = read_target(columns[data.target], data, from_test_file)
-    twins = find_twins([columns[name] for name, role in roles.items() if role == "feature"], len(target.y))
-    split = split_rows(target, twins, declared, from_test_file, config)
+    duplicates = find_duplicates([columns[name] for name, role in roles.items() if role == "feature"], len(target.y))
+    split = split_rows(target, duplicates, declared, from_test_file, config)
     _require_variation(target, split)
     target = with_positive_class(target, data.positive_class, split.train)
     return Dataset(
@@ -87,7 +87,7 @@ def build_dataset(table: Table, config: Config) -> Dataset:
         roles=roles,
         declared=declared,
         target=target,
-        twins=twins,
+        duplicates=duplicates,
         split=split,
         train=split.rows(split.train, target),
         test=split.rows(split.test, target),

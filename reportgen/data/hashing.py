@@ -33,7 +33,7 @@ def row_hashes(columns: Iterable[Column], rows: int) -> np.ndarray:
     return total
 
 
-def codes(values: np.ndarray) -> np.ndarray:
+def factorize(values: np.ndarray) -> np.ndarray:
     """Equal values get equal numbers, from 0 up, in order of first appearance."""
     return pd.factorize(values, use_na_sentinel=False)[0]
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from reportgen.data.hashing import codes, mix, occurrence
+from reportgen.data.hashing import factorize, mix, occurrence
 
 _SAMPLED_UNITS = 100
 
@@ -39,7 +39,7 @@ class Rows:
     """Positions in the dataset."""
     y: np.ndarray
     unit: np.ndarray
-    """Rows of one unit (a group, twins or a moment) are never parted. It is a seeded hash, so it orders units too."""
+    """Rows of one unit (a group, duplicates or a moment) are never parted. A seeded hash, so it orders them too."""
     stratum: np.ndarray
     """The class, or 0 in a regression."""
     in_time_order: bool = False
@@ -54,12 +54,12 @@ class Rows:
 
     @property
     def unit_count(self) -> int:
-        return int(codes(self.unit).max()) + 1 if len(self) else 0
+        return int(factorize(self.unit).max()) + 1 if len(self) else 0
 
     @cached_property
     def clusters(self) -> np.ndarray:
         """Rows whose errors may move together, for intervals. In time, that is a stretch of neighbours."""
-        unit = codes(self.unit)
+        unit = factorize(self.unit)
         if not self.in_time_order:
             return unit
         units = unit.max() + 1
@@ -90,7 +90,7 @@ class Rows:
         return np.sort(np.concatenate(thinned))
 
     def folds(self, count: int, shuffle: bool = True, seed: int = 0) -> Folds:
-        unit = codes(self.unit)
+        unit = factorize(self.unit)
         units = unit.max() + 1
         if units < 2:
             unit, units = np.arange(len(self)), len(self)

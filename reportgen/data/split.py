@@ -9,11 +9,11 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import train_test_split
 
 from reportgen.config.schema import Config
-from reportgen.data.hashing import cell_hashes, codes, mix, occurrence
+from reportgen.data.duplicates import Duplicates
+from reportgen.data.hashing import cell_hashes, factorize, mix, occurrence
 from reportgen.data.rows import Rows, first_share
 from reportgen.data.table import Column
 from reportgen.data.target import Target
-from reportgen.data.twins import Twins
 from reportgen.errors import InputError
 
 Rule = Literal["stratified", "group", "time", "random"]
@@ -41,23 +41,23 @@ class Split:
 
 
 def split_rows(
-    target: Target, twins: Twins, roles: dict[str, Column], from_test_file: np.ndarray, config: Config
+    target: Target, duplicates: Duplicates, roles: dict[str, Column], from_test_file: np.ndarray, config: Config
 ) -> Split:
     """`roles` holds the declared id, group and time columns under those names."""
     rule = _rule(config, roles)
     own_file = bool(from_test_file.any())
     followed = roles.get(_role_of(rule))
     follows = followed.name if followed else None
-    # Among twins, the label decides who counts as the first, so that row order does not.
+    # Among duplicates, the label decides who counts as the first, so that row order does not.
     label = mix(target.y.astype(float).view(np.uint64)) if rule == "stratified" else np.uint64(0)
-    separate = _numbered(twins.identity, label, from_test_file)
-    unit = mix(_units(rule, twins, roles, separate), config.seed)
+    separate = _numbered(duplicates.identity, label, from_test_file)
+    unit = mix(_units(rule, duplicates, roles, separate), config.seed)
     if rule == "random":
         order = np.arange(len(unit))
     elif rule == "time":
-        order = np.lexsort((target.y, twins.identity, roles["time"].values))
+        order = np.lexsort((target.y, duplicates.identity, roles["time"].values))
     else:
-        order = np.lexsort((target.y, twins.identity, unit))
+        order = np.lexsort((target.y, duplicates.identity, unit))
 
     if own_file:
         is_test = from_test_file
@@ -96,9 +96,9 @@ def _rule(config: Config, roles: dict[str, Column]) -> Rule:
 
 def _numbered(identity: np.ndarray, label: np.ndarray | np.uint64, from_test_file: np.ndarray) -> np.ndarray:
     """An identity for each single row: its features and its number among the rows with those features."""
-    if codes(identity).max() + 1 == len(identity):
+    if factorize(identity).max() + 1 == len(identity):
         return identity
-    # Dealing twins out in a shuffled order of labels spreads each label evenly and ignores the order of rows.
+    # Dealing duplicates out in a shuffled order of labels spreads each label evenly and ignores the order of rows.
     key = identity + from_test_file.astype(np.uint64)
     turn = mix(key + label, occurrence(key + label))
     order = np.argsort(turn, kind="stable")
@@ -107,10 +107,10 @@ def _numbered(identity: np.ndarray, label: np.ndarray | np.uint64, from_test_fil
     return np.where(number == 0, identity, mix(identity, number))
 
 
-def _units(rule: Rule, twins: Twins, roles: dict[str, Column], separate: np.ndarray) -> np.ndarray:
+def _units(rule: Rule, duplicates: Duplicates, roles: dict[str, Column], separate: np.ndarray) -> np.ndarray:
     if rule == "time":
         return cell_hashes(roles["time"])
-    by_features = np.where(twins.together, twins.identity, separate)
+    by_features = np.where(duplicates.together, duplicates.identity, separate)
     role = _role_of(rule)
     named = roles.get(role)
     if named is None:
@@ -122,12 +122,12 @@ def _units(rule: Rule, twins: Twins, roles: dict[str, Column], separate: np.ndar
             f"Choose a column that names each person or thing, or remove `data.{role}`.",
             f"data.{role}",
         )
-    return _joined(by_name, by_features) if role == "id" and twins.together.any() else by_name
+    return _joined(by_name, by_features) if role == "id" and duplicates.together.any() else by_name
 
 
 def _joined(by_name: np.ndarray, by_features: np.ndarray) -> np.ndarray:
-    """Rows that share an id or are twins form one unit, under the least of their ids."""
-    name, features = codes(by_name), codes(by_features) + len(by_name)
+    """Rows that share an id or are duplicates form one unit, under the least of their ids."""
+    name, features = factorize(by_name), factorize(by_features) + len(by_name)
     links = coo_array((np.ones(len(name)), (name, features)), shape=(2 * len(name),) * 2)
     component = connected_components(links, directed=False)[1][name]
     least = np.full(component.max() + 1, np.iinfo(np.uint64).max, np.uint64)
@@ -140,7 +140,7 @@ def _by_hash(unit: np.ndarray, target: Target, share: float) -> np.ndarray:
     if 0.5 * share < is_test.mean() < 2 * share:
         return is_test
     # Each class has too few units to stratify. A unit that would swamp the test set stays out of it.
-    number = codes(unit)
+    number = factorize(unit)
     size = np.bincount(number)[number]
     small = size <= max(2 * share * len(unit), size.min())
     is_test[:] = False

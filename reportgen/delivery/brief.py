@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from reportgen.delivery.history import Record
+from reportgen.history.runs import Record
 
 
 class Score(BaseModel):

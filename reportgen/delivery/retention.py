@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from reportgen.delivery.brief import briefs_of
-from reportgen.delivery.history import RECORD, REPORTS, Record, Runs
 from reportgen.delivery.ledger import Ledger
+from reportgen.history.runs import RECORD, REPORTS, Record, Runs
 
 
 def retire_old_runs(runs: Runs, series: str, keep: int, bin_folder: Path) -> None:

@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from reportgen.delivery.files import write_atomically, write_synced, writing_to
-from reportgen.delivery.history import RECORD, REPORTS, History, Record, Runs, encode
 from reportgen.delivery.retention import retire_old_runs
 from reportgen.errors import InputError
+from reportgen.history.runs import RECORD, REPORTS, History, Record, Runs, encode
 
 __all__ = ["History", "Published", "Store", "write_atomically"]
 

@@ -1,6 +1,6 @@
 """Scores with 95% intervals.
 
-Each metric gives its value and every row's influence on it. Summing influences within clusters (groups, twins,
+Each metric gives its value and every row's influence on it. Summing influences within clusters (groups, duplicates,
 stretches of time) gives a standard error that respects the split, and subtracting two gives a paired comparison,
 all without resampling.
 """

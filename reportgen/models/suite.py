@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from reportgen.config.schema import Algorithm, AlgorithmName, SuiteConfig
 from reportgen.data.rows import Folds
 from reportgen.errors import InputError, suggestion
-from reportgen.models.linear import Sample
+from reportgen.models.l1.fitting import Sample
 from reportgen.models.tasks import Task
 
 DEFAULT = tuple(name for name in get_args(AlgorithmName) if name != "extra_trees")

@@ -9,8 +9,8 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.rows import Rows
 from reportgen.data.target import TaskName
 from reportgen.errors import InputError
+from reportgen.models.l1.solver import Loss, link
 from reportgen.models.metrics import Predictions
-from reportgen.models.solver import Loss, link
 
 
 @dataclass(frozen=True)

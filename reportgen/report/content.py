@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from reportgen.analyses.evidence import Evidence
-from reportgen.analyses.overview import Overview
-from reportgen.checks.changes import Changes, Earlier
+from reportgen.analyses.data.overview import Overview
+from reportgen.analyses.inflation import Honest
+from reportgen.analyses.model.measurements import ModelMeasurements
 from reportgen.checks.finding import CheckResult, Finding, Verdict
-from reportgen.checks.pricing import Honest
 from reportgen.checks.review import verdict_of
-from reportgen.checks.snapshot import Snapshot
 from reportgen.config.schema import Config
 from reportgen.faults import Fault
+from reportgen.history.snapshot import Snapshot
 from reportgen.models.tasks import Task
+from reportgen.report.changes import Changes, Earlier
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Content:
     command: str
     task: Task
     data: Overview
-    evidence: Evidence
+    evidence: ModelMeasurements
     honest: Honest | None
     """The L1 model's cross-validated scores without the faults that inflate them, if there are any."""
     findings: list[Finding]

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from reportgen.analyses.assessment import Assessment
+from reportgen.analyses.model.scores import Assessment
 from reportgen.models.metrics import Estimate
 from reportgen.report.content import Content
 from reportgen.report.page import Page
 from reportgen.report.provenance import provenance
-from reportgen.report.wording import Told
+from reportgen.report.wording import WordedFinding
 
 FORMAT_VERSION = 1
 
@@ -72,7 +72,7 @@ def as_bytes(data: dict[str, Any]) -> bytes:
     return (json.dumps(data, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode(errors="replace")
 
 
-def _finding(told: Told) -> dict[str, Any]:
+def _finding(told: WordedFinding) -> dict[str, Any]:
     own = {name: getattr(told.finding, name) for name in ("code", "severity", "columns", "facts")}
     return own | told.as_text() | {"config": told.finding.fix, "cause": told.finding.cause}
 

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 
-from reportgen.analyses.assessment import Assessment
+from reportgen.analyses.model.scores import Assessment
 from reportgen.checks.review import combined
 from reportgen.config.yaml_text import dump_settings
 from reportgen.models.metrics import Estimate
 from reportgen.report.content import Content
-from reportgen.report.wording import Told
+from reportgen.report.wording import WordedFinding
 
 MAX_STEPS = 5
 
@@ -31,17 +31,17 @@ class FrontPage:
     untrusted: bool
     """A critical fault inflates the scores."""
     counts: dict[str, float] | None
-    urgent: list[Told]
+    urgent: list[WordedFinding]
     more_urgent: int
     ideas: list[str]
     """Keys of templates/brief.j2: what the analyses suggest, after the findings that need action."""
-    notes: list[Told]
+    notes: list[WordedFinding]
     statuses: Counter[str]
     all_lines: str
     """The config lines of all urgent findings as one block, if there are several."""
 
 
-def front_page(content: Content, told: list[Told]) -> FrontPage:
+def front_page(content: Content, told: list[WordedFinding]) -> FrontPage:
     model = content.evidence.audited
     urgent = [one for one in told if one.finding.severity != "info"]
     room = MAX_STEPS - bool(content.changes) - bool(content.faults)

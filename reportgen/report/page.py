@@ -10,16 +10,16 @@ from typing import Any, TypeVar
 from jinja2 import TemplateError
 from markupsafe import Markup, escape
 
-from reportgen.checks.snapshot import Flag
 from reportgen.config.schema import ReportConfig
 from reportgen.errors import InputError
 from reportgen.faults import Guard
+from reportgen.history.snapshot import Flag
 from reportgen.report.content import Content
 from reportgen.report.formatting import plain
 from reportgen.report.front_page import front_page
 from reportgen.report.provenance import provenance
 from reportgen.report.sections import Section, sections_of
-from reportgen.report.wording import Told, environment, tell
+from reportgen.report.wording import WordedFinding, environment, tell
 
 Result = TypeVar("Result")
 
@@ -44,7 +44,7 @@ class Page:
         context = {"target": content.data.target, "task": content.task, "labels": content.data.labels}
         self.told = [
             self._attempt(finding.code, tell, self._env, finding, number, **context)
-            or Told(finding, f"finding-{number}", escape(finding.code), Markup(), Markup())
+            or WordedFinding(finding, f"finding-{number}", escape(finding.code), Markup(), Markup())
             for number, finding in enumerate(content.findings, 1)
         ]
 

@@ -26,7 +26,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 @dataclass(frozen=True)
-class Told:
+class WordedFinding:
     """A finding with its words, as HTML."""
 
     finding: Finding
@@ -52,7 +52,7 @@ def environment(overrides: Path | None = None) -> Environment:
     return _our_environment() if overrides is None else _environment(_Sandbox, [overrides, TEMPLATES])
 
 
-def tell(env: Environment, finding: Finding, number: int, **context: Any) -> Told:
+def tell(env: Environment, finding: Finding, number: int, **context: Any) -> WordedFinding:
     variables = {
         **context,
         **finding.facts,
@@ -64,7 +64,7 @@ def tell(env: Environment, finding: Finding, number: int, **context: Any) -> Tol
     title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
     if finding.cause:
         next_step = vars(env.globals["terms"])["follows_from"](finding.cause)
-    return Told(finding, f"finding-{number}", title, message, next_step)
+    return WordedFinding(finding, f"finding-{number}", title, message, next_step)
 
 
 @cache

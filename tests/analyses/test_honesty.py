@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.analyses.validation import cross_validate
+from reportgen.models.l1.nested import cross_validate
 from reportgen.models.metrics import estimate
 from tests.analyses.audits import audit, results
-from tests.data.studies import study
+from tests.data.studies import experiment
 from tests.tables import TASKS, table
 
 
@@ -32,7 +32,7 @@ def test_other_test_labels_leave_the_fitted_model_as_it_was(task, tmp_path):
 
 
 def test_a_folds_own_labels_do_not_choose_its_settings():
-    prepared = study(table("regression", rows=200))
+    prepared = experiment(table("regression", rows=200))
     sample, honest = prepared.sample, cross_validate(prepared.sample, prepared.config)
     held = honest.folds.held[0]
     sample.rows.y[held] = 100 - sample.rows.y[held]
@@ -46,7 +46,7 @@ def test_on_pure_noise_the_tuned_cross_validated_score_is_at_chance():
     for seed in range(20):
         rng = np.random.default_rng(seed)
         noise = pd.DataFrame(rng.normal(size=(150, 20))).assign(y=np.arange(150) % 2)
-        prepared = study(noise, cross_validation={"metric": "accuracy"})
+        prepared = experiment(noise, cross_validation={"metric": "accuracy"})
         scores.append(estimate("accuracy", cross_validate(prepared.sample, prepared.config).predictions))
     assert np.mean([score.value for score in scores]) == pytest.approx(0.5, abs=0.025)
     assert sum(score.low > 0.5 for score in scores) <= 2

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from reportgen.analyses.correlation import correlate
-from reportgen.analyses.threshold import cheapest_threshold
+from reportgen.analyses.data.correlation import correlate
+from reportgen.analyses.model.threshold import cheapest_threshold
 from reportgen.config.schema import Costs
 from reportgen.models.metrics import Predictions
 from tests.analyses.audits import audit

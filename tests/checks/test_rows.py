@@ -44,14 +44,14 @@ def test_few_valued_answers_repeat_by_nature(shared):
     assert all(passed(report, code) for code in ("duplicate-rows", "conflicting-labels", "train-test-overlap"))
 
 
-@pytest.mark.parametrize(("twins", "severity"), [(30, "warning"), (2, "info")])
-def test_twins_with_other_outcomes(twins, severity):
+@pytest.mark.parametrize(("duplicates", "severity"), [(30, "warning"), (2, "info")])
+def test_twins_with_other_outcomes(duplicates, severity):
     frame = table()
-    others = frame[:twins].assign(y=lambda f: f.y.map({"yes": "no", "no": "yes"}))
+    others = frame[:duplicates].assign(y=lambda f: f.y.map({"yes": "no", "no": "yes"}))
     report = audit(pd.concat([frame, others]))
     finding = the(report, "conflicting-labels", severity)
-    assert f"In {twins} sets of rows with equal features ({2 * twins} rows in all)" in finding.message
-    assert f"at least {twins} rows" in finding.message and passed(report, "duplicate-rows")
+    assert f"In {duplicates} sets of rows with equal features ({2 * duplicates} rows in all)" in finding.message
+    assert f"at least {duplicates} rows" in finding.message and passed(report, "duplicate-rows")
 
 
 @pytest.mark.parametrize("task", TASKS)

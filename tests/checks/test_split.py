@@ -131,7 +131,7 @@ def test_dummies_alone_give_nothing_to_compare():
 
 def test_one_absurd_outcome_is_a_warning_on_whichever_side_it_falls():
     frame = table("regression")
-    dataset = audit(frame)._audit.study.dataset
+    dataset = audit(frame)._audit.experiment.dataset
     for rows, code, words in (
         (dataset.test, "target-shift", "1 row far outside"),
         (dataset.train, "outliers", "`y` has"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reportgen.checks.missing_codes import find_codes
+from reportgen.analyses.data.sentinels import find_sentinels
 from tests.checks.helpers import follow, noise, passed, skipped, the
 from tests.tables import audit, table
 
@@ -63,12 +63,12 @@ REAL = {
 
 @pytest.mark.parametrize("name", REAL)
 def test_real_piles_are_no_codes(name):
-    assert not [code for code in find_codes(REAL[name].astype(float)) if code.certain]
+    assert not [code for code in find_sentinels(REAL[name].astype(float)) if code.certain]
 
 
 def test_codes_are_found_in_pairs_and_among_real_values():
-    assert {code.value for code in find_codes(np.r_[np.arange(18.0, 90), [-9] * 8, [-8] * 8])} == {-9, -8}
-    assert [code.value for code in find_codes(np.r_[1000 + 300 * noise(500), [999] * 40])] == [999]
+    assert {code.value for code in find_sentinels(np.r_[np.arange(18.0, 90), [-9] * 8, [-8] * 8])} == {-9, -8}
+    assert [code.value for code in find_sentinels(np.r_[1000 + 300 * noise(500), [999] * 40])] == [999]
 
 
 def test_zeros_are_real_where_another_column_says_none():

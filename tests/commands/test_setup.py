@@ -36,7 +36,7 @@ def test_init_overwrites_nothing(cli, config):
 
 
 def test_validate_reads_the_data_and_fits_nothing(cli, config, monkeypatch):
-    monkeypatch.delattr("reportgen.models.linear.solve")
+    monkeypatch.delattr("reportgen.models.l1.fitting.solve")
     good, bad = config(), config("bad.yaml", data={"path": "table.csv", "target": "z"})
     assert cli("validate", good).code == 0
     ran = cli("validate", bad, good)

@@ -80,9 +80,9 @@ def test_ids_and_groups_keep_their_side_when_columns_change(role, rows_each):
 def test_twins_stay_together_whatever_their_labels():
     original = table(rows=300)
     frame = pd.concat([original, original.head(100).assign(y="yes")], ignore_index=True)
-    data, twin = dataset(frame), np.arange(400) % 300
+    data, duplicate = dataset(frame), np.arange(400) % 300
     for part in (data.test.index, *(data.train.index[held] for held in data.train.folds(5).held)):
-        assert set(twin[part]).isdisjoint(np.delete(twin, part))
+        assert set(duplicate[part]).isdisjoint(np.delete(duplicate, part))
     assert len(data.train.once()) + len(data.test.once()) == 300
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen import InputError
-from tests.data.studies import dataset, study
+from tests.data.studies import dataset, experiment
 from tests.tables import table
 
 ROW = np.arange(600)
@@ -29,7 +29,7 @@ def test_task_and_labels(y, settings, task, labels):
 
 
 def test_a_rare_class_is_not_judged_by_accuracy():
-    assert study(table().assign(y=ROW % 30 == 0)).task.lead == "average_precision"
+    assert experiment(table().assign(y=ROW % 30 == 0)).task.lead == "average_precision"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_rare_class_is_not_judged_by_accuracy():
 )
 def test_a_target_that_cannot_work_says_why(y, settings, message):
     with pytest.raises(InputError, match=message):
-        study(table().assign(y=y), **settings)
+        experiment(table().assign(y=y), **settings)
 
 
 def test_test_labels_that_no_training_row_has_point_to_the_labels_key(tmp_path):

@@ -1,6 +1,6 @@
 """Made-up runs for the store and the mail to work on."""
 
-from reportgen.delivery.history import REPORTS
+from reportgen.history.runs import REPORTS
 
 
 def files(mark, names=REPORTS):

@@ -8,8 +8,8 @@ from sklearn.linear_model import Lasso, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from reportgen.models.linear import Batch, Settings
-from tests.data.studies import study
+from reportgen.models.l1.fitting import Batch, Settings
+from tests.data.studies import experiment
 from tests.tables import TASKS, table
 
 ALPHA = 0.02
@@ -33,7 +33,7 @@ def test_each_fold_imputes_encodes_and_scales_from_its_own_rows(task):
     frame = table(task, rows=250)
     frame["a"] = (1000 + 50 * frame.a).mask(frame.c > 0.8)
     frame["b"] = np.exp(frame.b)
-    sample = study(frame).sample
+    sample = experiment(frame).sample
     rows, folds = frame.iloc[sample.rows.index], sample.rows.folds(4)
     batch = Batch(sample, folds.fit)
     ours = batch.out_of_fold(batch.fit(Settings(ALPHA), tolerance=2e-6), folds).values
@@ -45,9 +45,9 @@ def test_each_fold_imputes_encodes_and_scales_from_its_own_rows(task):
 def test_a_column_that_is_constant_within_a_fold_gets_no_weight_there():
     frame = table(rows=200).assign(spike=0.0)
     frame.loc[::25, "spike"] = 9.0
-    sample = study(frame).sample
-    calm = frame.spike.to_numpy()[sample.rows.index] == 0
-    fits = Batch(sample, np.array([calm, np.ones_like(calm)])).fit(Settings(0))
+    sample = experiment(frame).sample
+    single_threaded = frame.spike.to_numpy()[sample.rows.index] == 0
+    fits = Batch(sample, np.array([single_threaded, np.ones_like(single_threaded)])).fit(Settings(0))
     without, with_spikes = fits.weights[:, 0, sample.encoder.positions()["spike"][0]]
     assert without == 0
     assert with_spikes != 0

@@ -63,7 +63,7 @@ def test_the_textbook_folds_on_features_scaled_beforehand():
 
 
 def test_steps_that_diverge_stay_finite_and_warn(monkeypatch):
-    monkeypatch.setattr("reportgen.models.estimators.AUTO_EPOCHS", 500)
+    monkeypatch.setattr("reportgen.models.l1.estimators.AUTO_EPOCHS", 500)
     with pytest.warns(ConvergenceWarning):
         model = L1Regression(learning_rate=50).fit(*scaled(load_diabetes))
     assert np.isfinite(model.coef_).all()

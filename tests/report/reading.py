@@ -6,7 +6,7 @@ import subprocess
 from markupsafe import Markup
 
 from reportgen import pipeline
-from reportgen.delivery.history import History
+from reportgen.history.runs import History
 from reportgen.report.page import Page
 
 

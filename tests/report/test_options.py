@@ -13,7 +13,7 @@ from reportgen.config.yaml_text import parse
 from reportgen.report import files
 from reportgen.report.figures import fonts, model
 from reportgen.report.sections import SECTIONS
-from reportgen.report.wording import Told, environment
+from reportgen.report.wording import WordedFinding, environment
 from tests.report.reading import sections
 from tests.tables import audit, table
 
@@ -105,4 +105,4 @@ def test_every_code_has_wording_a_name_and_one_section():
     ],
 )
 def test_the_lines_to_paste_are_yaml_for_the_advice(fix):
-    assert parse(Told(Finding("outliers", "info", fix=fix), "", "", "", "").lines, "lines") == fix
+    assert parse(WordedFinding(Finding("outliers", "info", fix=fix), "", "", "", "").lines, "lines") == fix

@@ -66,7 +66,7 @@ def few_rows(table: Table, rows: int, rng: Generator) -> list[str]:
 
 KINDS = [
     Kind("duplicates", "duplicate-rows", duplicates, (0.03, 0.2, 0.6), DISTINCT),
-    Kind("conflicting twins", "conflicting-labels", conflicting_twins, (0.03, 0.05, 0.15), DISTINCT),
+    Kind("conflicting duplicates", "conflicting-labels", conflicting_twins, (0.03, 0.05, 0.15), DISTINCT),
     Kind(
         "train rows in test", "train-test-overlap", copied_into_test, (0.1, 0.25, 0.5), Needs(test_file=True, numbers=1)
     ),

@@ -52,7 +52,7 @@ def find_file(path: Path) -> tuple[Path, list[ReadingNote]]:
 
 
 def format_of(path: Path) -> Format:
-    """Told from the first bytes, since exports are often misnamed."""
+    """WordedFinding from the first bytes, since exports are often misnamed."""
     start = _first_bytes(path)
     if start.startswith(b"PAR1") and b"\x15" in start:
         return "parquet"

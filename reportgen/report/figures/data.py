@@ -12,8 +12,8 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from reportgen.analyses.correlation import Correlation
-from reportgen.analyses.profile import ClassBalance, Distribution
+from reportgen.analyses.data.correlation import Correlation
+from reportgen.analyses.data.profile import ClassBalance, Distribution
 from reportgen.report.figures.canvas import DPI, FULL, INK, SIDE_COLOURS, SIDE_NAMES, panel, short
 
 MAX_CLASSES = 14

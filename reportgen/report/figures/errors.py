@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from reportgen.analyses.calibration import Calibration
-from reportgen.analyses.errors import ClassErrors, Residuals
-from reportgen.analyses.threshold import Tradeoffs
+from reportgen.analyses.model.calibration import Calibration
+from reportgen.analyses.model.errors import ClassErrors, Residuals
+from reportgen.analyses.model.threshold import Tradeoffs
 from reportgen.report.figures.canvas import (
     CLASS_COLOURS,
     PALE,

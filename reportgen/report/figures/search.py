@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from reportgen.analyses.suite import Point, Suite
-from reportgen.analyses.tuning import Tuning
+from reportgen.analyses.model.suite import Point, Suite
+from reportgen.models.l1.tuning import Tuning
 from reportgen.models.metrics import METRICS
 from reportgen.report.figures.canvas import (
     CLASS_COLOURS,

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from reportgen.checks.snapshot import Headline
+from reportgen.history.snapshot import Headline
 from reportgen.report.figures.canvas import CLASS_COLOURS, INK, SIDE_COLOURS, panel
 from reportgen.report.formatting import sentence
 

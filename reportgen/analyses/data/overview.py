@@ -1,0 +1,89 @@
+"""All that the report tells of the data itself. It holds no rows, so nothing after it can print one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analyses.data.correlation import Correlation
+from reportgen.analyses.data.profile import ClassBalance, Distribution, Profile, class_balance, distribution, profile
+from reportgen.data.privacy import Privacy
+from reportgen.data.table import Source
+from reportgen.models.experiment import Experiment
+
+
+@dataclass(frozen=True)
+class SplitFacts:
+    method: str
+    rule: str
+    train_rows: int
+    test_rows: int
+    column: str | None
+    """The group, time or id column that the split follows."""
+    train_units: int
+    test_units: int
+    duplicates_together: int
+    duplicates_spread: int
+    test_from: float | None
+    """In a split by time, the first moment of the test set, if it may be shown."""
+    time_kind: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    source: Source
+    test_source: Source | None
+    rows: int
+    """As read, in both files."""
+    rows_without_target: int
+    repeats_removed: int
+    target: str
+    labels: tuple[str, ...]
+    profile: Profile
+    balance: ClassBalance | None
+    distribution: Distribution | None
+    correlation: Correlation | None
+    split: SplitFacts
+    sample_rows: int
+    """The training rows that folds and tuning use."""
+    min_level_rows: int
+    level_names: dict[str, dict[int, str]]
+
+    @property
+    def sampled(self) -> bool:
+        return self.sample_rows < self.split.train_rows
+
+
+def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation | None) -> Overview:
+    dataset = experiment.dataset
+    labels, split = dataset.target.labels, dataset.split
+    time = dataset.declared["time"] if split.method == "time" else None
+    facts = SplitFacts(
+        split.method,
+        split.rule,
+        len(dataset.train),
+        len(dataset.test),
+        split.follows,
+        dataset.train.unit_count,
+        dataset.test.unit_count,
+        int(dataset.duplicates.together.sum()),
+        int((dataset.duplicates.copied & dataset.duplicates.in_clump).sum()),
+        float(np.min(time.values[dataset.test.index])) if time and privacy.shows_values(time) else None,
+        time.kind if time else None,
+    )
+    return Overview(
+        source=dataset.source,
+        test_source=dataset.test_source,
+        rows=len(dataset) + dataset.rows_without_target + dataset.repeats_removed,
+        rows_without_target=dataset.rows_without_target,
+        repeats_removed=dataset.repeats_removed,
+        target=dataset.target.name,
+        labels=labels,
+        profile=profile(dataset, privacy),
+        balance=class_balance(dataset) if labels else None,
+        distribution=None if labels else distribution(dataset),
+        correlation=correlation,
+        split=facts,
+        sample_rows=len(experiment.sample),
+        min_level_rows=experiment.sample.encoder.min_level_rows,
+        level_names={column.name: privacy.named_levels(column) for column in dataset.features},
+    )

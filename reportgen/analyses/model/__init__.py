@@ -1,0 +1,1 @@
+"""Measurements of the audited model, whichever it is."""

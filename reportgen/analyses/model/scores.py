@@ -1,0 +1,79 @@
+"""A model's scores on its training rows, out of fold and on the test rows, beside the naive baseline."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analyses.model.threshold import cheapest_threshold
+from reportgen.config.schema import ModelConfig
+from reportgen.data.rows import Folds, Rows
+from reportgen.models.experiment import Experiment
+from reportgen.models.metrics import Estimate, Predictions, estimate, value_of
+from reportgen.models.tasks import Task
+
+Scores = dict[str, Estimate]
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    name: str | None
+    """The class of the user's estimator; None for the L1 model."""
+    train: Predictions
+    cv: Predictions
+    test: Predictions | None
+    fold: np.ndarray
+    """The fold that held out each row of `cv`."""
+    scores: dict[str, Scores]
+    """By side: train, cv and, unless hidden, test."""
+    baseline: dict[str, float]
+    threshold: float
+    has_probabilities: bool
+
+    @property
+    def shown_side(self) -> str:
+        """The held-out rows that page one and the curves use."""
+        needed = self.scores["cv"].keys() - {"precision"}  # a test set that lacks a class cannot give them all
+        return "test" if self.test is not None and self.scores["test"].keys() >= needed else "cv"
+
+    @property
+    def shown(self) -> Predictions:
+        return self.test if self.test is not None and self.shown_side == "test" else self.cv
+
+
+def assess(
+    experiment: Experiment,
+    folds: Folds,
+    train: Predictions,
+    cv: Predictions,
+    test: Predictions | None,
+    name: str | None = None,
+    has_probabilities: bool = True,
+) -> Assessment:
+    costs = experiment.config.model.costs
+    threshold = cheapest_threshold(cv, costs) if costs else experiment.config.model.threshold
+    sides = {"train": replace(train, threshold=threshold), "cv": at_fold_thresholds(cv, folds, experiment.config.model)}
+    if test is not None:
+        sides["test"] = replace(test, threshold=threshold)
+    metrics = [metric for metric in experiment.task.metrics if has_probabilities or metric != "log_loss"]
+    scores = {
+        side: {metric: score for metric in metrics if (score := estimate(metric, predictions))}
+        for side, predictions in sides.items()
+    }
+    result = Assessment(
+        name, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold, has_probabilities
+    )
+    return replace(result, baseline=guessing_scores(experiment.task, experiment.dataset.train, result.shown.rows))
+
+
+def at_fold_thresholds(cv: Predictions, folds: Folds, model: ModelConfig) -> Predictions:
+    """With costs, each fold is judged at the threshold that is cheapest on the other folds."""
+    if model.costs is None:
+        return replace(cv, threshold=model.threshold)
+    fold = folds.numbers
+    chosen = [cheapest_threshold(cv.take(fold != number), model.costs) for number in range(len(folds))]
+    return replace(cv, threshold=np.array(chosen)[fold])
+
+
+def guessing_scores(task: Task, train: Rows, rows: Rows) -> dict[str, float]:
+    guess = replace(task.guess(train, rows), threshold=0.5 + 1e-12)  # an even split still has to guess one class
+    return {metric: value for metric in task.metrics if (value := value_of(metric, guess)) is not None}

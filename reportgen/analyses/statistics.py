@@ -1,0 +1,124 @@
+"""Small measurements that several checks share."""
+
+import numpy as np
+from scipy import special, stats
+from scipy.sparse import csr_array
+
+from reportgen.data.encoding import standardised
+from reportgen.data.hashing import factorize
+from reportgen.data.rows import Rows
+from reportgen.models.metrics import Predictions, separation, value_of
+from reportgen.models.tasks import Task
+
+MIN_ORDER_SHARE = 0.1
+"""Of the target's variance, between stretches."""
+
+
+def two_sided(z: float) -> float:
+    return float(2 * special.ndtr(-abs(z)))
+
+
+def binned(values: np.ndarray, most: int) -> np.ndarray:
+    """Codes from 0 up for about `most` equally full, ordered bins. Equal values share a bin, and gaps get their own."""
+    filled = np.sort(values[~np.isnan(values)])
+    edges = np.unique(filled)
+    if len(edges) > most:
+        edges = np.unique(filled[(np.arange(1, most) * len(filled)) // most - 1])
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
+
+
+def group_means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """(group, column) from values (row, column); 0 for a group without rows."""
+    members = csr_array((np.ones(len(groups), values.dtype), (groups, np.arange(len(groups)))))
+    return members @ values / np.maximum(np.bincount(groups), 1)[:, None]
+
+
+def clustering(groups: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column of values, the share of its variance that lies between groups beyond chance, and a p-value."""
+    groups = factorize(groups)
+    rows, count = len(groups), groups.max() + 1
+    if not 1 < count < rows:
+        return np.zeros(values.shape[1]), np.ones(values.shape[1])
+    centred = values - values.mean(axis=0)
+    total = np.maximum(np.square(centred).sum(axis=0), 1e-30)
+    between = np.bincount(groups) @ np.square(group_means(groups, centred)) / total
+    within = np.maximum(1 - between, 1e-12) / (rows - count)
+    share = np.where(total > 1e-20, 1 - within * (rows - 1), 0)
+    return share, special.fdtrc(count - 1, rows - count, between / (count - 1) / within)
+
+
+def outcomes(task: Task, y: np.ndarray) -> np.ndarray:
+    """(row, output): the classes as indicators, or the numbers as ranks, which no long tail can sway."""
+    return task.indicators(y if task.classes else stats.rankdata(y)).T.astype(float)
+
+
+def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
+    """The skill of a lookup table on `bins`, each third of the rows predicted from the other two."""
+    targets = np.eye(task.classes)[rows.y] if task.classes else rows.y[:, None]
+    third = np.empty(len(rows), int)
+    third[np.lexsort((rows.unit, rows.stratum))] = np.arange(len(rows)) % 3
+    size = bins.max() + 1
+    cell = third * size + bins
+    counts = np.bincount(cell, minlength=3 * size).reshape(3, size, 1)
+    sums = np.column_stack([np.bincount(cell, target, 3 * size) for target in targets.T]).reshape(3, size, -1)
+    table = (sums.sum(axis=0) - sums + 0.01 * targets.mean(axis=0)) / (counts.sum(axis=0) - counts + 0.01)
+    values = table[third, bins]
+    return value_of(task.skill, Predictions(rows, values if task.classes else values[:, 0])) or task.chance
+
+
+def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
+    """How well one column predicts the target: as a lookup table or, for numbers, by their order or a straight line."""
+    if values.dtype.kind != "f":
+        return lookup_skill(task, rows, values + 1)
+    skill = lookup_skill(task, rows, binned(values, int(np.clip(len(rows) // 12, max(4, task.classes), 100))))
+    filled = ~np.isnan(values)
+    if filled.mean() < 0.9 or np.ptp(values[filled]) == 0 or np.ptp(rows.y[filled]) == 0 or task.classes > 2:
+        return skill
+    values, y = values[filled], rows.y[filled]
+    if task.classes:
+        area = separation(values, y == 1)
+        ordered = 0.5 + abs(area.value - 0.5) if area else 0.5
+    else:
+        pairs = ((standardised(values), y), (stats.rankdata(values), stats.rankdata(y)))
+        ordered = max(np.corrcoef(*pair)[0, 1] ** 2 for pair in pairs)
+    return float(max(skill, task.chance + (ordered - task.chance) * filled.mean()))
+
+
+def skill_of_order(task: Task, rows: Rows, place: np.ndarray, significance: float) -> float | None:
+    """How well stretches of rows, in the order of `place`, predict the target. None if no better than by chance."""
+    stretches = binned(place, int(np.clip(len(rows) // 15, 4, 40)))
+    share, p_value = clustering(stretches, outcomes(task, rows.y))
+    predicts = share.max() >= MIN_ORDER_SHARE and p_value.min() * len(p_value) < significance
+    return lookup_skill(task, rows, stretches) if predicts else None
+
+
+def shift_in_numbers(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """The largest gap between the two cumulative distributions, and a p-value for a move in place, spread or shape."""
+    _, rank, counts = np.unique(np.concatenate([first, second]), return_inverse=True, return_counts=True)
+    shares = [np.bincount(part, minlength=len(counts)) / len(part) for part in np.split(rank, [len(first)])]
+    gap = shares[0] - shares[1]
+    distance, noise = np.abs(np.cumsum(gap)).max(), np.sqrt(1 / len(first) + 1 / len(second))
+    weights = counts / counts.sum()
+    place = np.cumsum(weights) - weights / 2
+    p_values = [special.kolmogorov(distance / noise)]
+    for score in (place, np.square(place - 0.5)):
+        spread = np.sqrt(np.square(score - score @ weights) @ weights)
+        p_values.append(two_sided(gap @ score / (spread * noise)) if spread > 1e-9 else 1.0)
+    return float(distance), float(min(3 * min(p_values), 1))
+
+
+def shift_in_counts(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """The share of rows that would have to change level, beyond chance, and a p-value."""
+    table = np.array([first, second], float)
+    sizes = table.sum(axis=1)
+    rare = table.sum(axis=0) * sizes.min() / sizes.sum() < 5
+    table = np.column_stack([table[:, ~rare], table[:, rare].sum(axis=1)])
+    table = table[:, table.sum(axis=0) > 0]
+    if table.shape[1] < 2:
+        return 0.0, 1.0
+    pooled = table.sum(axis=0) / sizes.sum()
+    gap, noise = table[0] / sizes[0] - table[1] / sizes[1], (1 / sizes).sum()
+    distance = np.sqrt(np.maximum(gap**2 - pooled * (1 - pooled) * noise, 0)).sum() / 2
+    # The likelihood ratio stays honest in thin cells, where Pearson's statistic overstates.
+    statistic = 2 * special.xlogy(table, table / np.outer(sizes, pooled)).sum()
+    return float(distance), float(special.chdtrc(table.shape[1] - 1, max(statistic, 0)))

@@ -1,0 +1,1 @@
+"""What a run stores for later runs to compare with."""

@@ -1,0 +1,72 @@
+"""What every analysis starts from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.data.dataset import Dataset
+from reportgen.data.encoding import Encoder
+from reportgen.data.rows import Folds, Rows
+from reportgen.errors import InputError
+from reportgen.models.l1.fitting import Sample
+from reportgen.models.tasks import Task, choose_task
+
+MAX_SAMPLE_ROWS, MIN_SAMPLE_ROWS = 50_000, 2_000
+SAMPLE_CELLS = 10_000_000
+MAX_MATRIX_CELLS = 2_000_000_000
+MAX_PROBABILITIES = 100_000_000
+MAX_COEFFICIENTS = 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    config: Config
+    dataset: Dataset
+    task: Task
+    sample: Sample
+    """The training rows that folds and tuning use: all of them, or a seeded sample of a large table."""
+
+    @classmethod
+    def of(cls, dataset: Dataset, config: Config) -> "Experiment":
+        task = choose_task(dataset, config)
+        encoder = Encoder.learn(dataset.features, dataset.train.index)
+        _refuse_huge_model(len(dataset.train), len(encoder.terms), task)
+        cells_a_row = (len(encoder.terms) + 50) * max(1, task.classes // 2)
+        size = int(np.clip(SAMPLE_CELLS // cells_a_row, MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS))
+        rows = dataset.train.take(dataset.train.sample(size))
+        _require_scorable_folds(rows, config)
+        return cls(config, dataset, task, Sample.encode(task, encoder, dataset.columns, rows))
+
+    @property
+    def shows_test(self) -> bool:
+        return self.config.test_scores != "none"
+
+    def encode(self, rows: Rows) -> Sample:
+        return Sample.encode(self.task, self.sample.encoder, self.dataset.columns, rows)
+
+
+def folds_of(rows: Rows, config: Config) -> Folds:
+    """The audit's folds, which scores, curves, tuning and checks share."""
+    return rows.folds(config.cross_validation.folds, config.cross_validation.shuffle, config.seed)
+
+
+def _require_scorable_folds(rows: Rows, config: Config) -> None:
+    if rows.in_time_order and np.ptp(rows.y[folds_of(rows, config).scored]) == 0:
+        raise InputError(
+            f"'{config.data.target}' varies only in the earliest rows, which folds in time never hold out, so no "
+            "score can be measured. Use a period in which it varies, or set `split.method: stratified`.",
+            "data.time",
+        )
+
+
+def _refuse_huge_model(rows: int, terms: int, task: Task) -> None:
+    """A table within the limits of reading can still outgrow memory once its levels and classes are spelt out."""
+    classes = task.classes if task.name == "multiclass" else 1
+    for size, limit, what, fix in (
+        (rows * terms, MAX_MATRIX_CELLS, "training rows times encoded columns", "Audit a sample, or drop columns"),
+        (rows * classes, MAX_PROBABILITIES, "training rows times classes", "Audit a sample, or merge classes"),
+        (terms * classes, MAX_COEFFICIENTS, "encoded columns times classes", "Drop columns, or merge classes"),
+    ):
+        if size > limit:
+            raise InputError(f"The table has {size:,} {what}, and the limit is {limit:,}. {fix}.", "data.path")
