@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import load_table
+from reportgen.data.loading import load_table
 
 
 def write_table(path: Path, rows: int, columns: int, keys: bool) -> None:

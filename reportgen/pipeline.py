@@ -18,8 +18,8 @@ from reportgen.codes import CODES
 from reportgen.config.loading import Job
 from reportgen.config.schema import Config
 from reportgen.data.dataset import build_dataset
+from reportgen.data.loading import load_table
 from reportgen.data.privacy import Privacy
-from reportgen.data.reading import load_table
 from reportgen.faults import Fault, Guard
 from reportgen.history.runs import History
 from reportgen.history.snapshot import Snapshot, take_snapshot

@@ -1,10 +1,11 @@
 """A table as read and typed, before any column has a role."""
 
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from typing import Any, Literal, Self
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
+
+from reportgen.sources.source import Source
 
 Kind = Literal["number", "date", "category", "boolean", "text", "identifier", "empty"]
 
@@ -38,24 +39,6 @@ class Column:
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, values=self.values[rows])
-
-
-@dataclass(frozen=True)
-class ReadingNote:
-    """One inference about the file, or something set aside. It is worded in templates/reading.j2."""
-
-    code: str
-    facts: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    """The file's name without its folder, the name of a built-in table, or "DataFrame"."""
-    sha256: str
-    rows: int
-    notes: tuple[ReadingNote, ...] = ()
-    modified: datetime | None = None
 
 
 @dataclass(frozen=True, eq=False)

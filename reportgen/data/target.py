@@ -8,11 +8,14 @@ import numpy as np
 from reportgen.config.data import DataConfig
 from reportgen.data.table import Column
 from reportgen.errors import InputError, nearest, suggestion
+from reportgen.sources.cells import spell_number
 
 TaskName = Literal["binary", "multiclass", "regression"]
 
 MAX_CLASSES = 100
 MAX_MAGNITUDE = 1e100
+_LABEL_DIGITS = 12
+"""Formats round the last digits of a number differently, so a label is named by its first twelve."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +70,18 @@ def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Targe
     return replace(target, y=1 - target.y, labels=target.labels[::-1]) if first_is_positive else target
 
 
-def spell_number(value: float) -> str:
-    return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else f"{value:.12g}"
-
-
 def find_label(wanted: str, labels: list[str] | tuple[str, ...]) -> str | None:
-    """YAML hands over `true` as True and `1.0` as a number, so those match loosely."""
+    """The label as typed, or else the one that is the same word in another case, or the same number."""
     if wanted in labels:
         return wanted
-    loose = wanted.casefold().removesuffix(".0")
-    return next((label for label in labels if label.casefold() == loose), None)
+    return next((label for label in labels if _loosely(label) == _loosely(wanted)), None)
+
+
+def _loosely(label: str) -> str:
+    try:
+        return f"{float(label):.{_LABEL_DIGITS}g}"
+    except ValueError:
+        return label.casefold()
 
 
 def _is_quantity(column: Column, from_test_file: np.ndarray) -> bool:

@@ -34,5 +34,5 @@ def column(read):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Make a few hundred bytes as many blocks and batches as a large file has."""
-    monkeypatch.setattr("reportgen.data.reading.blocks.BLOCK_SIZE", 100)
-    monkeypatch.setattr("reportgen.data.reading.parsing.BATCH_BLOCKS", 2)
+    monkeypatch.setattr("reportgen.sources.blocks.BLOCK_SIZE", 100)
+    monkeypatch.setattr("reportgen.sources.parsing.BATCH_BLOCKS", 2)

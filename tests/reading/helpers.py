@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import load_table
+from reportgen.data.loading import load_table
 
 
 def load(source, target="y", **options):

@@ -16,8 +16,9 @@ import pandas as pd
 import pytest
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import limits, load_table
+from reportgen.data.loading import load_table
 from reportgen.errors import InputError
+from reportgen.sources import limits
 from tests.reading.helpers import cells, contents, days, load, notes
 
 TEXT = "x,y\n1.5,a\n2.5,b\n"
@@ -146,7 +147,7 @@ def test_text_needs_neither_pyarrow_nor_scipy_and_parquet_says_what_it_needs(wri
 import sys
 sys.modules.update(pyarrow=None, scipy=None, sklearn=None)
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import load_table
+from reportgen.data.loading import load_table
 print(load_table(DataConfig(path={str(write(TEXT))!r}, target="y")).columns["y"].levels)
 load_table(DataConfig(path={str(write(b"PAR1" + bytes([21]), "table.parquet"))!r}, target="y"))
 """

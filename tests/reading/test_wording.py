@@ -7,8 +7,7 @@ from pathlib import Path
 import jinja2
 import pytest
 
-import reportgen.data.reading
-from reportgen.data.table import ReadingNote
+from reportgen.sources.source import ReadingNote
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 CODES = re.findall(r'^  "([a-z-]+)": "[A-Z]', (TEMPLATES / "reading.j2").read_text(encoding="utf-8"), re.MULTILINE)
@@ -34,12 +33,13 @@ def test_a_note_has_a_short_topic_and_one_escaped_sentence(wording, code):
     assert "<b>" not in wording.words(note)
 
 
-def test_every_code_in_the_reader_is_worded():
-    files = Path(reportgen.data.reading.__file__).parent.glob("*.py")
-    source = "".join(path.read_text(encoding="utf-8") for path in files)
-    assert set(
-        re.findall(r'(?:ReadingNote\(|_note\(|changes\.append\(|_drop\(.*, (?="\w+-))"([a-z-]+)"', source)
-    ) <= set(CODES)
+def test_the_codes_that_reading_can_give_are_those_that_are_worded():
+    package = TEMPLATES.parent / "reportgen"
+    source = "".join(path.read_text("utf-8") for part in ("sources", "data") for path in (package / part).rglob("*.py"))
+    makes_note = r'(?:ReadingNote\(|_note\(|changes\.append\(|_drop\(.*, (?="\w+-))\s*'
+    calls = re.findall(makes_note + r'"([a-z-]+)"(?: if .* else "([a-z-]+)")?', source)
+    assert CODES
+    assert {code for call in calls for code in call if code} == set(CODES)
 
 
 def test_one_note_covers_all_its_columns_and_is_json(read):

@@ -9,7 +9,7 @@ from scipy import special
 from reportgen.analyses.data.real_zeros import continue_a_trend, mean_none
 from reportgen.data.dataset import Dataset
 from reportgen.data.table import Column
-from reportgen.data.target import spell_number
+from reportgen.sources.cells import spell_number
 
 MIN_ROWS, MIN_SHARE = 4, 0.002
 MANY_VALUES = 10

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reportgen.data.reading.cells import Cells
 from reportgen.data.table import Kind
+from reportgen.sources.cells import Cells
 
 _FEWEST_ROWS = 8
 _KEY_WORDS = {"id", "uid", "uuid", "guid", "pid", "key", "pk", "identifier", "rowid", "idx", "ssn", "sku"}
@@ -41,7 +41,7 @@ _MEASURE_WORDS = {
 }
 
 
-class Rows:
+class DistinctRows:
     """The rows that uniqueness is judged on: those of the main file, with repeats of a row counted once."""
 
     def __init__(self, features: Sequence[Cells], count: int) -> None:
@@ -64,7 +64,7 @@ class Rows:
         return distinct, cells
 
 
-def is_numeric_key(name: str, values: np.ndarray, rows: Rows) -> bool:
+def is_numeric_key(name: str, values: np.ndarray, rows: DistinctRows) -> bool:
     if (values[:100] % 1 > 0).any() or (values < 0).any() or (np.floor(values) < values).any():
         return False
     distinct, cells = rows.distinct_and_filled(values, ~np.isnan(values))
@@ -86,7 +86,7 @@ def is_numeric_key(name: str, values: np.ndarray, rows: Rows) -> bool:
     return not ties and count >= 30 and _has_digits_of_codes(distinct)
 
 
-def kind_of_text(name: str, cells: Cells, rows: Rows) -> Kind:
+def kind_of_text(name: str, cells: Cells, rows: DistinctRows) -> Kind:
     is_filled = cells.values >= 0
     if len(cells.distinct) < 0.2 * np.count_nonzero(is_filled[: rows.count]):
         return "category"  # most columns end here, without a pass over their rows

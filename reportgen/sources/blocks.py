@@ -12,11 +12,11 @@ from typing import TextIO
 
 import numpy as np
 
-from reportgen.data.reading import limits
-from reportgen.data.reading.dialect import Dialect
-from reportgen.data.reading.layout import is_remark
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
+from reportgen.sources import limits
+from reportgen.sources.dialect import Dialect
+from reportgen.sources.layout import is_remark
+from reportgen.sources.source import ReadingNote
 
 BLOCK_SIZE = 2**20
 """Small enough to be inspected within the processor's cache."""

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import gaps
-from reportgen.data.reading.cells import Cells
-from reportgen.data.reading.conventions import Conventions
-from reportgen.data.reading.dates import Dates, dates_from_numbers, read_dates
-from reportgen.data.reading.identifiers import Rows, is_numeric_key, kind_of_text
-from reportgen.data.reading.levels import among, mask, sorted_levels, unwrap
-from reportgen.data.reading.numbers import Numbers, read_number, read_numbers
-from reportgen.data.table import Column, Kind, ReadingNote
+from reportgen.data.table import Column, Kind
+from reportgen.data.types.conventions import Conventions
+from reportgen.data.types.dates import Dates, dates_from_numbers, read_dates
+from reportgen.data.types.identifiers import DistinctRows, is_numeric_key, kind_of_text
+from reportgen.data.types.levels import among, mask, sorted_levels, unwrap
+from reportgen.data.types.numbers import Numbers, read_numbers
 from reportgen.errors import InputError
+from reportgen.sources import gaps
+from reportgen.sources.cells import Cells
+from reportgen.sources.numbers import read_number
+from reportgen.sources.source import ReadingNote
 
 _BOOLEANS = ({"yes", "no"}, {"true", "false"}, {"y", "n"}, {"t", "f"})
 _CODE = re.compile(r"\s*(?:[A-Za-z]{1,4}[-_/]?\d{3,}\w*|\d{4,}[-_/]?[A-Z]{1,2})\s*")
@@ -41,7 +43,7 @@ class _Draft:
 class Typist:
     """Types the columns of one table together, since one column can settle how another spells numbers or dates."""
 
-    def __init__(self, config: DataConfig, conventions: Conventions, rows: Rows) -> None:
+    def __init__(self, config: DataConfig, conventions: Conventions, rows: DistinctRows) -> None:
         self.config, self.conventions, self.rows = config, conventions, rows
         self._noted: dict[tuple[Any, ...], list[str]] = {}
 
@@ -160,7 +162,7 @@ class Typist:
     def _of_numbers(self, draft: _Draft, values: np.ndarray) -> Column:
         name = draft.name
         if markers := [reading for reading in map(read_number, self._markers(name)) if reading]:
-            marked = np.isin(values, [marker.comma if np.isnan(marker.point) else marker.point for marker in markers])
+            marked = np.isin(values, [marker.value for marker in markers])
             if marked.any():
                 self._note("missing-markers", name)
                 values = np.where(marked, np.nan, values)
@@ -168,10 +170,10 @@ class Typist:
             return self._of_levels(replace(draft, cells=Cells(values)))
         finite = np.isfinite(values)
         non_finite = int(np.count_nonzero(np.isinf(values)))
-        # One NaN and one zero, so that equal tables have equal bytes. In place, to hold the table only once.
-        values = np.require(values, requirements=["WRITEABLE", "C_CONTIGUOUS"])
-        values[~finite] = np.nan
-        values += 0.0
+        # One NaN and one zero, so that equal tables have equal bytes. Most columns need no copy for that.
+        if non_finite or np.signbit(values[~finite | (values == 0)]).any():
+            values = np.where(finite, values + 0.0, np.nan)
+        values = np.ascontiguousarray(values)
         if draft.stray_cells:
             self._note("stray-cells", name)
         kind: Kind = "number"

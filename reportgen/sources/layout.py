@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading.dates import looks_like_date
-from reportgen.data.reading.gaps import is_gap
-from reportgen.data.reading.names import clean_name
-from reportgen.data.reading.numbers import read_number
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
+from reportgen.sources.dates import looks_like_date
+from reportgen.sources.gaps import is_gap
+from reportgen.sources.names import clean_name
+from reportgen.sources.numbers import read_number
+from reportgen.sources.source import ReadingNote
 
 SAMPLE_ROWS = 200
 _COLUMNS_JUDGED = 60

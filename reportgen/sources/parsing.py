@@ -10,9 +10,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
-from reportgen.data.reading import limits
-from reportgen.data.reading.blocks import Blocks
-from reportgen.data.reading.cells import Cells, has_long_numbers
+from reportgen.sources import limits
+from reportgen.sources.blocks import Blocks
+from reportgen.sources.cells import Cells, has_long_numbers
 
 COMMON_GAPS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
 """Gaps that keep a column of numbers on the fast path. Any other is settled when its text is typed."""

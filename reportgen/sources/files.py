@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from reportgen.data.reading import limits
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError, nearest
+from reportgen.sources import limits
+from reportgen.sources.source import ReadingNote
 
 Format = Literal["text", "workbook", "parquet"]
 

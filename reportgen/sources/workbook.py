@@ -8,13 +8,13 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import limits
-from reportgen.data.reading.cells import Sheet
-from reportgen.data.reading.frames import cells_of_objects, spell
-from reportgen.data.reading.layout import SAMPLE_ROWS, find_layout
-from reportgen.data.reading.names import clean_name
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError, suggestion
+from reportgen.sources import limits
+from reportgen.sources.cells import Sheet
+from reportgen.sources.frames import cells_of_objects, spell
+from reportgen.sources.layout import SAMPLE_ROWS, find_layout
+from reportgen.sources.names import clean_name
+from reportgen.sources.source import ReadingNote
 
 Grid = list[list[Any]]
 

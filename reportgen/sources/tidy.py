@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import gaps
-from reportgen.data.reading.cells import Cells, Sheet
-from reportgen.data.reading.layout import is_remark
-from reportgen.data.reading.names import clean_name, name_columns
-from reportgen.data.reading.numbers import read_numbers
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
+from reportgen.sources import gaps
+from reportgen.sources.cells import Cells, Sheet
+from reportgen.sources.layout import is_remark
+from reportgen.sources.names import clean_name, name_columns
+from reportgen.sources.numbers import read_number
+from reportgen.sources.source import ReadingNote
 
 _TOTAL = re.compile(r"(grand |overall )?(totals?|totale?|totaal|sum|summe|gesamt|итого|合计|合計):?", re.IGNORECASE)
 
@@ -111,8 +111,15 @@ def _ends_in_totals(sheet: Sheet) -> bool:
     for cells, text in zip(sheet.columns, last, strict=True):
         if cells is labelled or gaps.is_gap(text):
             continue
-        values = cells.values if cells.texts is None else cells.spread(read_numbers(cells, "auto").values("."))
+        values = (
+            cells.values if cells.texts is None else cells.spread(np.array([_amount(text) for text in cells.texts]))
+        )
         other_text = other_text or bool(np.isnan(values[-1]))
         if values[-1] and np.isfinite(values[-1]) and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
             return True
     return not other_text and ("" in last or labelled is sheet.columns[0])
+
+
+def _amount(text: str) -> float:
+    reading = read_number(text)
+    return reading.value if reading else np.nan

@@ -14,17 +14,17 @@ from typing import TextIO
 import numpy as np
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading import limits
-from reportgen.data.reading.blocks import Blocks, read_line
-from reportgen.data.reading.cells import Sheet
-from reportgen.data.reading.dialect import declared_separator, find_dialect
-from reportgen.data.reading.files import open_bytes
-from reportgen.data.reading.gaps import is_gap
-from reportgen.data.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout
-from reportgen.data.reading.numbers import decimal_shown, read_number
-from reportgen.data.reading.parsing import COMMON_GAPS, NO_DECIMAL, parse_blocks
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
+from reportgen.sources import limits
+from reportgen.sources.blocks import Blocks, read_line
+from reportgen.sources.cells import Sheet
+from reportgen.sources.dialect import declared_separator, find_dialect
+from reportgen.sources.files import open_bytes
+from reportgen.sources.gaps import is_gap
+from reportgen.sources.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from reportgen.sources.numbers import decimal_shown, read_number
+from reportgen.sources.parsing import COMMON_GAPS, NO_DECIMAL, parse_blocks
+from reportgen.sources.source import ReadingNote
 
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading.numbers import read_number
 from reportgen.errors import InputError
+from reportgen.sources.numbers import read_number
 
 WHITESPACE = " "
 # On a tie the earlier one wins: commas and spaces also occur inside cells.

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.data.reading import limits
-from reportgen.data.reading.cells import Cells, Sheet, has_long_numbers, spell_number
-from reportgen.data.reading.names import clean_name
-from reportgen.data.table import ReadingNote
 from reportgen.errors import InputError
+from reportgen.sources import limits
+from reportgen.sources.cells import Cells, Sheet, has_long_numbers, spell_number
+from reportgen.sources.names import clean_name
+from reportgen.sources.source import ReadingNote
 
 _NUMBER_TYPES = (int, float, Decimal, np.integer, np.floating)
 

@@ -7,10 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from reportgen.data.table import ReadingNote
+from reportgen.sources.source import ReadingNote
 
 LONG_NUMBER = 1e15
 """Whole numbers from here up may lose digits as floats, so readers hand them over as text."""
+
+_EXACT_INTEGERS = 2**53
 
 
 def has_long_numbers(values: np.ndarray) -> bool:
@@ -20,7 +22,7 @@ def has_long_numbers(values: np.ndarray) -> bool:
 
 def spell_number(value: float) -> str:
     """One spelling for a number, whatever stored it."""
-    return str(int(value)) if value.is_integer() and abs(value) < LONG_NUMBER else repr(value)
+    return str(int(value)) if float(value).is_integer() and abs(value) <= _EXACT_INTEGERS else repr(float(value))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from reportgen.config.data import DataConfig
-from reportgen.data.reading.cells import Cells, Sheet
-from reportgen.data.reading.dates import Dates, order_of
-from reportgen.data.reading.numbers import Numbers
+from reportgen.data.types.dates import Dates, order_of
+from reportgen.data.types.numbers import Numbers
 from reportgen.errors import InputError
+from reportgen.sources.cells import Cells
 
 
 class Conventions:
     """The decimal marks and the orders of day and month that a table shows."""
 
-    def __init__(self, config: DataConfig, sheets: list[Sheet]) -> None:
-        self.marks = {sheet.decimal for sheet in sheets if sheet.decimal}
+    def __init__(self, config: DataConfig, marks: frozenset[str], semicolons: bool) -> None:
+        self.marks = set(marks)
         self.orders: set[str] = set()
         self.configured_order = order_of(config.date_format or "")
-        self.semicolons = any(sheet.separator == ";" for sheet in sheets)
+        self.semicolons = semicolons
 
     def learn(self, numbers: Numbers | None, dates: Dates | None) -> None:
         self.marks |= numbers.marks if numbers else set()

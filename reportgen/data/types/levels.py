@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.data.reading import gaps
-from reportgen.data.reading.cells import Cells, spell_number
+from reportgen.sources import gaps
+from reportgen.sources.cells import Cells, spell_number
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?")
 

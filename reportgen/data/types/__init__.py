@@ -1,0 +1,1 @@
+"""Cells become columns of numbers, dates, categories, text or identifiers."""
