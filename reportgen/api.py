@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from reportgen import pipeline
-from reportgen.analyses.model.estimator import OwnModel
+from reportgen import pipeline, runner
 from reportgen.config import loading
 from reportgen.config.data import DataConfig
 from reportgen.config.schema import Config
@@ -22,9 +21,9 @@ from reportgen.history.runs import History
 from reportgen.progress import Progress
 from reportgen.report.document import document
 from reportgen.report.files import Rendered, render
-from reportgen.report.page import Page, check_branding
-from reportgen.report.pdf import require_pango
-from reportgen.workers import Inline, open_workers, single_threaded
+from reportgen.report.page import Page
+from reportgen.report.pdf import open_printer
+from reportgen.workers import open_workers
 
 StrPath = str | os.PathLike[str]
 
@@ -63,8 +62,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""
-        with single_threaded():
-            return document(Page(pipeline.conclude(self._audit, self._history)))
+        return document(Page(runner.conclude(self._audit, self._history)))
 
     def to_html(self) -> str:
         return self._render(["html"]).files["report.html"].decode()
@@ -75,8 +73,6 @@ class Report:
         formats = formats or list(job.config.output.formats)
         if unknown := set(formats) - {"html", "pdf", "json"}:
             raise InputError(f"Unknown format {min(unknown)!r}. Choose from: html, pdf, json.")
-        if "pdf" in formats:
-            require_pango()
         store = Store(job.directory if directory is None else Path(directory))
         store.check_writable()
         self._history = store.history()
@@ -103,8 +99,9 @@ class Report:
         compute = self._audit.job.config.compute
         if formats == ["json"]:
             compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
-        with single_threaded(), open_workers(compute) as workers:
-            return render(pipeline.conclude(self._audit, self._history), formats, workers, Inline(), Progress())
+        with open_printer(formats) as printer, open_workers(compute) as workers:
+            printer.check()
+            return render(runner.conclude(self._audit, self._history), formats, workers, printer, Progress())
 
 
 def audit(
@@ -125,20 +122,8 @@ def audit(
     """
     frame = data if isinstance(data, pd.DataFrame) else None
     job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
-    stages = Progress(job.name, quiet=not progress)
-    try:
-        with single_threaded(), open_workers(job.config.compute) as workers:
-            check_branding(job.config.report)
-            with stages.stage("reading the data"):
-                experiment = pipeline.prepare(job.config, frame)
-            own = None if estimator is None else OwnModel.of(experiment, estimator, frame)
-            if own:
-                job = replace(
-                    job, command=f"{job.command}  # in Python, with estimator={type(estimator).__name__}(...)"
-                )
-            return Report(pipeline.run_audit(job, experiment, workers, stages, own))
-    except InputError as error:
-        raise InputError(job.origin.describe(error), error.key) from error.__cause__
+    with job.locating_errors(), open_workers(job.config.compute) as workers:
+        return Report(runner.audit(job, workers, Progress(job.name, quiet=not progress), frame, estimator))
 
 
 def _as_in_yaml(value: Any) -> Any:

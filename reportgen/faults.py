@@ -1,7 +1,9 @@
 """A fault of ours spoils only the part it happened in."""
 
+import errno
 import traceback
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +11,18 @@ from typing import Any, TypeVar
 from reportgen.errors import InputError
 
 Result = TypeVar("Result")
+
+# How libraries word a failed allocation when they do not raise MemoryError.
+_NO_MEMORY = ("out of memory", "bad_alloc", "can't start new thread", "failed to map segment")
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """A dead worker counts, since killing a process is how the system answers a lack of memory."""
+    if isinstance(error, MemoryError | BrokenExecutor) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    if isinstance(error, InputError):
+        return error.__cause__ is not None and is_out_of_memory(error.__cause__)
+    return any(words in str(error) for words in _NO_MEMORY)
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,9 @@ class Fault:
 
     @classmethod
     def of(cls, part: str, error: BaseException) -> "Fault":
+        """Raises the error again if it is a lack of memory, which is no fault of ours and ends the audit."""
+        if is_out_of_memory(error):
+            raise error
         frame = traceback.extract_tb(error.__traceback__)[-1]
         return cls(part, f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}")
 

@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from multiprocessing.connection import wait
@@ -33,13 +33,21 @@ class Inline(Executor):
 
 
 def start(workers: Executor, work: Callable[..., Result], *args: Any) -> Future[Result]:
-    return workers.submit(_run_single_threaded, work, *args)
+    return workers.submit(_run_with_fixed_settings, work, *args)
 
 
 @contextmanager
-def single_threaded() -> Iterator[None]:
-    """One numerical thread, so that results do not depend on the machine's cores, and no library warnings."""
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+def fixed_settings() -> Iterator[None]:
+    """Results depend on neither the machine's cores nor the caller's settings, and libraries give no warnings."""
+    import numpy as np
+    from sklearn import config_context
+
+    with (
+        _thread_pools().limit(limits=1),
+        config_context(**_scikit_learn_defaults()),
+        np.errstate(all="ignore"),
+        warnings.catch_warnings(action="ignore"),
+    ):
         yield
 
 
@@ -74,8 +82,8 @@ def local_pool(jobs: int) -> Iterator[Executor]:
         pool.shutdown(cancel_futures=True)
 
 
-def _run_single_threaded(work: Callable[..., Result], *args: Any) -> Result:
-    with single_threaded():
+def _run_with_fixed_settings(work: Callable[..., Result], *args: Any) -> Result:
+    with fixed_settings():
         return work(*args)
 
 
@@ -87,14 +95,27 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
+@cache
+def _scikit_learn_defaults() -> dict[str, Any]:
+    from sklearn import get_config
+
+    with ThreadPoolExecutor(1) as thread:  # settings belong to a thread, and a new one has the defaults
+        return thread.submit(get_config).result()
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and not multiprocessing.current_process().daemon
+
+
 def job_count(compute: ComputeConfig) -> int:
     if multiprocessing.current_process().daemon:
         return 1
     if compute.jobs != "auto":
         return compute.jobs
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    from joblib import cpu_count  # which knows a container's CPU quota
+
     # Elsewhere a worker imports the caller's script again, which only the command line is sure to survive.
-    return min(cores or 1, MAX_AUTO_JOBS) if sys.platform == "linux" else 1
+    return min(cpu_count(), MAX_AUTO_JOBS) if can_fork() else 1
 
 
 def _serve_parent_only() -> None:

@@ -7,7 +7,7 @@ PACKAGE = Path(__file__).parents[1] / "reportgen"
 FLOW = (
     *("errors", "codes", "resources", "faults", "progress", "config", "workers"),
     *("sources", "data", "history", "models", "analyses", "checks", "report", "delivery"),
-    *("pipeline", "producing", "api", "commands", "cli", "__main__", "__init__"),
+    *("pipeline", "runner", "api", "cli", "__main__", "__init__"),
 )
 
 

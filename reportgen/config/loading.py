@@ -1,7 +1,8 @@
 """A YAML file, a data file or Python arguments, plus overrides, become a Job."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,6 +49,14 @@ class Job:
     def directory(self) -> Path:
         base = self.origin.file.parent if self.origin.file else Path()
         return self.config.output.directory or (base / "reports" / self.name).absolute()
+
+    @contextmanager
+    def locating_errors(self) -> Iterator[None]:
+        """Give an error about a config key the file and line of that key."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(self.origin.describe(error), error.key) from error.__cause__
 
 
 def is_config(path: Path) -> bool:

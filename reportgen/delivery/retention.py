@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from reportgen.delivery.brief import briefs_of
-from reportgen.delivery.ledger import Ledger
+from reportgen.delivery.mail.ledger import Ledger
+from reportgen.history.brief import briefs_of
 from reportgen.history.runs import RECORD, REPORTS, Record, Runs
 
 

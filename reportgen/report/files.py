@@ -1,28 +1,37 @@
 """Content becomes the bytes of a report, and the record that later runs compare with."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Any
 
+from reportgen.history.brief import Brief
 from reportgen.progress import Progress
 from reportgen.report.content import Content
 from reportgen.report.document import as_bytes, document
 from reportgen.report.figures import figures_of
 from reportgen.report.figures.fonts import font_advice
 from reportgen.report.page import Page
-from reportgen.report.pdf import print_pdf
-from reportgen.workers import start
+from reportgen.report.pdf import Printer
+from reportgen.workers import fixed_settings, start
 
 
 @dataclass(frozen=True)
 class Rendered:
+    verdict: str
+    severities: set[str]
+    """Those of the findings."""
+    brief: Brief
     files: dict[str, bytes]
     record: dict[str, Any]
     warnings: list[str]
     """For the terminal."""
 
 
-def render(content: Content, formats: list[str], workers: Executor, printer: Executor, progress: Progress) -> Rendered:
+@fixed_settings()
+def render(
+    content: Content, formats: Sequence[str], workers: Executor, printer: Printer, progress: Progress
+) -> Rendered:
     files, warnings = {}, []
     with progress.stage("drawing and writing"):
         visual = "html" in formats or "pdf" in formats
@@ -36,22 +45,23 @@ def render(content: Content, formats: list[str], workers: Executor, printer: Exe
         html = page.html(figures) if visual else ""
     if "pdf" in formats:
         with progress.stage("printing the PDF"):
-            printing = printer.submit(print_pdf, html)
             warnings += font_advice(html)
-            if pdf := page.guard.attempt("pdf", Future.result, printing):
+            if pdf := page.guard.attempt("pdf", printer.print, html):
                 files["report.pdf"] = pdf
             else:
                 html = page.html(figures)
+                formats = [*formats, "html"]  # in the PDF's place, so that the audit is not lost
     if "html" in formats:
         files = {"report.html": html.encode(errors="replace")} | files
     if "json" in formats:
         files["report.json"] = as_bytes(document(page))
 
-    content = page.content
+    content, brief = page.content, page.brief()
     warnings += [f"The history file {path} is damaged, and was skipped." for path in content.earlier.damaged]
     warnings += [f"A fault in reportgen spoiled '{fault.part}': {fault.error}." for fault in content.faults]
     record = content.snapshot.model_dump(mode="json", exclude_defaults=True) | {
         "verdict": content.verdict,
-        "brief": page.brief(),
+        "brief": brief,
     }
-    return Rendered(files, record, warnings)
+    severities: set[str] = {finding.severity for finding in content.findings}
+    return Rendered(content.verdict, severities, Brief.model_validate(brief), files, record, warnings)

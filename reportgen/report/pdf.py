@@ -2,19 +2,62 @@
 
 import io
 import logging
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 from reportgen.errors import InputError
+from reportgen.workers import Inline, can_fork, local_pool
 
 NO_PANGO = """A PDF needs the Pango library, which is not installed. To install it:
-  Debian or Ubuntu:  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
-  Fedora:            sudo dnf install pango
+  Debian or Ubuntu:  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation
+  Fedora:            sudo dnf install pango liberation-sans-fonts
   macOS:             brew install pango
   Windows:           in MSYS2, pacman -S mingw-w64-x86_64-pango
 Or do without the PDF: --format html,json"""
 
+NO_FONT = """A PDF needs a font, and none is installed. To install one:
+  Debian or Ubuntu:  sudo apt-get install fonts-liberation
+  Fedora:            sudo dnf install liberation-sans-fonts
+  Alpine:            apk add font-liberation
+Or do without the PDF: --format html,json"""
 
-def require_pango() -> None:
+
+class PrinterCrash(Exception):
+    """The printing process died, as it does when Pango meets a segmentation fault."""
+
+
+class Printer:
+    def __init__(self, process: Executor, wanted: bool) -> None:
+        self._process = process
+        self._support = process.submit(require_pdf_support) if wanted else None
+
+    def warm_up(self) -> None:
+        """Load the fonts while the audit is busy with other things."""
+        if self._support and not isinstance(self._process, Inline):
+            self._process.submit(print_pdf, "<p>Warm up</p>")
+
+    def check(self) -> None:
+        """Raise InputError if a PDF is wanted and this machine cannot print one."""
+        if self._support:
+            self._support.result()
+
+    def print(self, html: str) -> bytes:
+        try:
+            return self._process.submit(print_pdf, html).result()
+        except BrokenExecutor:
+            raise PrinterCrash from None
+
+
+@contextmanager
+def open_printer(formats: Sequence[str]) -> Iterator[Printer]:
+    """Printing has a process of its own where the system allows, so that a crash in it costs only the PDF."""
+    wanted = "pdf" in formats
+    with local_pool(1) if wanted and can_fork() else Inline() as process:
+        yield Printer(process, wanted)
+
+
+def load_weasyprint() -> None:
     for name in ("weasyprint", "fontTools"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
@@ -24,8 +67,19 @@ def require_pango() -> None:
         raise InputError(NO_PANGO) from None
 
 
+def require_pdf_support() -> None:
+    load_weasyprint()
+    from weasyprint.text.ffi import ffi, fontconfig
+
+    # Pango crashes the process when it is asked to set text without any font, so Fontconfig is asked instead.
+    settings = ffi.gc(fontconfig.FcInitLoadConfigAndFonts(), fontconfig.FcConfigDestroy)
+    fonts = fontconfig.FcConfigGetFonts(settings, fontconfig.FcSetSystem)
+    if not (fonts and fonts.nfont):
+        raise InputError(NO_FONT)
+
+
 def print_pdf(html: str) -> bytes:
-    require_pango()
+    require_pdf_support()
     from weasyprint import HTML
     from weasyprint.urls import URLFetcher
 

@@ -40,13 +40,13 @@ def test_data_files_of_one_name_do_not_overwrite_each_other(cli, config):
 def test_an_audit_that_kills_its_worker_costs_no_other_its_report(cli, config, monkeypatch):
     prepare, this_process = pipeline.prepare, os.getpid()
 
-    def out_of_memory(config):
+    def out_of_memory(config, frame):
         if config.title == "fatal" and os.getpid() != this_process:
             os.kill(os.getpid(), signal.SIGKILL)
-        return prepare(config)
+        return prepare(config, frame)
 
     monkeypatch.setattr(pipeline, "prepare", out_of_memory)
     ran = cli("run", config("fatal.yaml", title="fatal"), config(), "--jobs", 2, "--quiet")
-    assert (ran.code, len(ran.err.splitlines())) == (3, 1)
+    assert (ran.code, len(ran.err.splitlines())) == (2, 1)
     assert "memory" in ran.err
     assert report()["verdict"] != "incomplete"

@@ -5,7 +5,7 @@ import io
 import pytest
 from pypdf import PdfReader, PdfWriter
 
-from reportgen.delivery.mail import mail_run, notify_operator, send_test
+from reportgen.delivery.mail.sending import mail_run, notify_operator, send_test
 from tests.delivery.runs import publish, record
 
 

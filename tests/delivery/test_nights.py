@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from reportgen.delivery.ledger import MOST_MISSED
-from reportgen.delivery.mail import mail_run, resend
+from reportgen.delivery.mail.ledger import MOST_MISSED
+from reportgen.delivery.mail.sending import mail_run, resend
 from reportgen.errors import InputError
 from tests.delivery.runs import files, publish
 

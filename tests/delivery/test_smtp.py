@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from reportgen.delivery.mail import check_ready, mail_run, notify_operator, send_test
+from reportgen.delivery.mail.sending import check_ready, mail_run, notify_operator, send_test
 from reportgen.errors import InputError
 from tests.delivery.runs import contents, publish
 from tests.delivery.smtp_server import HANG_UP, HOST, PASSWORD_ENV
@@ -98,7 +98,7 @@ def test_after_temporary_failures_everyone_has_one_copy(smtp_server, send, step,
 
 def test_retries_wait_longer_and_end(smtp_server, send, monkeypatch):
     server, waits = smtp_server(), []
-    monkeypatch.setattr("reportgen.delivery.transport.time.sleep", waits.append)
+    monkeypatch.setattr("reportgen.delivery.mail.transport.time.sleep", waits.append)
     server.script["MAIL"] = ["451 Try later"] * 9
     delivery = send(server.config({"retry_wait": 2}))
     assert not delivery.ok

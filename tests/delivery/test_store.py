@@ -107,5 +107,5 @@ def test_files_are_as_readable_as_any_other(store, tmp_path):
 
 
 def test_delivery_needs_no_numerical_library():
-    code = "import sys, reportgen.delivery.mail; sys.exit('numpy' in sys.modules)"
+    code = "import sys, reportgen.delivery.mail.sending; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

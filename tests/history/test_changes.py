@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from reportgen.checks.catalogue import OF_DATA
-from reportgen.delivery.brief import briefs_of
-from reportgen.delivery.ledger import Ledger
+from reportgen.delivery.mail.ledger import Ledger
 from reportgen.delivery.store import Store
+from reportgen.history.brief import briefs_of
 from tests.report.reading import words
 from tests.tables import audit, table
 

@@ -10,8 +10,8 @@ from reportgen import InputError
 from reportgen.checks.finding import Finding
 from reportgen.codes import CODES
 from reportgen.config.yaml_text import parse
-from reportgen.report import files
 from reportgen.report.figures import fonts, model
+from reportgen.report.pdf import Printer
 from reportgen.report.sections import SECTIONS
 from reportgen.report.wording import WordedFinding, environment
 from tests.report.reading import sections
@@ -72,7 +72,7 @@ def test_a_template_with_bad_syntax_is_told_with_its_line(tmp_path):
         with_template(tmp_path, "sections/glossary.html", "\n{% if %}")
 
 
-@pytest.mark.parametrize(("module", "function", "part"), [(model, "loss", "model.loss"), (files, "print_pdf", "pdf")])
+@pytest.mark.parametrize(("module", "function", "part"), [(model, "loss", "model.loss"), (Printer, "print", "pdf")])
 def test_a_crash_in_drawing_or_printing_spoils_only_that_part(tmp_path, monkeypatch, module, function, part):
     monkeypatch.setattr(module, function, lambda *_: 1 / 0)
     with pytest.warns(UserWarning, match="ZeroDivisionError"):

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from reportgen.delivery.brief import Headline
-from reportgen.delivery.ledger import NEVER, Account
+from reportgen.delivery.mail.ledger import NEVER, Account
+from reportgen.history.brief import RunNews
 
 
 @dataclass
 class Group:
     """Recipients who can share one message, because they missed the same runs."""
 
-    missed: list[Headline]
+    missed: list[RunNews]
     addresses: list[str] = field(default_factory=list)
 
 
@@ -26,18 +26,18 @@ def enrol(account: Account, addresses: list[str], when: str, runs: list[str], cu
             account.delivered[address] = start
 
 
-def groups_due(account: Account, addresses: list[str], when: str, stored: list[Headline], current: str) -> list[Group]:
-    by_run = {headline.run: headline for headline in [*account.deleted_runs, *stored]}
-    headlines = [by_run[run] for run in sorted(by_run) if run <= current]
+def groups_due(account: Account, addresses: list[str], when: str, stored: list[RunNews], current: str) -> list[Group]:
+    by_run = {told.run: told for told in [*account.deleted_runs, *stored]}
+    runs = [by_run[run] for run in sorted(by_run) if run <= current]
     groups: dict[tuple[str, ...], Group] = {}
     for address in addresses:
         last = account.delivered[address]
-        unsent = [headline for headline in headlines if headline.run > last]
+        unsent = [told for told in runs if told.run > last]
         if when == "always" or (when == "on_change" and last == NEVER) or any(_calls_for_mail(when, u) for u in unsent):
-            missed = [headline for headline in unsent if headline.news and headline.run != current]
-            groups.setdefault(tuple(headline.run for headline in missed), Group(missed)).addresses.append(address)
+            missed = [told for told in unsent if told.news and told.run != current]
+            groups.setdefault(tuple(told.run for told in missed), Group(missed)).addresses.append(address)
     return list(groups.values())
 
 
-def _calls_for_mail(when: str, run: Headline) -> bool:
+def _calls_for_mail(when: str, run: RunNews) -> bool:
     return run.verdict != "pass" if when == "on_findings" else run.first_run or bool(run.news)

@@ -13,9 +13,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from reportgen.config.email import EmailConfig
-from reportgen.delivery.brief import Brief, Headline
-from reportgen.delivery.ledger import MOST_MISSED
+from reportgen.delivery.mail.ledger import MOST_MISSED
 from reportgen.errors import InputError
+from reportgen.history.brief import Brief, RunNews
 from reportgen.resources import TEMPLATES
 
 MAILER = "reportgen"
@@ -33,7 +33,7 @@ _templates = Environment(
 )
 
 
-def report_message(config: EmailConfig, to: list[str], run: Path, brief: Brief, missed: list[Headline]) -> bytes:
+def report_message(config: EmailConfig, to: list[str], run: Path, brief: Brief, missed: list[RunNews]) -> bytes:
     """Page one in brief and the news of the `missed` runs before it, with the report attached."""
     stored, content = _report_of(run)
     attachment = f"{_file_name(brief.dataset)}-{brief.created:%Y-%m-%d}{Path(stored).suffix}"

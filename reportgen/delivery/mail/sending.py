@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.email import EmailConfig
-from reportgen.delivery import audience, credentials, message, transport
-from reportgen.delivery.brief import Brief, briefs_of
-from reportgen.delivery.failures import Failure
 from reportgen.delivery.files import writing_to
-from reportgen.delivery.ledger import LEDGER, Account, Ledger
-from reportgen.delivery.preview import remove_preview, write_preview
+from reportgen.delivery.mail import audience, credentials, message, transport
+from reportgen.delivery.mail.failures import Failure
+from reportgen.delivery.mail.ledger import LEDGER, Account, Ledger
+from reportgen.delivery.mail.preview import remove_preview, write_preview
 from reportgen.delivery.store import Store
 from reportgen.errors import InputError, suggestion
+from reportgen.history.brief import Brief, briefs_of
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from reportgen.delivery.brief import Headline
 from reportgen.delivery.files import write_atomically
+from reportgen.history.brief import RunNews
 
 LEDGER = "mail.json"
 NEVER = ""
@@ -21,13 +21,13 @@ class Account(BaseModel):
 
     delivered: dict[str, str] = {}
     """For each address, the run up to which nothing is owed."""
-    deleted_runs: list[Headline] = []
+    deleted_runs: list[RunNews] = []
     """News that someone was still owed when the retention deleted its run."""
 
-    def keep_owed(self, deleted: list[Headline]) -> None:
+    def keep_owed(self, deleted: list[RunNews]) -> None:
         """Add the news of runs about to be deleted, and forget what everyone has had."""
         everyone_had = min(self.delivered.values(), default=NEVER)
-        by_run = {headline.run: headline for headline in [*self.deleted_runs, *deleted]}
+        by_run = {told.run: told for told in [*self.deleted_runs, *deleted]}
         owed = [old for run, old in sorted(by_run.items()) if run > everyone_had and (old.news or old.first_run)]
         self.deleted_runs = owed[-MOST_MISSED:]
 

@@ -8,13 +8,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reportgen.commands.exits import Exit, worst
-from reportgen.commands.options import load_job, located
-from reportgen.commands.terminal import say
+from reportgen.cli.options import load_job
+from reportgen.cli.terminal import Exit, say
 from reportgen.config.loading import Job, is_config
 from reportgen.config.schema import json_schema
 from reportgen.config.yaml_text import dump_settings, inline
 from reportgen.errors import InputError
+from reportgen.progress import Progress
 
 if TYPE_CHECKING:
     from reportgen.models.experiment import Experiment
@@ -28,7 +28,7 @@ def init(options: Namespace) -> Exit:
     path = options.file or Path(f"{job.name}.yaml")
     if path.exists():
         raise InputError(f"{path} exists, and was left as it is. Remove it, or choose another name with --out.")
-    with located(job):
+    with job.locating_errors():
         text = _starter_config(job, _prepared(job), path.absolute().parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -40,7 +40,7 @@ def init(options: Namespace) -> Exit:
 
 
 def validate(options: Namespace) -> Exit:
-    return worst([_validate(source, options) for source in options.sources])
+    return max(_validate(source, options) for source in options.sources)
 
 
 def schema(options: Namespace) -> Exit:
@@ -61,7 +61,7 @@ def usage(options: Namespace) -> Exit:
 def _validate(source: Path, options: Namespace) -> Exit:
     try:
         job = load_job(source, options)
-        with located(job):
+        with job.locating_errors():
             experiment = _checked(job)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -75,19 +75,15 @@ def _validate(source: Path, options: Namespace) -> Exit:
 
 
 def _checked(job: Job) -> "Experiment":
-    from reportgen.delivery.mail import check_ready
+    from reportgen.delivery.mail.sending import check_ready
     from reportgen.delivery.store import Store
-    from reportgen.models.suite import members
-    from reportgen.report.page import check_branding
-    from reportgen.report.pdf import require_pango
+    from reportgen.report.pdf import require_pdf_support
 
     config = job.config
     if "pdf" in config.output.formats:
-        require_pango()
-    check_branding(config.report)
+        require_pdf_support()
     Store(job.directory).check_writable()
     experiment = _prepared(job)
-    members(config.suite, experiment.task)
     if config.email:
         try:
             check_ready(config.email)
@@ -97,11 +93,9 @@ def _checked(job: Job) -> "Experiment":
 
 
 def _prepared(job: Job) -> "Experiment":
-    from reportgen.pipeline import prepare
-    from reportgen.workers import single_threaded
+    from reportgen.runner import prepare
 
-    with single_threaded():
-        return prepare(job.config)
+    return prepare(job, Progress())
 
 
 def _starter_config(job: Job, experiment: "Experiment", folder: Path) -> str:

@@ -5,7 +5,7 @@ import ssl
 from dataclasses import dataclass
 
 from reportgen.config.email import SmtpConfig
-from reportgen.delivery.credentials import without_password
+from reportgen.delivery.mail.credentials import without_password
 
 TOO_LARGE = 552
 

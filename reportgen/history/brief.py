@@ -20,10 +20,11 @@ class Step(BaseModel):
     next_step: str
 
 
-class Headline(BaseModel):
+class RunNews(BaseModel):
     """What is still worth telling about a run once there is a later one."""
 
-    run: str
+    run: str = ""
+    """The name of its folder, once it is stored."""
     created: datetime
     verdict: Literal["pass", "review", "fail", "incomplete"]
     verdict_label: str
@@ -31,7 +32,7 @@ class Headline(BaseModel):
     news: list[str]
 
 
-class Brief(Headline):
+class Brief(RunNews):
     title: str
     dataset: str
     verdict_sentence: str

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.delivery.files import write_atomically
-from reportgen.delivery.message import MAILER
+from reportgen.delivery.mail.message import MAILER
 
 PREVIEW = "report.eml"
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from reportgen.config.email import SmtpConfig
-from reportgen.delivery import credentials, failures
-from reportgen.delivery.failures import Failure
+from reportgen.delivery.mail import credentials, failures
+from reportgen.delivery.mail.failures import Failure
 
 Outcomes = dict[str, Failure | None]
 """For each address, why it was not reached; None once the server has taken the message for it."""

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from reportgen.commands.exits import Exit
-from reportgen.errors import InputError
-from reportgen.faults import Fault
+from reportgen.cli.terminal import Exit, Terminated, diagnose
+
+# The imports and WeasyPrint make millions of lasting objects, which frequent collections would scan in vain.
+RARE_COLLECTIONS = (200_000, 20, 20)
 
 EPILOG = """examples:
   reportgen run customers.csv --target churned
@@ -32,22 +33,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     # Work is shared out among processes, so the numerical libraries need not start threads of their own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The imports and WeasyPrint make millions of lasting objects, which frequent collections would scan in vain.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(*RARE_COLLECTIONS)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         module, function = options.handler.split(".")
-        return getattr(import_module(f"reportgen.commands.{module}"), function)(options)
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return Exit.BAD_INPUT
+        return getattr(import_module(f"reportgen.cli.{module}"), function)(options)
     except KeyboardInterrupt:
         print("Stopped. Earlier reports are as they were.", file=sys.stderr)
         return Exit.INTERRUPTED
     except Exception as error:
-        print(f"error: a fault in reportgen: {Fault.of('command', error).error}", file=sys.stderr)
-        return Exit.FAULT
+        code, problem = diagnose(error)
+        print(f"error: {problem}", file=sys.stderr)
+        return code
+
+
+def _terminate(*_: object) -> None:
+    # `timeout` sends the signal twice, and the second must not cut off the notice to the operator.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise Terminated
 
 
 def _parser() -> ArgumentParser:

@@ -1,12 +1,9 @@
 """Command-line flags as config overrides."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from reportgen.config.loading import Job, Settings, from_file, merged, parse_assignments
-from reportgen.errors import InputError
 
 
 def load_job(source: Path, options: Namespace, directory: Path | None = None) -> Job:
@@ -23,12 +20,3 @@ def load_job(source: Path, options: Namespace, directory: Path | None = None) ->
         if given is not None:
             overrides = merged(overrides, settings)
     return from_file(source, overrides)
-
-
-@contextmanager
-def located(job: Job) -> Iterator[None]:
-    """Give an error about a config key the file and line of that key."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(job.origin.describe(error)) from None

@@ -1,0 +1,100 @@
+"""Several audits in one command, one to a worker, with an index page. One that fails does not stop the others."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from reportgen.cli.publisher import Publisher
+from reportgen.cli.terminal import say
+from reportgen.delivery.store import Store, write_atomically
+from reportgen.errors import InputError
+from reportgen.progress import Progress
+from reportgen.report.files import Rendered
+from reportgen.report.index import index_page
+from reportgen.report.pdf import load_weasyprint
+from reportgen.runner import run_in_worker
+from reportgen.workers import Inline, local_pool, open_workers
+
+
+def run_batch(publishers: list[Publisher], options: Namespace) -> None:
+    loaded: list[Publisher] = []
+    for publisher, name in zip(publishers, _distinct([one.name for one in publishers]), strict=True):
+        publisher.name = name
+        if publisher.load(options.out and options.out / name):
+            if any(publisher.job.directory == other.job.directory for other in loaded):
+                publisher.job = replace(publisher.job, name=name)  # which names the default directory
+            loaded.append(publisher)
+    if loaded:
+        _run_all(loaded, options.quiet)
+
+    parents = {publisher.job.directory.resolve().parent for publisher in loaded}
+    directory = (options.out or (parents.pop() if len(parents) == 1 else Path("reports"))).resolve()
+    with Store(directory).locked():
+        write_atomically(directory / "index.html", index_page([one.status for one in publishers], directory))
+    say(directory / "index.html")
+
+
+def _run_all(publishers: list[Publisher], quiet: bool) -> None:
+    """The first config's `compute` section serves the whole batch."""
+    first = publishers[0].job
+    _import_for_workers()
+    with ExitStack() as stack:
+        try:
+            with first.locating_errors():
+                workers = stack.enter_context(open_workers(first.config.compute))
+        except InputError as error:
+            for publisher in publishers:
+                publisher.fail(error)
+            return
+        waits = [_begin(publisher, workers) for publisher in publishers]
+        for number, (publisher, wait) in enumerate(zip(publishers, waits, strict=True), 1):
+            stage = Progress(publisher.name, quiet).stage(f"audit {number} of {len(publishers)}")
+            publisher.finish(stage(wait))
+
+
+def _import_for_workers() -> None:
+    """An audit imports these when it needs them. Imported before the fork, they are paid for once."""
+    import_module("skopt")
+    import_module("reportgen.report.figures.canvas")
+    with suppress(InputError):
+        load_weasyprint()
+
+
+def _begin(publisher: Publisher, workers: Executor) -> Callable[[], Rendered]:
+    """Start an audit, and return the wait for its report."""
+
+    def submit(to: Executor) -> Future[Rendered]:
+        return to.submit(run_in_worker, publisher.job, publisher.begin())
+
+    def in_its_turn() -> Rendered:
+        return submit(Inline()).result()
+
+    if isinstance(workers, Inline):
+        return in_its_turn  # so that each report is delivered before the next audit starts
+    try:
+        future = submit(workers)
+    except (InputError, BrokenExecutor):
+        return in_its_turn  # which meets the same input error, and tells it
+
+    def wait() -> Rendered:
+        try:
+            return future.result()
+        except BrokenExecutor:  # some audit killed its worker, which must not cost the others their reports
+            with local_pool(1) as spare:
+                return submit(spare).result()
+
+    return wait
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Configs of one name in different folders get a folder each."""
+    taken: dict[str, str] = {}
+    for name in names:
+        options = (name, *(f"{name}-{number}" for number in range(2, len(names) + 2)))
+        free = next(option for option in options if option.casefold() not in taken)
+        taken[free.casefold()] = free
+    return list(taken.values())

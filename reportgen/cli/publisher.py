@@ -1,0 +1,107 @@
+"""What `run` does on this machine around an audit: the history, the files, the email and the terminal."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.cli.email import announce, email_of
+from reportgen.cli.options import load_job
+from reportgen.cli.terminal import Exit, diagnose, say
+from reportgen.config.loading import Job, email_alone, name_of, parse_assignments
+from reportgen.delivery.mail import sending
+from reportgen.delivery.store import Store
+from reportgen.errors import InputError
+from reportgen.history.brief import Brief
+from reportgen.history.runs import History
+
+if TYPE_CHECKING:
+    from reportgen.report.files import Rendered
+
+FAILING = {"never": set(), "critical": {"critical"}, "warning": {"warning", "critical"}}
+
+
+@dataclass
+class RunStatus:
+    """How one audit ended, for the exit code and the index page."""
+
+    name: str
+    code: Exit
+    brief: Brief | None = None
+    paths: tuple[Path, ...] = ()
+    problem: str | None = None
+
+
+class Publisher:
+    """Sees one config or data file through the command. `status` is None until its audit has ended."""
+
+    job: Job
+
+    def __init__(self, source: Path, options: Namespace) -> None:
+        self.source, self.options = source, options
+        self.name = self.title = name_of(source)
+        self.in_batch = len(options.sources) > 1
+        self.status: RunStatus | None = None
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.job.directory)
+
+    def load(self, directory: Path | None = None) -> bool:
+        """Whether the config is sound."""
+        try:
+            self.job = load_job(self.source, self.options, directory)
+        except InputError as error:
+            self.fail(error)
+            return False
+        self.title = self.job.config.title or self.name
+        return True
+
+    def begin(self) -> History:
+        """Check what would stop the delivery now, rather than after the fitting."""
+        # In a batch, --send is for the configs that have somebody to send to.
+        if self.options.send and (self.job.config.email or not self.in_batch):
+            sending.check_ready(email_of(self.job))
+        self.store.check_writable()
+        return self.store.history()
+
+    def finish(self, produce: Callable[[], "Rendered"]) -> None:
+        config, options = self.job.config, self.options
+        try:
+            with self.job.locating_errors():
+                rendered = produce()
+                published = self.store.publish(rendered.files, rendered.record, config.output.keep_runs)
+        except Exception as error:
+            self.fail(error)
+            return
+
+        for warning in rendered.warnings + published.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+        say(f"{self.name}: {rendered.verdict.upper()}. {rendered.brief.verdict_sentence}", *published.paths)
+        code = Exit.FINDING if rendered.severities & FAILING[config.fail_on] else Exit.OK
+        if rendered.verdict == "incomplete":
+            code = Exit.FAULT
+            self.tell_operator(" ".join(rendered.warnings))
+        if config.email:
+            delivery = sending.mail_run(config.email, self.store, published.run, options.send)
+            code = max(code, announce(delivery, options.quiet and options.send))
+        self.status = RunStatus(self.name, code, rendered.brief, tuple(published.paths))
+
+    def fail(self, error: Exception) -> None:
+        code, problem = diagnose(error)
+        print(f"error: {self.name}: {problem}" if self.in_batch else f"error: {problem}", file=sys.stderr)
+        self.tell_operator(problem)
+        self.status = RunStatus(self.name, code, problem=problem)
+
+    def tell_operator(self, problem: str) -> None:
+        """A nightly run has nobody at the terminal. Its operator hears even of a config that cannot be loaded."""
+        if not self.options.send:
+            return
+        with suppress(InputError):  # a --set that cannot be read might have named other recipients
+            email = email_alone(self.source, parse_assignments(self.options.set))
+            if email and (delivery := sending.notify_operator(email, self.title, problem)):
+                announce(delivery, self.options.quiet)

@@ -1,0 +1,61 @@
+"""The one path from a job to its report. The commands, batches, Dask workers and Python all take it."""
+
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from reportgen import pipeline
+from reportgen.analyses.model.estimator import OwnModel
+from reportgen.config.loading import Job
+from reportgen.history.runs import History
+from reportgen.models.experiment import Experiment
+from reportgen.models.suite import members
+from reportgen.progress import Progress
+from reportgen.report.content import Content
+from reportgen.report.files import Rendered, render
+from reportgen.report.page import check_branding
+from reportgen.report.pdf import Printer, open_printer
+from reportgen.workers import Inline, fixed_settings
+
+
+@fixed_settings()
+def prepare(job: Job, progress: Progress, frame: pd.DataFrame | None = None) -> Experiment:
+    """Read and split the data, and raise InputError for every mistake that shows without fitting."""
+    check_branding(job.config.report)
+    with progress.stage("reading the data"):
+        experiment = pipeline.prepare(job.config, frame)
+    members(job.config.suite, experiment.task)
+    return experiment
+
+
+@fixed_settings()
+def audit(
+    job: Job, workers: Executor, progress: Progress, frame: pd.DataFrame | None = None, estimator: Any = None
+) -> pipeline.Audit:
+    """Measure and check all that does not depend on earlier runs."""
+    experiment = prepare(job, progress, frame)
+    own = None if estimator is None else OwnModel.of(experiment, estimator, frame)
+    if own:
+        job = replace(job, command=f"{job.command}  # in Python, with estimator={type(estimator).__name__}(...)")
+    return pipeline.run_audit(job, experiment, workers, progress, own)
+
+
+@fixed_settings()
+def conclude(result: pipeline.Audit, history: History) -> Content:
+    """Compare with the earlier runs, and reach the verdict."""
+    return pipeline.conclude(result, history)
+
+
+def run(job: Job, history: History, workers: Executor, printer: Printer, progress: Progress) -> Rendered:
+    """All the steps, up to the bytes of the report's files."""
+    printer.check()
+    content = conclude(audit(job, workers, progress), history)
+    return render(content, job.config.output.formats, workers, printer, progress)
+
+
+def run_in_worker(job: Job, history: History) -> Rendered:
+    """`run` as one task of a batch, which has a single worker to itself."""
+    with open_printer(job.config.output.formats) as printer:
+        return run(job, history, Inline(), printer, Progress())
