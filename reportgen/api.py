@@ -15,9 +15,10 @@ from reportgen import pipeline, runner
 from reportgen.config import loading
 from reportgen.config.data import DataConfig
 from reportgen.config.schema import Config
+from reportgen.delivery.folders import default_directory
 from reportgen.delivery.store import Store
 from reportgen.errors import InputError, suggestion
-from reportgen.history.runs import History
+from reportgen.history.runs import History, report_names
 from reportgen.progress import Progress
 from reportgen.report.document import document
 from reportgen.report.files import Rendered, render
@@ -73,8 +74,8 @@ class Report:
         formats = formats or list(job.config.output.formats)
         if unknown := set(formats) - {"html", "pdf", "json"}:
             raise InputError(f"Unknown format {min(unknown)!r}. Choose from: html, pdf, json.")
-        store = Store(job.directory if directory is None else Path(directory))
-        store.check_writable()
+        store = Store(default_directory(job) if directory is None else Path(directory))
+        store.check_writable(report_names(formats))
         self._history = store.history()
         vars(self).pop("_document", None)
         rendered = self._render(formats)

@@ -10,6 +10,7 @@ from reportgen import pipeline
 from reportgen.analyses.model.estimator import OwnModel
 from reportgen.config.loading import Job
 from reportgen.history.runs import History
+from reportgen.history.series import placed_in_series
 from reportgen.models.experiment import Experiment
 from reportgen.models.suite import members
 from reportgen.progress import Progress
@@ -44,8 +45,9 @@ def audit(
 
 @fixed_settings()
 def conclude(result: pipeline.Audit, history: History) -> Content:
-    """Compare with the earlier runs, and reach the verdict."""
-    return pipeline.conclude(result, history)
+    """Compare with the earlier runs of the same source, and reach the verdict."""
+    snapshot = placed_in_series(result.snapshot, result.job, history)
+    return pipeline.conclude(replace(result, snapshot=snapshot), history)
 
 
 def run(job: Job, history: History, workers: Executor, printer: Printer, progress: Progress) -> Rendered:

@@ -4,13 +4,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from reportgen.cli.publisher import Publisher
 from reportgen.cli.terminal import say
-from reportgen.delivery.store import Store, write_atomically
+from reportgen.delivery.store import Store
 from reportgen.errors import InputError
 from reportgen.progress import Progress
 from reportgen.report.files import Rendered
@@ -19,23 +18,27 @@ from reportgen.report.pdf import load_weasyprint
 from reportgen.runner import run_in_worker
 from reportgen.workers import Inline, local_pool, open_workers
 
+INDEX = "index.html"
+
 
 def run_batch(publishers: list[Publisher], options: Namespace) -> None:
     loaded: list[Publisher] = []
-    for publisher, name in zip(publishers, _distinct([one.name for one in publishers]), strict=True):
-        publisher.name = name
-        if publisher.load(options.out and options.out / name):
-            if any(publisher.job.directory == other.job.directory for other in loaded):
-                publisher.job = replace(publisher.job, name=name)  # which names the default directory
+    for publisher in publishers:
+        if publisher.load(taken=[other.job.directory for other in loaded]):
             loaded.append(publisher)
-    if loaded:
-        _run_all(loaded, options.quiet)
 
     parents = {publisher.job.directory.resolve().parent for publisher in loaded}
-    directory = (options.out or (parents.pop() if len(parents) == 1 else Path("reports"))).resolve()
-    with Store(directory).locked():
-        write_atomically(directory / "index.html", index_page([one.status for one in publishers], directory))
-    say(directory / "index.html")
+    store = Store((options.out or (parents.pop() if len(parents) == 1 else Path("reports"))).resolve())
+    try:
+        store.check_writable([INDEX])
+    except InputError as error:
+        for publisher in loaded:
+            publisher.tell_operator(str(error))
+        raise
+    if loaded:
+        _run_all(loaded, options.quiet)
+    with store.locked():
+        say(store.write(INDEX, index_page([publisher.status for publisher in publishers], store.directory)))
 
 
 def _run_all(publishers: list[Publisher], quiet: bool) -> None:
@@ -88,13 +91,3 @@ def _begin(publisher: Publisher, workers: Executor) -> Callable[[], Rendered]:
                 return submit(spare).result()
 
     return wait
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """Configs of one name in different folders get a folder each."""
-    taken: dict[str, str] = {}
-    for name in names:
-        options = (name, *(f"{name}-{number}" for number in range(2, len(names) + 2)))
-        free = next(option for option in options if option.casefold() not in taken)
-        taken[free.casefold()] = free
-    return list(taken.values())

@@ -6,11 +6,10 @@ from pathlib import Path
 from reportgen.config.loading import Job, Settings, from_file, merged, parse_assignments
 
 
-def load_job(source: Path, options: Namespace, directory: Path | None = None) -> Job:
-    directory = directory or options.out
+def load_job(source: Path, options: Namespace) -> Job:
     flags: list[tuple[object, Settings]] = [
         (options.target, {"data": {"target": options.target}}),
-        (directory, {"output": {"directory": directory and directory.absolute()}}),
+        (options.out, {"output": {"directory": options.out and options.out.absolute()}}),
         (options.format, {"output": {"formats": [name.strip().lower() for name in (options.format or "").split(",")]}}),
         (options.fail_on, {"fail_on": options.fail_on}),
         (options.jobs, {"compute": {"jobs": options.jobs}}),

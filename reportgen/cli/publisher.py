@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +13,13 @@ from reportgen.cli.email import announce, email_of
 from reportgen.cli.options import load_job
 from reportgen.cli.terminal import Exit, diagnose, say
 from reportgen.config.loading import Job, email_alone, name_of, parse_assignments
+from reportgen.delivery.files import writing_to
+from reportgen.delivery.folders import default_directory, own_directory
 from reportgen.delivery.mail import sending
 from reportgen.delivery.store import Store
 from reportgen.errors import InputError
 from reportgen.history.brief import Brief
-from reportgen.history.runs import History
+from reportgen.history.runs import History, report_names
 
 if TYPE_CHECKING:
     from reportgen.report.files import Rendered
@@ -34,6 +36,7 @@ class RunStatus:
     brief: Brief | None = None
     paths: tuple[Path, ...] = ()
     problem: str | None = None
+    run: Path | None = None
 
 
 class Publisher:
@@ -51,14 +54,22 @@ class Publisher:
     def store(self) -> Store:
         return Store(self.job.directory)
 
-    def load(self, directory: Path | None = None) -> bool:
-        """Whether the config is sound."""
+    def load(self, taken: Collection[Path] = ()) -> bool:
+        """Whether the config is sound. `taken` holds the directories of the audits before it in a batch."""
         try:
-            self.job = load_job(self.source, self.options, directory)
+            job = load_job(self.source, self.options)
+            with writing_to(job.directory):
+                if self.in_batch and self.options.out:
+                    directory = own_directory(job, job.directory / job.name, taken)
+                else:
+                    directory = default_directory(job, taken)
         except InputError as error:
             self.fail(error)
             return False
-        self.title = self.job.config.title or self.name
+        self.job = job
+        if directory != job.directory:
+            self.job, self.name = job.writing_to(directory), directory.name
+        self.title = job.config.title or self.name
         return True
 
     def begin(self) -> History:
@@ -66,7 +77,9 @@ class Publisher:
         # In a batch, --send is for the configs that have somebody to send to.
         if self.options.send and (self.job.config.email or not self.in_batch):
             sending.check_ready(email_of(self.job))
-        self.store.check_writable()
+        self.store.check_writable(report_names(self.job.config.output.formats))
+        if self.job.config.email:
+            sending.check_directory(self.store, self.options.send)
         return self.store.history()
 
     def finish(self, produce: Callable[[], "Rendered"]) -> None:
@@ -89,7 +102,7 @@ class Publisher:
         if config.email:
             delivery = sending.mail_run(config.email, self.store, published.run, options.send)
             code = max(code, announce(delivery, options.quiet and options.send))
-        self.status = RunStatus(self.name, code, rendered.brief, tuple(published.paths))
+        self.status = RunStatus(self.name, code, rendered.brief, tuple(published.paths), run=published.run)
 
     def fail(self, error: Exception) -> None:
         code, problem = diagnose(error)

@@ -26,7 +26,7 @@ def init(options: Namespace) -> Exit:
         raise InputError(f"{source} is a config already. Give `init` the data file.")
     job = load_job(source, options)
     path = options.file or Path(f"{job.name}.yaml")
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists, and was left as it is. Remove it, or choose another name with --out.")
     with job.locating_errors():
         text = _starter_config(job, _prepared(job), path.absolute().parent)
@@ -75,14 +75,16 @@ def _validate(source: Path, options: Namespace) -> Exit:
 
 
 def _checked(job: Job) -> "Experiment":
+    from reportgen.delivery.folders import default_directory
     from reportgen.delivery.mail.sending import check_ready
     from reportgen.delivery.store import Store
+    from reportgen.history.runs import report_names
     from reportgen.report.pdf import require_pdf_support
 
     config = job.config
     if "pdf" in config.output.formats:
         require_pdf_support()
-    Store(job.directory).check_writable()
+    Store(default_directory(job)).check_writable(report_names(config.output.formats))
     experiment = _prepared(job)
     if config.email:
         try:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +44,20 @@ class Job:
     config: Config
     command: str
     origin: Origin
+    project: Path
+    """What relative paths start from: the config's folder, or else the working directory."""
+
+    @property
+    def config_file(self) -> Path | None:
+        return self.origin.file and self.project / self.origin.file.name
 
     @property
     def directory(self) -> Path:
-        base = self.origin.file.parent if self.origin.file else Path()
-        return self.config.output.directory or (base / "reports" / self.name).absolute()
+        return self.config.output.directory or self.project / "reports" / self.name
+
+    def writing_to(self, directory: Path) -> "Job":
+        output = self.config.output.model_copy(update={"directory": directory})
+        return replace(self, config=self.config.model_copy(update={"output": output}))
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
@@ -130,12 +139,13 @@ def _job(source: Path | None, settings: Settings, origin: Origin) -> Job:
     settings = {key: value for key, value in merged(settings, origin.overrides).items() if value is not None}
     if isinstance(data := settings.get("data"), dict) and data.get("builtin"):
         settings["data"] = {"target": "target", **data}
+    project = (origin.file.parent if origin.file else Path()).absolute()
     try:
-        config = Config.model_validate(settings, context={"base": origin.file.parent if origin.file else Path()})
+        config = Config.model_validate(settings, context={"base": project})
     except ValidationError as error:
         raise InputError(origin.locate(*explain(error, settings))) from None
     command = repeat.command(source, origin.overrides, config.data.sensitive)
-    return Job(name_of(source) if source else "audit", config, command, origin)
+    return Job(name_of(source) if source else "audit", config, command, origin, project)
 
 
 def _read(path: Path) -> str:

@@ -41,3 +41,10 @@ def write_atomically(path: Path, data: bytes) -> None:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def not_ours(paths: list[str]) -> InputError:
+    return InputError(
+        f"reportgen replaces only files that it wrote and that nobody has edited, and so not {' or '.join(paths)}. "
+        "Move or rename what you want to keep, or choose another directory with --out."
+    )

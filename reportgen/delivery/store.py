@@ -3,22 +3,22 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from reportgen.delivery.files import write_atomically, write_synced, writing_to
+from reportgen.delivery.files import not_ours, write_atomically, write_synced, writing_to
+from reportgen.delivery.ownership import CHECKSUMS, Owner, checksums_with, owner_of
 from reportgen.delivery.retention import retire_old_runs
 from reportgen.errors import InputError
 from reportgen.history.runs import RECORD, REPORTS, History, Record, Runs, encode
 
-__all__ = ["History", "Published", "Store", "write_atomically"]
-
 LOCK = ".reportgen.lock"
 STAGING = ".reportgen.staging"
+REPLACED = ".reportgen.replaced"
 LOCK_WAIT_SECONDS = 900  # the holder may be waiting for a slow mail server
 
 
@@ -37,8 +37,8 @@ class Store:
         self.directory = directory
         self.runs = Runs(directory / "runs")
 
-    def check_writable(self) -> None:
-        """Raise InputError now rather than after the fitting. Makes nothing."""
+    def check_writable(self, names: Iterable[str] = ()) -> None:
+        """Raise InputError now rather than after the fitting, if these files cannot be written. Makes nothing."""
         with writing_to(self.directory):
             for folder in (self.directory, self.runs.folder):
                 nearest = next(path for path in (folder, *folder.parents) if path.is_symlink() or path.exists())
@@ -48,6 +48,7 @@ class Store:
             for name in REPORTS:
                 if (self.directory / name).is_dir():
                     raise IsADirectoryError(f"{name} in it is a folder")
+            self._refuse_users_files(names)
 
     def history(self) -> History:
         """The stored runs. What a record holds is shared between calls: do not change it."""
@@ -58,15 +59,18 @@ class Store:
         if not files.keys() <= set(REPORTS):
             raise ValueError(f"a run's files are among {REPORTS}, not {list(files)}")
         with self.locked(), writing_to(self.directory), self._staging() as staging:
+            self._make_way_for(files)
             # Every byte is written before anything is moved, so a full disk changes nothing.
             (staging / "run").mkdir()
             write_synced(staging / "run" / RECORD, encode(record))
             for name, content in files.items():
                 write_synced(staging / "run" / name, content)
                 write_synced(staging / name, content)  # a copy, not a link: editing it must not edit the history
+            write_synced(staging / CHECKSUMS, checksums_with(files, self.directory))
 
             self.runs.folder.mkdir(exist_ok=True)
             run = (staging / "run").rename(self.runs.folder / self.runs.next_name())
+            (staging / CHECKSUMS).replace(self.directory / CHECKSUMS)
             paths = [(staging / name).replace(self.directory / name) for name in files]
 
             warnings = []
@@ -77,6 +81,21 @@ class Store:
             except (OSError, InputError) as error:
                 warnings.append(f"Old files in {self.directory} were not removed. {error}")
         return Published(run, paths, warnings)
+
+    def write(self, name: str, content: bytes) -> Path:
+        """Write a file that is no part of a run, such as an index page. The caller holds the lock."""
+        with writing_to(self.directory):
+            self._make_way_for([name])
+            write_atomically(self.directory / CHECKSUMS, checksums_with({name: content}, self.directory))
+        write_atomically(self.directory / name, content)
+        return self.directory / name
+
+    def discard(self, name: str) -> None:
+        """Remove such a file, if it is ours."""
+        with writing_to(self.directory):
+            if owner_of(self.directory / name, self.runs) is not Owner.USER:
+                self._make_way_for([name])
+                (self.directory / name).unlink(missing_ok=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -106,6 +125,18 @@ class Store:
             yield staging
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+    def _refuse_users_files(self, names: Iterable[str]) -> None:
+        paths = [self.directory / name for name in names]
+        if theirs := [str(path) for path in paths if owner_of(path, self.runs) is Owner.USER]:
+            raise not_ours(theirs)
+
+    def _make_way_for(self, names: Collection[str]) -> None:
+        """Raise InputError for a file of the user's. Keep a copy of one that may hold an edit."""
+        self._refuse_users_files(names)
+        for path in (self.directory / name for name in names):
+            if owner_of(path, self.runs) is Owner.PROBABLY_REPORTGEN:
+                write_atomically(self.directory / REPLACED / f"{self.runs.next_name()}-{path.name}", path.read_bytes())
 
     def _remove_stale(self, names: list[str]) -> list[str]:
         """Remove the formats that this run did not write, where the history has them. Returns warnings."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -25,6 +26,8 @@ class History:
     """Oldest first, each with the name of its folder under `run`."""
     damaged: list[str]
     """The records that were skipped, as paths from the output directory."""
+    directory: Path = Path()
+    """The output directory."""
 
 
 class Runs:
@@ -53,7 +56,7 @@ class Runs:
                 records.append({**record, "run": name})
             elif (self.folder / name).exists():  # else another process's retention has just removed it
                 damaged.append(f"{self.folder.name}/{name}/{RECORD}")
-        return History(records, damaged)
+        return History(records, damaged, self.folder.parent)
 
     def hold_copy_of(self, path: Path) -> bool:
         """Whether some run has a file of the same name and content."""
@@ -96,3 +99,7 @@ def _started(name: str) -> datetime | None:
         return datetime.fromisoformat(name) if _RUN_NAME.fullmatch(name) else None
     except ValueError:
         return None
+
+
+def report_names(formats: Iterable[str]) -> list[str]:
+    return [f"report.{kind}" for kind in formats]

@@ -17,6 +17,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import cell_hashes
 from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
 from reportgen.data.table import Column
+from reportgen.history.identity import SourceIdentity
 
 MAX_SUMMARIES = 300
 _SHARES = np.linspace(0.05, 0.95, 10)
@@ -58,6 +59,7 @@ class Headline(BaseModel):
 
 
 class Snapshot(Headline):
+    source: SourceIdentity | None = None
     kinds: dict[str, str]
     split_basis: str
     """Names all that decides a row's side."""
@@ -73,7 +75,7 @@ class Snapshot(Headline):
 
 
 def series_of(dataset: Dataset, config: Config) -> str:
-    """Runs are compared within one series. Dated exports of a table share theirs."""
+    """The start of a series' name. `series.placed_in_series` adds what tells sources of one name apart."""
     name = _DATE_IN_NAME.sub("*", config.data.path.name if config.data.path else dataset.source.name)
     kind = "regression" if dataset.target.task == "regression" else "classes"
     return " | ".join([name + (f" [{config.data.sheet}]" if config.data.sheet else ""), dataset.target.name, kind])

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from reportgen.delivery.store import Store, write_atomically
+from reportgen.delivery.files import write_atomically
+from reportgen.delivery.store import Store
 from reportgen.errors import InputError
 from tests.delivery.runs import contents, files, marks, publish, record
 

@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from reportgen.delivery import store as store_module
-from reportgen.delivery.store import LOCK, Store, write_atomically
+from reportgen.delivery.files import write_atomically
+from reportgen.delivery.ownership import CHECKSUMS
+from reportgen.delivery.store import LOCK, Store
 from reportgen.errors import InputError
 from tests.delivery.runs import contents, files, marks, publish
 
@@ -52,7 +54,7 @@ def test_a_kill_at_any_step_loses_nothing(store, tmp_path):
 
         publish(copy, "d")
         assert latest(copy) == files("d")
-        assert {path.name for path in copy.directory.iterdir()} <= {LOCK, "runs", *files("d")}
+        assert {path.name for path in copy.directory.iterdir()} <= {LOCK, CHECKSUMS, "runs", *files("d")}
     # Kills fell before the run was stored, after it, and after the retention.
     assert histories == {"ab", "abc", "bc"}
 
@@ -67,7 +69,7 @@ def fill_disk_at(monkeypatch, step):
     monkeypatch.setattr(os, "fsync", sync)
 
 
-@pytest.mark.parametrize("step", range(1, 8))  # the record, and two copies of three reports
+@pytest.mark.parametrize("step", range(1, 9))  # the record, two copies of three reports, and the checksums
 def test_a_full_disk_changes_nothing(store, monkeypatch, step):
     publish(store, "a")
     before = contents(store.directory)

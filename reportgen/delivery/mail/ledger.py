@@ -35,16 +35,16 @@ class Account(BaseModel):
 class Ledger(BaseModel):
     """Read and written only under the store's lock."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1]
     series: dict[str, Account] = {}
 
     @staticmethod
     def read(directory: Path) -> "Ledger | None":
-        """None if the file is damaged or from a later version."""
+        """None if the file is damaged, not ours, or from a later version."""
         try:
             return Ledger.model_validate(json.loads((directory / LEDGER).read_bytes()))
         except FileNotFoundError:
-            return Ledger()
+            return Ledger(format_version=1)
         except (OSError, ValueError, RecursionError):
             return None
 

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.email import EmailConfig
-from reportgen.delivery.files import writing_to
+from reportgen.delivery.files import not_ours, writing_to
 from reportgen.delivery.mail import audience, credentials, message, transport
 from reportgen.delivery.mail.failures import Failure
 from reportgen.delivery.mail.ledger import LEDGER, Account, Ledger
-from reportgen.delivery.mail.preview import remove_preview, write_preview
 from reportgen.delivery.store import Store
 from reportgen.errors import InputError, suggestion
 from reportgen.history.brief import Brief, briefs_of
+
+PREVIEW = "report.eml"
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,19 @@ def check_ready(config: EmailConfig) -> None:
     credentials.tls_context(config.smtp)
 
 
+def check_directory(store: Store, send: bool) -> None:
+    """Raise InputError if a file of the user's stands where the preview or the ledger would go."""
+    if not send:
+        store.check_writable([PREVIEW])
+    elif Ledger.read(store.directory) is None and not store.runs.names():  # after a run, it may be ours and damaged
+        raise not_ours([str(store.directory / LEDGER)])
+
+
 def mail_run(config: EmailConfig, store: Store, run: Path, send: bool) -> Delivery:
     """Mail a run that was just published to those who are due it, or without `send` write a preview."""
     try:
         with store.locked():
-            remove_preview(store.directory)
+            store.discard(PREVIEW)  # an earlier run's would be taken for this run's
             mailing = _Mailing(config, store, run.name, config.when)
             return mailing.send() if send else mailing.preview()
     except InputError as error:
@@ -87,7 +96,7 @@ class _Mailing:
         self.brief = briefs[-1]
         ledger = Ledger.read(store.directory)
         self.ledger_damaged = ledger is None
-        self.ledger = ledger or Ledger()
+        self.ledger = ledger or Ledger(format_version=1)
         self.account = self.ledger.series.setdefault(series, Account())
         audience.enrol(self.account, config.to, config.when, store.runs.names(), run)
         self.groups = audience.groups_due(self.account, config.to, when, [*briefs], run)
@@ -96,7 +105,7 @@ class _Mailing:
     def preview(self) -> Delivery:
         if not self.groups:
             return Delivery(True, f"No email would be sent: {self._why_not()}.")
-        path = write_preview(self.store.directory, self._message(self.groups[0]))
+        path = self.store.write(PREVIEW, self._message(self.groups[0]))
         return Delivery(True, f"No email was sent without --send. A preview is in {path}.")
 
     def send(self) -> Delivery:
