@@ -36,6 +36,15 @@ CASES = {
     "paid": ("paid", distinct(rng.lognormal(9, 1, 50)), "number"),
     "years": ("n", np.arange(1950, 2020), "number"),
     "decimals": ("id_score", rng.random(ROWS), "number"),
+    "known noun and id": ("jobid", distinct(rng.lognormal(12, 1, ROWS)), "identifier"),
+    "any word and id": ("flurbid", rng.choice(10**6, ROWS, replace=False), "identifier"),
+    "letters and id": ("videoid", WORDS, "identifier"),
+    "word that ends in id": ("totalpaid", distinct(rng.lognormal(11, 0.3, ROWS)), "number"),
+    "row number that repeats": ("n", np.r_[np.arange(ROWS), rng.choice(ROWS, 30)], "identifier"),
+    "account number that repeats": ("n", rng.integers(10**8, 10**9, ROWS)[np.r_[:ROWS, :20]], "identifier"),
+    "named key that repeats": ("order_no", rng.choice(10**6, ROWS)[np.r_[:ROWS, :80]], "identifier"),
+    "codes that repeat": ("n", [f"R{row % 370}" for row in range(ROWS)], "identifier"),
+    "count named like a key": ("views_num", rng.integers(0, 900, ROWS), "number"),
 }
 
 

@@ -12,33 +12,24 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.table import Kind
+from reportgen.data.types import vocabulary
 from reportgen.sources.cells import Cells
 
-_FEWEST_ROWS = 8
-_KEY_WORDS = {"id", "uid", "uuid", "guid", "pid", "key", "pk", "identifier", "rowid", "idx", "ssn", "sku"}
-_KEY_ENDINGS = {"no", "nr", "num", "number", "code", "ref", "reference", "serial"}
-_KEY_NAMES = {"index", "row", "record", "obs", "case", "unnamed"}
-_ENDS_IN_ID = re.compile(
-    r".{3,}(?<!pa)(?<!val)(?<!ac)(?<!lip)(?<!qu)(?<!flu)(?<!sol)(?<!hum)(?<![bgo])(?<!gr)(?<!br)id"
-)
-_MEASURE_WORDS = {
-    *(
-        "price",
-        "cost",
-        "income",
-        "salary",
-        "wage",
-        "revenue",
-        "sales",
-        "amount",
-        "balance",
-        "value",
-        "budget",
-        "profit",
-    ),
-    *("population", "pop", "gdp", "count", "total", "size", "area", "weight", "height", "volume", "distance", "score"),
-    *("age", "year", "date", "time", "timestamp", "duration"),
-}
+_FEWEST_ROWS, _FEWEST_VALUES, _FEWEST_CODES = 8, 3, 30
+"""To judge by the values alone, to judge at all, and to judge by the digits."""
+_MOSTLY_DISTINCT, _NEARLY_DISTINCT = 0.75, 0.9
+"""Distinct values for each row. Records get entered twice, so a key may repeat: more so, the surer its other signs."""
+_CATEGORY_SHARE = 0.2
+"""Text with fewer distinct values for each row is a category, whatever else is true of it."""
+_GAP_SPAN, _TELLING_TIES, _TIES_SHORTFALL = 5, 10, 4
+"""Density is judged over this many gaps. Where chance would give ten ties, a key has a quarter of the rest at most."""
+_CODE_DIGITS = 8
+_ROUND_SHARE = 0.3
+"""If more of the numbers are whole hundreds, they are amounts."""
+_UNEVENNESS = 0.12
+"""The largest gap from a uniform distribution. A bell curve is further off, and a long tail much further."""
+_SENTENCE_WORDS = 6
+YEARS = (1800, 2100)
 
 
 class DistinctRows:
@@ -59,7 +50,7 @@ class DistinctRows:
         values, filled = values[: self.count], filled[: self.count]
         distinct, cells = np.sort(pd.unique(values[filled])), int(np.count_nonzero(filled))
         # With very few columns or values, rows repeat by chance and not because they were copied.
-        if len(self.features) >= 3 and cells > len(distinct) >= max(cells / 5, 2 * _FEWEST_ROWS):
+        if len(self.features) >= 3 and cells > len(distinct) >= max(_CATEGORY_SHARE * cells, 2 * _FEWEST_ROWS):
             cells = int(np.count_nonzero(filled & self._first_copies))
         return distinct, cells
 
@@ -68,33 +59,33 @@ def is_numeric_key(name: str, values: np.ndarray, rows: DistinctRows) -> bool:
     if (values[:100] % 1 > 0).any() or (values < 0).any() or (np.floor(values) < values).any():
         return False
     distinct, cells = rows.distinct_and_filled(values, ~np.isnan(values))
-    count, ties = len(distinct), cells - len(distinct)
-    if count < 3 or ties > 0.05 * cells:
+    if len(distinct) < max(_FEWEST_VALUES, _MOSTLY_DISTINCT * cells):
         return False
-    if _named_like_key(name):
+    nearly_distinct = len(distinct) >= _NEARLY_DISTINCT * cells
+    if vocabulary.names_a_key(name) or (nearly_distinct and vocabulary.ends_like_a_key(name)):
         return True
-    is_year = distinct[0] >= 1800 and distinct[-1] <= 2100
+    is_year = distinct[0] >= YEARS[0] and distinct[-1] <= YEARS[1]
     is_sparse = np.isnan(values[: rows.count]).mean() > 0.5  # a key names nearly every row
-    if count < _FEWEST_ROWS or is_year or is_sparse or _MEASURE_WORDS & set(_words(name)):
+    if len(distinct) < _FEWEST_ROWS or is_year or is_sparse or vocabulary.mentions_quantity(name):
         return False
-    if not ties and distinct[-1] - distinct[0] == count - 1:
+    if _is_numbering(distinct, ties=cells - len(distinct)):
         return True
-    # Measurements packed this closely would often coincide, as birthdays do in a class. Keys never do.
-    expected_ties = np.sum(2 / (distinct[5:] - distinct[:-5]))
-    if expected_ties >= 8 and ties <= expected_ties / 50:
+    if vocabulary.ends_in_id(name) and _is_evenly_spread(distinct):
         return True
-    return not ties and count >= 30 and _has_digits_of_codes(distinct)
+    return nearly_distinct and len(distinct) >= _FEWEST_CODES and _has_digits_of_codes(distinct)
 
 
 def kind_of_text(name: str, cells: Cells, rows: DistinctRows) -> Kind:
     is_filled = cells.values >= 0
-    if len(cells.distinct) < 0.2 * np.count_nonzero(is_filled[: rows.count]):
+    if len(cells.distinct) < _CATEGORY_SHARE * np.count_nonzero(is_filled[: rows.count]):
         return "category"  # most columns end here, without a pass over their rows
     codes, filled = rows.distinct_and_filled(cells.values, is_filled)
     share = len(codes) / max(filled, 1)
-    if share < 0.2 or len(codes) < 3:
+    if share < _CATEGORY_SHARE or len(codes) < _FEWEST_VALUES:
         return "category"
-    if share >= 0.9 and _named_like_key(name):
+    if share >= _MOSTLY_DISTINCT and (vocabulary.names_a_key(name) or vocabulary.ends_in_id(name)):
+        return "identifier"
+    if share >= _NEARLY_DISTINCT and vocabulary.ends_like_a_key(name):
         return "identifier"
     if len(codes) < _FEWEST_ROWS:
         return "category"
@@ -102,31 +93,34 @@ def kind_of_text(name: str, cells: Cells, rows: DistinctRows) -> Kind:
     sample = cells.distinct[codes[:: len(codes) // 1000 + 1]]
     words = np.mean([len(text.split()) for text in sample])
     if words < 1.5 and np.mean([bool(re.search(r"[\d@]", text)) for text in sample]) >= 0.8:
-        return "identifier" if share >= 0.95 else "category"
-    return "text" if share >= 0.9 or (words >= 6 and len(codes) >= 30) else "category"
+        return "identifier" if share >= _NEARLY_DISTINCT else "category"
+    is_prose = words >= _SENTENCE_WORDS and len(codes) >= _FEWEST_CODES
+    return "text" if share >= _NEARLY_DISTINCT or is_prose else "category"
+
+
+def _is_numbering(distinct: np.ndarray, ties: int) -> bool:
+    """Measurements packed this closely would often coincide, as birthdays do in a class. Keys seldom do."""
+    if not ties and distinct[-1] - distinct[0] == len(distinct) - 1:
+        return True
+    by_chance = np.sum(_GAP_SPAN / 2 / (distinct[_GAP_SPAN:] - distinct[:-_GAP_SPAN]))
+    return bool(ties <= (by_chance - _TELLING_TIES) / _TIES_SHORTFALL)
+
+
+def _is_evenly_spread(distinct: np.ndarray) -> bool:
+    """Keys fill their range evenly, where amounts thin out towards one end or both."""
+    place = (distinct - distinct[0]) / (distinct[-1] - distinct[0])
+    is_even = np.abs(place - np.linspace(0, 1, len(place))).max() <= _UNEVENNESS
+    return bool(is_even and np.mean(distinct % 100 == 0) <= _ROUND_SHARE)
 
 
 def _has_digits_of_codes(distinct: np.ndarray) -> bool:
     """Whether the numbers are long and of one length, or of many lengths and yet start alike."""
-    if distinct[0] < 1000 or np.mean(distinct % 100 == 0) > 0.3:
+    if distinct[0] < 1000 or np.mean(distinct % 100 == 0) > _ROUND_SHARE:
         return False
     lengths = np.floor(np.log10(distinct)) + 1
     if lengths[0] == lengths[-1]:
-        return bool(lengths[0] >= 8)
+        return bool(lengths[0] >= _CODE_DIGITS)
     # Amounts that span several powers of ten start with any digit, and most often with 1 (Benford's law).
     starts = np.sort(np.bincount((distinct // 10 ** (lengths - 1)).astype(int)))
     low, high = np.quantile(distinct, [0.1, 0.9])
     return bool(high >= 30 * low and starts[-2:].sum() >= 0.9 * len(distinct))
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-
-
-def _named_like_key(name: str) -> bool:
-    words = _words(name)
-    if not words:
-        return name in ("#", "№")
-    if _KEY_WORDS & {words[0], words[-1]} and not _MEASURE_WORDS & {words[-1]}:
-        return True
-    return words[-1] in _KEY_ENDINGS or " ".join(words) in _KEY_NAMES or bool(_ENDS_IN_ID.fullmatch(words[-1]))
