@@ -2,14 +2,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST ?= .venv-lowest
 
-.PHONY: example test lint pango browser
+.PHONY: example test test-lowest lint pango browser
 
 example: pango $(VENV)/.installed
 	$(BIN)/reportgen run sample_configs/breast_cancer.yaml
 
 test: pango browser $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadgroup
+
+# A quick part of the tests, with each dependency at the lowest version that pyproject.toml declares.
+test-lowest: pango $(LOWEST)/.installed
+	$(LOWEST)/bin/python -m pytest -n auto tests/commands/test_run.py tests/commands/test_python.py \
+		tests/commands/test_email.py tests/commands/test_machine.py tests/config/test_loading.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -31,3 +37,10 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+$(LOWEST)/.installed: pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(PYTHON) scripts/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt --editable '.[parquet]' \
+		aiosmtpd hypothesis pypdf pytest pytest-xdist trustme
+	@touch $@

@@ -13,13 +13,12 @@ from functools import cache
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
+from reportgen.cluster import open_cluster
 from reportgen.config.schema import ComputeConfig
-from reportgen.errors import InputError
 
 Result = TypeVar("Result")
 
 MAX_AUTO_JOBS = 8
-CONNECT_SECONDS = 5
 
 
 class Inline(Executor):
@@ -55,7 +54,7 @@ def fixed_settings() -> Iterator[None]:
 def open_workers(compute: ComputeConfig) -> Iterator[Executor]:
     jobs = job_count(compute)
     if compute.dask_scheduler:
-        with _cluster(compute.dask_scheduler) as executor:
+        with open_cluster(compute.dask_scheduler) as executor:
             yield executor
     elif jobs == 1:
         yield Inline()
@@ -130,29 +129,3 @@ def _serve_parent_only() -> None:
         os._exit(1)
 
     threading.Thread(target=exit_with_parent, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    key = "compute.dask_scheduler"
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A Dask cluster needs the `dask` extra: pip install '.[dask]' in the checkout.", key) from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answered at {address} within {CONNECT_SECONDS} seconds. "
-            f"Check the address (such as tcp://host:8786), or remove `{key}` to work locally.",
-            key,
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            client.run(exec, "import reportgen")
-        except TimeoutError:
-            raise InputError(f"The Dask scheduler at {address} has no workers. Start one.", key) from None
-        except ImportError:
-            raise InputError(f"A worker of {address} lacks reportgen. Install it on every worker.", key) from None
-        yield client.get_executor(pure=False)

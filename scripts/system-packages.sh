@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what pip cannot, unless it is there already.
-#   pango        for PDFs
+#   pango        Pango and a font, for PDFs
 #   browser      Chromium, Poppler and fonts, for the tests of the HTML and the PDF
 #   venv PYTHON  Python's venv module, which Debian ships apart
 set -eu

@@ -5,7 +5,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "reportgen"
 FLOW = (
-    *("errors", "codes", "resources", "faults", "progress", "config", "workers"),
+    *("errors", "codes", "resources", "faults", "progress", "config", "cluster", "workers"),
     *("sources", "data", "history", "models", "analyses", "checks", "report", "delivery"),
     *("pipeline", "runner", "api", "cli", "__main__", "__init__"),
 )

@@ -12,11 +12,13 @@ _LABEL = r"[A-Za-z0-9](?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
 _ADDRESS = re.compile(rf"{_WORD}(?:\.{_WORD})*@{_LABEL}(?:\.{_LABEL})*")
 _NAME_AND_ADDRESS = re.compile(r"([^<>@]*)<([^<>]*)>")
 _HOST = re.compile(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*", re.ASCII)
+_ADDRESS_LITERAL = re.compile(r"\[(?:IPv6:)?[0-9A-Fa-f:.]+\]")
+MAX_ADDRESS_LENGTH = 254  # RFC 5321
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def _address(text: str) -> str:
-    if len(text) > 254 or not _ADDRESS.fullmatch(text):
+    if len(text) > MAX_ADDRESS_LENGTH or not _ADDRESS.fullmatch(text):
         raise ValueError(f"{text!r} is not one plain ASCII address such as risk@example.org; give several as a list")
     return text
 
@@ -47,9 +49,15 @@ def _host(text: str) -> str:
     return text
 
 
+def _local_name(text: str) -> str:
+    if not (_HOST.fullmatch(text) or _ADDRESS_LITERAL.fullmatch(text)):
+        raise ValueError(f"{text!r} is not a host name such as audits.example.org")
+    return text
+
+
 def _variable(text: str) -> str:
     if not _VARIABLE.fullmatch(text):
-        raise ValueError("give the name of an environment variable, such as SMTP_PASSWORD, not the password itself")
+        raise ValueError("give the name of an environment variable, such as SMTP_PASSWORD, not the secret itself")
     return text
 
 
@@ -68,10 +76,18 @@ class SmtpConfig(Section):
     password_env: Annotated[str, AfterValidator(_variable)] | None = Field(
         default=None, description="The name of the environment variable that holds the password."
     )
+    token_env: Annotated[str, AfterValidator(_variable)] | None = Field(
+        default=None, description="The name of the environment variable that holds an OAuth access token."
+    )
+    local_name: Annotated[str, AfterValidator(_local_name)] | None = Field(
+        default=None, description="The name to greet the server with; by default that of this host."
+    )
     ca_file: RelativePath | None = Field(
         default=None, description="A PEM file of authorities to trust, not the system's."
     )
-    timeout: float = Field(default=30, gt=0, le=600, description="Seconds to wait for the server at each step.")
+    timeout: float = Field(
+        default=30, gt=0, le=600, description="Seconds to wait for the server at each step but the last."
+    )
     retries: int = Field(default=3, ge=0, le=8, description="Further attempts after a temporary failure.")
     retry_wait: float = Field(
         default=2, ge=0, le=600, description="Seconds before the first retry; doubled for each next one."
@@ -80,20 +96,23 @@ class SmtpConfig(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _no_password(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "password" in given:
-            raise ValueError(
-                "a password does not belong in the config: put it in an environment variable, "
-                "and name that in `password_env`"
-            )
+    def _no_secret(cls, given: Any) -> Any:
+        for secret in ("password", "token"):
+            if isinstance(given, dict) and secret in given:
+                raise ValueError(
+                    f"a {secret} does not belong in the config: put it in an environment variable, "
+                    f"and name that in `{secret}_env`"
+                )
         return given
 
     @model_validator(mode="after")
     def _safe_login(self) -> Self:
-        if bool(self.username) != bool(self.password_env):
-            raise ValueError("give both `username` and `password_env`, or neither for a relay")
+        if self.password_env and self.token_env:
+            raise ValueError("give either `password_env` or `token_env`, not both")
+        if bool(self.username) != bool(self.password_env or self.token_env):
+            raise ValueError("give both `username` and `password_env` (or `token_env`), or neither for a relay")
         if self.username and self.security == "none":
-            raise ValueError("a password is never sent unencrypted: set `security` to starttls or tls")
+            raise ValueError("a password or token is never sent unencrypted: set `security` to starttls or tls")
         return self
 
     @property

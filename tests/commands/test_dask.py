@@ -8,6 +8,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
+from reportgen import pipeline
 from tests.commands.outputs import numbers
 from tests.tables import table
 
@@ -72,10 +73,28 @@ def test_a_worker_killed_midway_loses_nothing(cli, config, client):
 
 @pytest.mark.parametrize("configs", [1, 2])
 def test_an_unreachable_scheduler_is_a_clear_error(cli, config, monkeypatch, configs):
-    monkeypatch.setattr("reportgen.workers.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("reportgen.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         ran = cli("run", *[config()] * configs, "--quiet", *on(address))
     assert (ran.code, len(ran.err.splitlines())) == (2, configs)
     assert f"No Dask scheduler answered at {address}" in ran.err
+
+
+@pytest.mark.parametrize(("lost", "told"), [("workers", "has had no workers for"), ("scheduler", "The Dask scheduler")])
+def test_a_cluster_that_is_lost_midway_is_an_error_and_no_hang(cli, config, monkeypatch, lost, told):
+    monkeypatch.setattr("reportgen.cluster.NO_WORKERS_SECONDS", 1)
+    prepare = pipeline.prepare
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster:
+
+        def prepare_and_lose(*arguments):
+            cluster.scale(0) if lost == "workers" else cluster.close()
+            while cluster.scheduler.workers:
+                sleep(0.02)
+            return prepare(*arguments)
+
+        monkeypatch.setattr(pipeline, "prepare", prepare_and_lose)
+        ran = cli("run", config(), "--quiet", *on(cluster.scheduler_address))
+    assert ran.code == 2
+    assert told in ran.err

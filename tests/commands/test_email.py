@@ -1,6 +1,9 @@
 """Mail from the command line, through a real server."""
 
 import os
+import signal
+import subprocess
+import sys
 from contextlib import redirect_stdout
 from io import BytesIO
 from pathlib import Path
@@ -82,3 +85,18 @@ def test_a_missing_password_is_told_before_the_data_is_read(cli, mailed, server,
     assert ran.code == 2
     assert variable in ran.err
     assert "reading" not in ran.err
+
+
+@pytest.mark.parametrize("configs", [1, 2])
+def test_the_operator_hears_of_a_run_that_a_scheduler_ends(mailed, server, configs):
+    endless = {"calls": 500, "epochs": 100_000, "space": {"learning_rate": [1e-6, 1e-5]}}
+    paths = [mailed(f"audit{number}.yaml", tuning=endless) for number in range(configs)]
+    command = [sys.executable, "-m", "reportgen", "run", *paths, "--send", "--jobs", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        next(line for line in process.stderr if "fitting" in line or "audit 1 of" in line)
+        process.terminate()
+        os.killpg(process.pid, signal.SIGTERM)  # as `timeout` and systemd do, to the workers too
+        process.communicate(timeout=60)
+    assert process.returncode == 130
+    told = [mail.message["Subject"] for mail in server.inbox(OPERATOR) if "SIGTERM" in mail.text]
+    assert told == [f"[Audit error] {path.stem}" for path in paths]

@@ -13,6 +13,7 @@ import email
 import email.policy
 import ssl
 import threading
+from base64 import b64decode, b64encode
 from collections import defaultdict
 from dataclasses import dataclass
 from email.message import EmailMessage
@@ -37,6 +38,7 @@ class Received:
     content: bytes
     encrypted: bool
     logged_in: bool
+    greeted_as: str
 
     @property
     def message(self) -> EmailMessage:
@@ -62,14 +64,18 @@ class SmtpServer:
     A step is "MAIL", a recipient's address, "DATA" (the end of a message) or "QUIT".
     """
 
-    def __init__(self, folder, security="starttls", login=False, size_limit=30_000_000, certified_name=HOST):
+    def __init__(
+        self, folder, security="starttls", login=False, size_limit=30_000_000, certified_name=HOST, authority=None
+    ):
         self.security, self.login, self.size_limit = security, login, size_limit
         self.received: list[Received] = []
         self.script: dict[str, list[str]] = defaultdict(list)
-        self.connections = 0
+        self.connections = self.logins = 0
+        self.token = None
+        self.seconds_to_accept = 0
         self.environment = {PASSWORD_ENV: PASSWORD} if login else {}
 
-        authority = trustme.CA()
+        authority = authority or trustme.CA()
         self.ca_file = folder / "ca.pem"
         authority.cert_pem.write_to_path(self.ca_file)
         self._tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
@@ -122,10 +128,20 @@ class SmtpServer:
         )
 
     def _authenticate(self, server, session, envelope, mechanism, given):
+        self.logins += 1
         if (given.login.decode(), given.password.decode()) == (USERNAME, PASSWORD):
             return AuthResult(success=True)
         # As tactless as a server can be, so that tests can show that the password is not passed on.
         return AuthResult(success=False, handled=False, message=f"535 Bad password {given.password.decode()}")
+
+    async def auth_XOAUTH2(self, server, arguments):
+        """As Gmail does it: an error comes as a second prompt, which must be answered."""
+        self.logins += 1
+        given = b64decode(arguments[1]) if arguments[1:] else await server.challenge_auth("")
+        if given == f"user={USERNAME}\x01auth=Bearer {self.token}\x01\x01".encode():
+            return AuthResult(success=True)
+        await server.challenge_auth('{"status": "401"}')
+        return AuthResult(success=False, handled=False, message=f"535 Bad token {b64encode(given).decode()}")
 
     def _reply(self, step, server):
         reply = self.script[step].pop(0) if self.script[step] else "250 OK"
@@ -148,7 +164,10 @@ class SmtpServer:
     async def handle_DATA(self, server, session, envelope):
         encrypted = server.transport.get_extra_info("ssl_object") is not None
         if self.script["DATA"][:1] in ([], [HANG_UP]):
-            self.received.append(Received(envelope.rcpt_tos, envelope.content, encrypted, bool(session.authenticated)))
+            self.received.append(
+                Received(envelope.rcpt_tos, envelope.content, encrypted, bool(session.authenticated), session.host_name)
+            )
+        await asyncio.sleep(self.seconds_to_accept)
         return self._reply("DATA", server)
 
     async def handle_QUIT(self, server, session, envelope):

@@ -1,9 +1,13 @@
 """What happens on the wire, against a real server."""
 
 import socket
+import ssl
+import subprocess
 
 import pytest
+import trustme
 
+from reportgen.delivery.mail import credentials
 from reportgen.delivery.mail.sending import check_ready, mail_run, notify_operator, send_test
 from reportgen.errors import InputError
 from tests.delivery.runs import contents, publish
@@ -53,7 +57,7 @@ def test_a_wrong_password_is_not_retried_or_shown(smtp_server, send, store, monk
     assert not delivery.ok
     assert "refused the login" in delivery.message
     assert "not-the-one" not in delivery.message + str(contents(store.directory))
-    assert server.connections == 1
+    assert (server.connections, server.logins) == (1, 1)
 
 
 @pytest.mark.parametrize("password", ["", "pässwort"])
@@ -147,3 +151,69 @@ def test_a_silent_or_absent_server_is_given_up_on(smtp_server, listens, cause):
         delivery = send_test(smtp_server().config({"port": mute.getsockname()[1], "timeout": 0.2, "retries": 1}))
     assert not delivery.ok
     assert cause in delivery.message
+
+
+@pytest.mark.parametrize("token", ["made-up", "made-up" * 90], ids=["short", "long"])
+def test_a_token_logs_in_and_a_wrong_one_is_tried_once_and_not_shown(smtp_server, send, monkeypatch, token):
+    server = smtp_server(login=True)
+    config = server.config({"password_env": None, "token_env": "TEST_TOKEN"})
+    monkeypatch.setenv("TEST_TOKEN", f"{token}\n")
+    refused = send(config)
+    assert (refused.ok, server.logins) == (False, 1)
+    assert "refused the login of audits (535 Bad token ***)" in refused.message
+    server.token = token
+    assert send(config).ok
+    assert server.received[0].logged_in
+
+
+def test_a_server_that_has_ended_passwords_is_quoted_with_the_remedy(smtp_server, send):
+    server = smtp_server(login=True)
+    server.script["MAIL"] = ["550 5.7.30 Basic authentication is not supported for Client Submission"]
+    assert "`token_env`" in send(server.config()).message
+
+
+@pytest.mark.parametrize(
+    ("smtp", "looked_up", "greeting"),
+    [
+        ({}, "localhost", "box"),
+        ({}, "box.example.org", "box.example.org"),
+        ({"local_name": "a.example"}, "", "a.example"),
+    ],
+)
+def test_the_greeting_names_this_host(smtp_server, send, monkeypatch, smtp, looked_up, greeting):
+    monkeypatch.setattr("socket.gethostname", lambda: "box")
+    monkeypatch.setattr("socket.getfqdn", lambda: looked_up)
+    server = smtp_server()
+    send(server.config(smtp))
+    assert server.received[0].greeted_as == greeting
+
+
+def test_the_final_reply_may_take_longer_than_the_timeout(smtp_server, send):
+    server = smtp_server(security="none")
+    server.seconds_to_accept = 1.5
+    assert send(server.config({"timeout": 1})).ok
+
+
+@pytest.mark.parametrize("step", ["MAIL", "DATA"])
+def test_a_552_is_quoted_and_not_taken_for_size(smtp_server, send, step):
+    server = smtp_server()
+    server.script[step] = ["552 5.7.0 This content is blocked"]
+    message = send(server.config()).message
+    assert "552 5.7.0 This content is blocked" in message
+    assert "large" not in message
+
+
+def test_an_authority_that_strict_checking_rejects_is_not_called_unknown(smtp_server, send, tmp_path, monkeypatch):
+    def as_python_3_13(smtp):
+        context = ssl.create_default_context(cafile=smtp.ca_file)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    plain = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=plain -keyout key.pem -out ca.pem"
+    subprocess.run(plain.split(), cwd=tmp_path, check=True, capture_output=True)
+    authority = trustme.CA.from_pem(*((tmp_path / name).read_bytes() for name in ("ca.pem", "key.pem")))
+    monkeypatch.setattr(credentials, "tls_context", as_python_3_13)
+    message = send(smtp_server(authority=authority).config()).message
+    assert "key usage" in message
+    assert "issued again" in message
+    assert "ca_file" not in message

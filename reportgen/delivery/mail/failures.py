@@ -1,13 +1,22 @@
 """Why a message did not arrive, and whether to try again."""
 
+import re
 import smtplib
 import ssl
 from dataclasses import dataclass
 
 from reportgen.config.email import SmtpConfig
-from reportgen.delivery.mail.credentials import without_password
+from reportgen.delivery.mail.credentials import without_secret
 
-TOO_LARGE = 552
+TEMPORARY_REPLIES = range(400, 500)
+MAX_QUOTE_LENGTH = 300
+PASSWORDS_DISABLED = re.compile(r"5\.7\.(30|139)\b.*basic auth", re.IGNORECASE)
+"""How Microsoft 365 says so."""
+
+# OpenSSL's reasons for refusing a certificate.
+UNKNOWN_AUTHORITY = (2, 18, 19, 20, 21)
+WRONG_NAME = (62, 64)
+STRICT_RULES = range(80, 95)
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,9 @@ UNCONFIRMED = Failure(
 def of_reply(smtp: SmtpConfig, what: str, code: int, reply: bytes | str) -> Failure:
     """A 4xx reply asks us to come back later. Any other is final."""
     text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
-    return Failure(f"{what} ({code} {_for_terminal(smtp, text)})", temporary=400 <= code < 500)
+    quote = _for_terminal(smtp, text)
+    advice = "; it takes no passwords, so log in with `token_env`" if PASSWORDS_DISABLED.search(quote) else ""
+    return Failure(f"{what} ({code} {quote}){advice}", temporary=code in TEMPORARY_REPLIES)
 
 
 def of_size(size: int, limit: str) -> str:
@@ -37,10 +48,8 @@ def of_error(smtp: SmtpConfig, error: OSError) -> Failure:
     server = f"{smtp.host}:{smtp.port_in_use}"
     match error:
         case ssl.SSLCertVerificationError():
-            return Failure(
-                f"the certificate of {server} is not trusted ({error.verify_message}); "
-                "check `host`, or name its authority in `ca_file`"
-            )
+            advice = _certificate_advice(error.verify_code)
+            return Failure(f"the certificate of {server} was refused ({error.verify_message}){advice}")
         case ssl.SSLError() if not isinstance(error, ssl.SSLEOFError):
             return Failure(f"TLS with {server} failed ({error.reason}); check that `security` suits the port")
         case smtplib.SMTPAuthenticationError():
@@ -53,6 +62,17 @@ def of_error(smtp: SmtpConfig, error: OSError) -> Failure:
             return Failure(f"the connection to {server} failed ({_for_terminal(smtp, error)})", temporary=True)
 
 
+def _certificate_advice(reason: int) -> str:
+    if reason in STRICT_RULES:
+        return (
+            "; Python 3.13 and later hold each certificate, the authority's too, to RFC 5280, so have the one at fault "
+            "issued again (an authority needs critical basicConstraints, and keyUsage with keyCertSign)"
+        )
+    if reason in UNKNOWN_AUTHORITY:
+        return "; name its authority in `ca_file`"
+    return "; check `host`" if reason in WRONG_NAME else ""
+
+
 def _for_terminal(smtp: SmtpConfig, said: object) -> str:
-    text = "".join(letter if letter.isprintable() else " " for letter in without_password(str(said), smtp))
-    return " ".join(text.split()).rstrip(".")[:300]
+    text = "".join(letter if letter.isprintable() else " " for letter in without_secret(str(said), smtp))
+    return " ".join(text.split()).rstrip(".")[:MAX_QUOTE_LENGTH]

@@ -28,8 +28,8 @@ class Delivery:
 
 
 def check_ready(config: EmailConfig) -> None:
-    """Raise InputError if the password or the CA file is unusable. Opens no connection."""
-    credentials.password(config.smtp)
+    """Raise InputError if the password, the token or the CA file is unusable. Opens no connection."""
+    credentials.secret_of(config.smtp)
     credentials.tls_context(config.smtp)
 
 

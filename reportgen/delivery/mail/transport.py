@@ -2,6 +2,7 @@
 
 import re
 import smtplib
+import socket
 import ssl
 import time
 from collections.abc import Iterator
@@ -10,6 +11,10 @@ from contextlib import closing, contextmanager, suppress
 from reportgen.config.email import SmtpConfig
 from reportgen.delivery.mail import credentials, failures
 from reportgen.delivery.mail.failures import Failure
+
+OK, WILL_FORWARD, START_INPUT, CLOSING = 250, 251, 354, 421
+FINAL_REPLY_SECONDS = 600
+"""RFC 5321 gives a server ten minutes to scan and accept a message."""
 
 Outcomes = dict[str, Failure | None]
 """For each address, why it was not reached; None once the server has taken the message for it."""
@@ -43,9 +48,9 @@ def _attempt(smtp: SmtpConfig, context: ssl.SSLContext, sender: str, recipients:
             if not outcome:
                 for address in recipients:
                     code, reply = server.rcpt(address)
-                    if code == 421:  # about the server, not this address: nobody gets the message
+                    if code == CLOSING:  # about the server, not this address: nobody gets the message
                         raise smtplib.SMTPResponseException(code, reply)
-                    if code not in (250, 251):
+                    if code not in (OK, WILL_FORWARD):
                         refused[address] = failures.of_reply(smtp, "the server refused the address", code, reply)
                 if len(refused) < len(recipients):
                     outcome = _hand_over(smtp, server, message)
@@ -56,40 +61,52 @@ def _attempt(smtp: SmtpConfig, context: ssl.SSLContext, sender: str, recipients:
 
 @contextmanager
 def _session(smtp: SmtpConfig, context: ssl.SSLContext) -> Iterator[smtplib.SMTP]:
+    name = smtp.local_name or _host_name()
     server = (
-        smtplib.SMTP_SSL(smtp.host, smtp.port_in_use, timeout=smtp.timeout, context=context)
+        smtplib.SMTP_SSL(smtp.host, smtp.port_in_use, name, timeout=smtp.timeout, context=context)
         if smtp.security == "tls"
-        else smtplib.SMTP(smtp.host, smtp.port_in_use, timeout=smtp.timeout)
+        else smtplib.SMTP(smtp.host, smtp.port_in_use, name, timeout=smtp.timeout)
     )
     with closing(server):
         if smtp.security == "starttls":
             server.starttls(context=context)
         server.ehlo_or_helo_if_needed()
         if smtp.username:
-            server.login(smtp.username, credentials.password(smtp))
+            credentials.log_in(server, smtp)
         yield server
         with suppress(OSError):  # a poor goodbye does not undo a delivery
             server.quit()
 
 
+def _host_name() -> str:
+    """Relays may refuse [127.0.0.1], which smtplib falls back on, and `localhost`, which a lookup may answer."""
+    name, full_name = socket.gethostname(), socket.getfqdn()
+    return full_name if full_name.lower().startswith(f"{name.lower()}.") else name
+
+
 def _announce(smtp: SmtpConfig, server: smtplib.SMTP, sender: str, size: int) -> Failure | None:
     code, reply = server.mail(sender, [f"SIZE={size}"] if server.has_extn("size") else [])
-    return None if code == 250 else _refusal(smtp, f"mail from {sender}", size, code, reply)
+    if code == OK:
+        return None
+    limit = server.esmtp_features.get("size", "")
+    too_large = limit.isdecimal() and 0 < int(limit) < size
+    cause = failures.of_size(size, "the server") if too_large else f"the server refused mail from {sender}"
+    return failures.of_reply(smtp, cause, code, reply)
 
 
 def _hand_over(smtp: SmtpConfig, server: smtplib.SMTP, message: bytes) -> Failure | None:
     code, reply = server.docmd("DATA")
-    if code != 354:
-        return _refusal(smtp, "the message", len(message), code, reply)
-    # A dot alone on a line ends the message, so SMTP doubles the dot that starts any other.
-    server.send(re.sub(rb"(?m)^\.", b"..", message) + b".\r\n")
-    try:
-        code, reply = server.getreply()
-    except OSError:
-        return failures.UNCONFIRMED
-    return None if code == 250 else _refusal(smtp, "the message", len(message), code, reply)
-
-
-def _refusal(smtp: SmtpConfig, what: str, size: int, code: int, reply: bytes) -> Failure:
-    cause = failures.of_size(size, "the server") if code == failures.TOO_LARGE else f"the server refused {what}"
-    return failures.of_reply(smtp, cause, code, reply)
+    if code == START_INPUT:
+        connection = server.sock
+        assert connection is not None
+        connection.settimeout(FINAL_REPLY_SECONDS)
+        # A dot alone on a line ends the message, so SMTP doubles the dot that starts any other.
+        server.send(re.sub(rb"(?m)^\.", b"..", message) + b".\r\n")
+        try:
+            code, reply = server.getreply()
+        except OSError:
+            return failures.UNCONFIRMED
+        connection.settimeout(smtp.timeout)
+        if code == OK:
+            return None
+    return failures.of_reply(smtp, "the server refused the message", code, reply)
