@@ -32,6 +32,7 @@ class DataConfig(Section):
     time: Name | None = Field(default=None, description="The column that says when each row happened.")
     drop: Names = Field(default=[], description="Columns to leave out.")
     sensitive: Names = Field(default=[], description="Columns whose values appear in no output.")
+    public: Names = Field(default=[], description="Columns that only look personal, whose values may be shown.")
     types: dict[Name, Literal["number", "category", "date", "text", "identifier"]] = Field(
         default={}, description="Overrides of the inferred column types."
     )

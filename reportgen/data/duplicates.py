@@ -11,7 +11,12 @@ from reportgen.data.table import Column
 CLUMP_SHARE, CLUMP_ROWS = 0.01, 20
 SMALL_SETS_EXCESS, CLUMP_EXCESS = 3, 10
 """Copies are this many times as common as chance would make them; the estimate of chance is rough."""
+STANDARD_ERRORS = 4
+"""How far beyond that the count of small sets must lie."""
 NEARLY_CONSTANT = 0.8
+"""The chance that two rows agree in a column, above which a difference in it is too rare to learn from."""
+_LARGEST_SHARE = 0.9
+"""Keeps the odds of a column's commonest value finite."""
 _COLUMNS_TRIED, _LIFT_ROWS = 24, 20_000
 
 
@@ -37,8 +42,10 @@ def find_duplicates(features: Sequence[Column], rows: int) -> Duplicates:
         return Duplicates(identity, size > 1, in_clump)
     expected = _duplicates_by_chance(features, identity, size, in_clump)
     # Small sets of duplicates are judged together, since one pair alone is never evidence; a clump is judged by itself.
-    pairs, chance_pairs = (size - 1)[~in_clump].sum() / 2, expected[~in_clump].sum() / 2
-    small_sets_copied = pairs > SMALL_SETS_EXCESS * chance_pairs + 4 * np.sqrt(chance_pairs)
+    # Each row counts once, however many duplicates it has or might have, or a few crowded patterns would decide.
+    pairs = np.count_nonzero(size[~in_clump] > 1) / 2
+    chance_pairs = -np.expm1(-expected[~in_clump]).sum() / 2
+    small_sets_copied = pairs > SMALL_SETS_EXCESS * chance_pairs + STANDARD_ERRORS * np.sqrt(chance_pairs)
     copied = np.where(in_clump, size > CLUMP_EXCESS * (expected + 1), (size > 1) & small_sets_copied)
     return Duplicates(identity, copied, in_clump)
 
@@ -66,7 +73,7 @@ def _duplicates_by_chance(
     small, clumps, neighbours = independent, independent, np.zeros(rows)
     for index, column_odds in zip(varied, odds, strict=True):
         near_duplicates = _group_sizes(identity - cell_hashes(features[index])) - size
-        share = np.minimum(_group_sizes(features[index].values) / rows, 0.9)
+        share = np.minimum(_group_sizes(features[index].values) / rows, _LARGEST_SHARE)
         clumps = np.maximum(clumps, lift * near_duplicates * share / (1 - share))
         neighbours += near_duplicates
         # A row next to a clump has many near duplicates, which says nothing of its own chance of a duplicate.

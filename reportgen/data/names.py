@@ -14,6 +14,7 @@ def check_names(config: DataConfig, names: Collection[str], has_header: bool) ->
         "time": [config.time],
         "drop": config.drop,
         "sensitive": config.sensitive,
+        "public": config.public,
         "unify": config.unify,
         "types": config.types,
         "missing": config.missing if isinstance(config.missing, dict) else [],

@@ -1,27 +1,51 @@
 """Which of the data's values a report may show. Reports get emailed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from reportgen.data.dataset import Dataset
+from reportgen.data.hashing import occurrence
+from reportgen.data.personal import Recognition, maps_onto, recognise
+from reportgen.data.rounding import MIN_ROWS_TO_NAME
 from reportgen.data.table import Column
 
-MIN_ROWS_TO_NAME = 10
 MAX_LEVELS_TO_NAME = 50
 MIN_ROWS_FOR_QUANTILES = 50
 """The quantiles of fewer values would all but list them."""
+ROWS_COMPARED = 20_000
+"""Enough to see whether one column maps onto another."""
 
 
 @dataclass(frozen=True)
 class Privacy:
     hidden: frozenset[str]
+    personal: dict[str, Recognition] = field(default_factory=dict)
+    """The columns that are hidden because they look personal, though the config does not say so."""
 
     @classmethod
-    def of(cls, dataset: Dataset, sensitive: Iterable[str], suspected_groups: Iterable[str]) -> "Privacy":
-        unnamed = dataset.with_role("id", "group", "identifier", "text", "dropped")
-        return cls(frozenset([*sensitive, *suspected_groups, *(column.name for column in unnamed)]))
+    def of(
+        cls, dataset: Dataset, sensitive: Iterable[str], suspected_groups: Iterable[str], public: Iterable[str] = ()
+    ) -> "Privacy":
+        """`public` overrules what we infer, and never what the config declares."""
+        public = set(public)
+        declared = {*sensitive, *(column.name for column in dataset.with_role("id", "group"))}
+        unnamed = {column.name for column in dataset.with_role("identifier", "text", "dropped")}
+        suspected = set(suspected_groups) - public
+        undecided = [
+            column
+            for name, column in dataset.columns.items()
+            if name not in declared | public and name != dataset.target.name
+        ]
+        personal = {column.name: found for column in undecided if (found := recognise(column))}
+        secret = declared | suspected | set(personal)
+        shown = [column for column in undecided if column.name not in secret and column.name not in unnamed]
+        personal |= _stand_ins(dataset, shown, secret)
+        if dataset.target.personal:
+            personal[dataset.target.name] = dataset.target.personal
+        undeclared = {name: found for name, found in personal.items() if dataset.roles[name] != "dropped"}
+        return cls(frozenset(secret | unnamed | set(personal)), undeclared)
 
     def shows_values(self, column: Column) -> bool:
         return column.name not in self.hidden and column.kind not in ("identifier", "text")
@@ -34,3 +58,18 @@ class Privacy:
         if np.count_nonzero(counts) > MAX_LEVELS_TO_NAME:
             return {}
         return {int(code): str(column.levels[code]) for code in np.flatnonzero(counts >= MIN_ROWS_TO_NAME)}
+
+
+def _stand_ins(dataset: Dataset, shown: list[Column], secret: set[str]) -> dict[str, Recognition]:
+    if not secret:
+        return {}
+    # In a copied row every column repeats, which shows no map.
+    duplicates = dataset.duplicates
+    first = np.arange(min(len(dataset), ROWS_COMPARED))
+    rows = first[~duplicates.copied[first] | (occurrence(duplicates.identity[first]) == 0)]
+    originals = [column.take(rows) for name, column in dataset.columns.items() if name in secret]
+    found = {}
+    for column in (column.take(rows) for column in shown):
+        if original := next((one for one in originals if maps_onto(column, one)), None):
+            found[column.name] = Recognition("stand-in", "mapping", original.name)
+    return found

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.config.data import DataConfig
+from reportgen.data.personal import Recognition, recognise
 from reportgen.data.table import Column
 from reportgen.errors import InputError, nearest, suggestion
 from reportgen.sources.cells import spell_number
@@ -26,6 +27,14 @@ class Target:
     """Positions in `labels`, or the numbers of a regression."""
     labels: tuple[str, ...] = ()
     """Of two classes, the positive one comes second."""
+    personal: Recognition | None = None
+    """Why the classes look personal, if they do. `labels` then holds "class 1", "class 2" and so on."""
+    withheld_labels: tuple[str, ...] = ()
+
+    @property
+    def real_labels(self) -> tuple[str, ...]:
+        """The classes as the user's config and models know them. They are for matching, and never for showing."""
+        return self.withheld_labels or self.labels
 
 
 def read_target(column: Column, config: DataConfig, from_test_file: np.ndarray) -> Target:
@@ -45,9 +54,14 @@ def read_target(column: Column, config: DataConfig, from_test_file: np.ndarray) 
     renamed = [renames.get(label, label) for label in typed]
     labels = tuple(dict.fromkeys(renamed))
     y = np.array([labels.index(label) for label in renamed])[y]
-    _check_labels(column.name, labels, y, from_test_file, config)
+    classes = Column(column.name, "category", y, np.array(labels, object))
+    personal = None if column.name in config.public else recognise(classes)
+    if personal:
+        _check_personal_labels(column.name, y, from_test_file)
+    shown = tuple(f"class {number + 1}" for number in range(len(labels))) if personal else labels
+    _check_labels(column.name, shown, y, from_test_file, config)
     task: TaskName = "binary" if len(labels) == 2 and config.task != "multiclass" else "multiclass"
-    return Target(column.name, task, y, labels)
+    return Target(column.name, task, y, shown, personal, labels if personal else ())
 
 
 def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Target:
@@ -61,13 +75,17 @@ def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Targe
         return target
     if wanted == "auto":
         first_is_positive = target.y[train].mean() > 0.5
-    elif label := find_label(wanted, target.labels):
-        first_is_positive = label == target.labels[0]
+    elif label := find_label(wanted, target.real_labels):
+        first_is_positive = label == target.real_labels[0]
+    elif target.personal:
+        raise InputError(f"'{target.name}' has no such class. Check its spelling.", "data.positive_class")
     else:
         raise InputError(
             f"'{target.name}' has no class '{wanted}'. {suggestion(wanted, target.labels)}", "data.positive_class"
         )
-    return replace(target, y=1 - target.y, labels=target.labels[::-1]) if first_is_positive else target
+    if not first_is_positive:
+        return target
+    return replace(target, y=1 - target.y, labels=target.labels[::-1], withheld_labels=target.withheld_labels[::-1])
 
 
 def find_label(wanted: str, labels: list[str] | tuple[str, ...]) -> str | None:
@@ -120,6 +138,15 @@ def _as_numbers(column: Column) -> Target:
             "data.target",
         )
     return Target(column.name, "regression", column.values)
+
+
+def _check_personal_labels(name: str, y: np.ndarray, from_test_file: np.ndarray) -> None:
+    if np.setdiff1d(y[from_test_file], y[~from_test_file]).size:
+        raise InputError(
+            f"The test file has labels of '{name}' that no training row has. They look personal, so they are not "
+            f"quoted. Map them with `data.labels`, or list '{name}' under `data.public` to see them.",
+            "data.test_path",
+        )
 
 
 def _check_labels(

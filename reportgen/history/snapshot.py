@@ -16,6 +16,7 @@ from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import cell_hashes
 from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
+from reportgen.data.rounding import rounded_quantiles
 from reportgen.data.table import Column
 from reportgen.history.identity import SourceIdentity
 
@@ -115,9 +116,8 @@ def summarise(column: Column, privacy: Privacy) -> ColumnSummary:
     filled = column.values[~column.gaps]
     summary = ColumnSummary(filled=len(filled))
     if column.is_numeric and len(filled) >= MIN_ROWS_FOR_QUANTILES and privacy.shows_values(column):
-        cuts = np.quantile(filled[:: len(filled) // 50_000 + 1], _SHARES, method="nearest")
-        summary.cuts = sorted({float(f"{cut:.5g}") for cut in cuts})
-        summary.median = float(f"{np.median(filled):.5g}")
+        summary.median, *cuts = rounded_quantiles(column, [0.5, *_SHARES])
+        summary.cuts = sorted(set(cuts))
     else:
         summary.levels = list(privacy.named_levels(column).values())
     summary.shares = shares_like(summary, column).round(4).tolist()

@@ -107,4 +107,5 @@ class DataMeasurements:
         # Any whole number may cluster with an entity that it describes, so of numbers only the likeliest is hidden.
         columns = self.dataset.columns
         suspected = [one for one in self.groupings if not columns[one.column].is_numeric] + self.groupings[:1]
-        return Privacy.of(self.dataset, self.config.data.sensitive, [one.column for one in suspected])
+        data = self.config.data
+        return Privacy.of(self.dataset, data.sensitive, [one.column for one in suspected], public=data.public)

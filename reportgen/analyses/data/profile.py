@@ -9,9 +9,17 @@ import pandas as pd
 from reportgen.data.dataset import Dataset, Role
 from reportgen.data.hashing import factorize, mix
 from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
+from reportgen.data.rounding import rounded, rounded_quantiles
 from reportgen.data.table import Column, Kind
 
 _HISTOGRAM_BINS = 30
+_HISTOGRAM_SPAN = (0.002, 0.998)
+"""A few extreme rows would squeeze all the others into one bin."""
+_RANGE = (0.05, 0.5, 0.95)
+_EVEN_CLASSES = 1.5
+"""Classes are even while the largest has at most this many times the rows of the smallest."""
+_LONG_TAIL = 1.7
+"""A tail is long when it reaches this many times as far from the median as the other one."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,7 @@ class ColumnProfile:
     missing: int
     distinct: int
     range: tuple[float, float, float] | None
-    """The 5th percentile, the median and the 95th, if values may be shown. Extremes would be single rows' values."""
+    """The 5th percentile, the median and the 95th, rounded, if values may be shown."""
     commonest: list[tuple[str, float]]
 
 
@@ -52,7 +60,7 @@ class ClassBalance:
     @property
     def even(self) -> bool:
         counts = self.train + self.test
-        return bool(counts.min() >= counts.max() / 1.5)
+        return bool(counts.min() >= counts.max() / _EVEN_CLASSES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +104,10 @@ def class_balance(dataset: Dataset) -> ClassBalance:
 
 def distribution(dataset: Dataset) -> Distribution:
     y = dataset.train.y
-    first, low, median, high, last = np.quantile(y, [0.002, 0.05, 0.5, 0.95, 0.998])
+    column = dataset.columns[dataset.target.name]
+    low, median, high = np.quantile(y, _RANGE)
+    skew = int(high - median > _LONG_TAIL * (median - low)) - int(median - low > _LONG_TAIL * (high - median))
+    first, low, median, high, last = sorted(rounded(column, [low, median, high, *np.quantile(y, _HISTOGRAM_SPAN)]))
     edges = np.histogram_bin_edges([first, last], _HISTOGRAM_BINS)
     if (y % 1 == 0).all() and last - first < 2 * _HISTOGRAM_BINS:
         edges = np.arange(np.floor(first) - 0.5, last + 1.5)
@@ -104,8 +115,7 @@ def distribution(dataset: Dataset) -> Distribution:
         np.histogram(np.clip(rows.y, edges[0], edges[-1]), edges)[0] / len(rows)
         for rows in (dataset.train, dataset.test)
     )
-    skew = int(high - median > 1.7 * (median - low)) - int(median - low > 1.7 * (high - median))
-    return Distribution(edges, train, test, float(low), float(median), float(high), float(y.mean()), skew)
+    return Distribution(edges, train, test, low, median, high, float(y.mean()), skew)
 
 
 def _column(column: Column, role: Role, privacy: Privacy) -> ColumnProfile:
@@ -115,7 +125,7 @@ def _column(column: Column, role: Role, privacy: Privacy) -> ColumnProfile:
         ordered = np.sort(filled)
         distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(filled))
         if privacy.shows_values(column) and len(filled) >= MIN_ROWS_FOR_QUANTILES:
-            low, median, high = (float(ordered[int(share * len(ordered))]) for share in (0.05, 0.5, 0.95))
+            low, median, high = sorted(rounded_quantiles(column, _RANGE))
             span = (low, median, high)
     else:
         counts, names = pd.Series(filled).value_counts(), privacy.named_levels(column)

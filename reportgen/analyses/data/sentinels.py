@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from reportgen.analyses.data.real_zeros import continue_a_trend, mean_none
+from reportgen.analyses.data.real_zeros import continue_a_trend, is_an_amount, mean_none, shared_with_real_zeros
 from reportgen.data.dataset import Dataset
 from reportgen.data.table import Column
 from reportgen.sources.cells import spell_number
@@ -18,6 +19,46 @@ SPIKE = 5
 """A spike holds this many times the rows of the values that it is compared with."""
 NARROW, VERY_NARROW = 0.45, 1 / 3
 """The interquartile range, as a share of the median, of a measurement that keeps well away from zero."""
+BULK = (0.01, 0.99)
+"""The real values' range is read between these quantiles."""
+MIN_OTHER_VALUES, MOST_CODES_AT_AN_END = 3, 3
+SMALLEST_NINES, SMALLEST_NINES_AMID_VALUES = 99, 999
+"""A class 9, or a price of 99, is ordinary."""
+LONE_SPIKE_SHARE = 0.01
+TOGETHER, NO_COINCIDENCE = 0.9, 1e-6
+"""A certain code vouches for doubtful zeros when this share of its rows are theirs too, at this p-value."""
+
+
+class Gap(NamedTuple):
+    """How far a pile must lie from the nearest other value: in usual steps between values, and in ranges."""
+
+    steps: float
+    ranges: float
+
+
+# The less a number looks like a code, the further off it has to be.
+NEGATIVE_GAP, NINES_GAP, SPIKE_GAP, ANY_NUMBER_GAP = Gap(1.5, 0), Gap(2, 0.25), Gap(5, 0.1), Gap(10, 1.5)
+LIKE_ITS_NEIGHBOUR = (1 / 3, 2)
+"""The rows of a real -1, as a multiple of the rows of the zero beside it."""
+
+ZERO_MIN_VALUES, ZERO_MAX_SHARE = 15, 0.6
+ZERO_GAP_STEPS, ZERO_GAP_MEDIANS = 3, 0.04
+"""Values that run right down to zero make it one of them."""
+LONG_TAIL = 1.5
+"""An upper tail is long when it reaches this many times as far from the median as the lower one."""
+
+
+class ZeroLimits(NamedTuple):
+    """For zeros to be a code for certain: their largest share, and the least that the real values keep from zero."""
+
+    share: float
+    low_in_medians: float
+
+
+# The more a column is shaped like an amount, wide and with a long tail, the likelier its zeros are real.
+VERY_NARROW_ZEROS, NARROW_ZEROS = ZeroLimits(0.5, 0), ZeroLimits(0.35, 0)
+WIDE_ZEROS, LONG_TAILED_ZEROS = ZeroLimits(0.1, 1 / 5), ZeroLimits(0.1, 1 / 3)
+
 _NINES = re.compile(r"-?(9+(\.9+)?|9{2,}[78]|8{3,}|7{3,})")
 _CODES_COMPARED = 20
 
@@ -52,7 +93,7 @@ class Pile:
     @classmethod
     def of(cls, value: float, rows: int, rest: np.ndarray, counts: np.ndarray) -> "Pile":
         """`rest` holds the other distinct values, the nearest first."""
-        low, first, median, third, high = np.sort(_quantiles(rest, counts, [0.01, 0.25, 0.5, 0.75, 0.99]))
+        low, first, median, third, high = np.sort(_quantiles(rest, counts, [*BULK, 0.25, 0.5, 0.75]))
         neighbours = rest[:MANY_VALUES]
         return cls(
             code=Sentinel(float(value), int(rows), float(low), float(high)),
@@ -70,6 +111,13 @@ class Pile:
     def gap(self) -> float:
         return abs(self.nearest - self.code.value)
 
+    @property
+    def span(self) -> float:
+        return self.code.high - self.code.low
+
+    def lies_beyond(self, gap: Gap) -> bool:
+        return self.gap > max(gap.steps * self.step, gap.ranges * self.span)
+
 
 def feature_sentinels(dataset: Dataset) -> dict[str, list[Sentinel]]:
     numbers = [column for column in dataset.features if column.kind == "number"]
@@ -78,7 +126,7 @@ def feature_sentinels(dataset: Dataset) -> dict[str, list[Sentinel]]:
     for name, codes in found.items():
         column = dataset.columns[name]
         has_zero = any(code.value == 0 for code in codes)
-        if has_zero and (mean_none(column, dataset.features) or continue_a_trend(column, uncoded)):
+        if has_zero and _zeros_are_real(column, dataset.features, uncoded):
             found[name] = [code for code in codes if code.value]
     certain = [dataset.columns[name].values == code.value for name in found for code in found[name] if code.certain]
     for name, codes in found.items():
@@ -94,7 +142,8 @@ def target_sentinels(dataset: Dataset) -> tuple[list[Sentinel], np.ndarray]:
     if not target.labels:
         codes = [code for code in find_sentinels(y) if code.certain and (code.value or _zero_is_no_outcome(dataset))]
         return codes, np.isin(target.y, [code.value for code in codes])
-    coded = [i for i, label in enumerate(target.labels) if _NINES.fullmatch(label) and abs(float(label)) >= 99]
+    nines = [i for i, label in enumerate(target.labels) if _NINES.fullmatch(label)]
+    coded = [i for i in nines if abs(float(target.labels[i])) >= SMALLEST_NINES]
     others = [label for i, label in enumerate(target.labels) if i not in coded]
     if len(others) < 2 or not all(re.fullmatch(r"-?\d\d?|\D+", label) for label in others):
         coded = []
@@ -107,9 +156,9 @@ def find_sentinels(values: np.ndarray) -> list[Sentinel]:
     fewest = max(MIN_ROWS, MIN_SHARE * counts.sum())
     found: list[Sentinel] = []
     for end in (1, -1):
-        for size in (1, 2, 3):
+        for size in range(1, MOST_CODES_AT_AN_END + 1):
             piles, rest = np.split(np.arange(len(distinct))[::end], [size])
-            if len(rest) < 3 or counts[piles].min() < fewest:
+            if len(rest) < MIN_OTHER_VALUES or counts[piles].min() < fewest:
                 break
             judged = [_judge(Pile.of(distinct[pile], counts[pile], distinct[rest], counts[rest])) for pile in piles]
             if all(judged) and (size == 1 or all(code and code.value for code in judged)):
@@ -125,20 +174,20 @@ def as_written(value: float) -> int | float:
 
 
 def _judge(pile: Pile) -> Sentinel | None:
-    value, many, span = pile.code.value, pile.others >= MANY_VALUES, pile.code.high - pile.code.low
+    value, many = pile.code.value, pile.others >= MANY_VALUES
     if value == 0:
         return _judge_zero(pile)
     if value < 0 <= pile.nearest and value % 1 == 0:  # the one negative value of a column that has no others
-        # Next to a zero, a real -1 would have about as many rows as the zero has.
-        breaks_the_run = pile.nearest == 0 and not 1 / 3 <= pile.code.rows / pile.nearest_rows <= 2
-        apart = pile.gap > 1.5 * pile.step
-        is_code = (apart or pile.is_spike or breaks_the_run) if many else (apart and pile.gap > span)
+        fewest, most = LIKE_ITS_NEIGHBOUR
+        breaks_the_run = pile.nearest == 0 and not fewest <= pile.code.rows / pile.nearest_rows <= most
+        apart = pile.lies_beyond(NEGATIVE_GAP)
+        is_code = (apart or pile.is_spike or breaks_the_run) if many else (apart and pile.gap > pile.span)
     elif _NINES.fullmatch(spell_number(value)):
-        is_code = pile.gap > max(2 * pile.step, span / 4) if many else pile.gap >= span
+        is_code = pile.lies_beyond(NINES_GAP) if many else pile.gap >= pile.span
     else:
-        far = pile.gap > max(1.5 * span, 10 * pile.step)
+        far = pile.lies_beyond(ANY_NUMBER_GAP)
         # A column that was clipped piles up at its end too, but then the other values reach right up to the pile.
-        spike_apart = value < 0 and pile.is_spike and pile.gap > max(span / 10, 5 * pile.step)
+        spike_apart = value < 0 and pile.is_spike and pile.lies_beyond(SPIKE_GAP)
         is_code = many and value % 1 == 0 and (far or spike_apart)
     return pile.code if is_code else None
 
@@ -146,15 +195,23 @@ def _judge(pile: Pile) -> Sentinel | None:
 def _judge_zero(pile: Pile) -> Sentinel | None:
     """Real zeros (no purchase, no garage) are common among amounts, which are wide and have a long upper tail."""
     code, median = pile.code, pile.median
-    if pile.nearest < 0 or pile.others < 15 or pile.gap < max(3 * pile.step, 0.04 * median) or pile.share > 0.6:
+    apart = pile.gap >= max(ZERO_GAP_STEPS * pile.step, ZERO_GAP_MEDIANS * median)
+    if pile.nearest < 0 or pile.others < ZERO_MIN_VALUES or not apart or pile.share > ZERO_MAX_SHARE:
         return None
     if pile.quartile_range < NARROW * median:
-        certain = pile.share <= (0.5 if pile.quartile_range < VERY_NARROW * median else 0.35)
-    elif code.high - median > 1.5 * (median - code.low):
-        certain = pile.share <= 0.1 and code.low >= median / 3
+        limits = VERY_NARROW_ZEROS if pile.quartile_range < VERY_NARROW * median else NARROW_ZEROS
     else:
-        certain = pile.share <= 0.25 and code.low >= median / 5
-    return replace(code, certain=bool(certain))
+        limits = LONG_TAILED_ZEROS if code.high - median > LONG_TAIL * (median - code.low) else WIDE_ZEROS
+    return replace(code, certain=bool(pile.share <= limits.share and code.low >= limits.low_in_medians * median))
+
+
+def _zeros_are_real(column: Column, features: list[Column], uncoded: list[Column]) -> bool:
+    return (
+        is_an_amount(column)
+        or mean_none(column, features)
+        or shared_with_real_zeros(column, uncoded)
+        or continue_a_trend(column, uncoded)
+    )
 
 
 def _lone_spike(distinct: np.ndarray, counts: np.ndarray) -> list[Sentinel]:
@@ -163,12 +220,12 @@ def _lone_spike(distinct: np.ndarray, counts: np.ndarray) -> list[Sentinel]:
         return []
     runner_up, top = np.argsort(np.where(distinct == 0, 0, counts))[-2:]
     value, rows = distinct[top], counts[top]
-    if value % 1 or rows < max(2 * SPIKE, SPIKE * counts[runner_up], 0.01 * counts.sum()):
+    if value % 1 or rows < max(2 * SPIKE, SPIKE * counts[runner_up], LONE_SPIKE_SHARE * counts.sum()):
         return []
-    nines = _NINES.fullmatch(spell_number(value)) and not -99 < value < 999
+    nines = _NINES.fullmatch(spell_number(value)) and not -SMALLEST_NINES < value < SMALLEST_NINES_AMID_VALUES
     if not (nines or distinct[0] < value < 0):
         return []
-    low, high = _quantiles(np.delete(distinct, top), np.delete(counts, top), [0.01, 0.99])
+    low, high = _quantiles(np.delete(distinct, top), np.delete(counts, top), [*BULK])
     return [Sentinel(float(value), int(rows), float(low), float(high))]
 
 
@@ -177,7 +234,8 @@ def _zero_is_no_outcome(dataset: Dataset) -> bool:
     rows, y = dataset.train.index, dataset.train.y
     first, median, third = np.quantile(y[y != 0], [0.25, 0.5, 0.75])
     features = [column.take(rows) for column in dataset.features]
-    return third - first < VERY_NARROW * median and not mean_none(Column(dataset.target.name, "number", y), features)
+    target = Column(dataset.target.name, "number", y)
+    return third - first < VERY_NARROW * median and not (is_an_amount(target) or mean_none(target, features))
 
 
 def _quantiles(distinct: np.ndarray, counts: np.ndarray, shares: list[float]) -> np.ndarray:
@@ -186,4 +244,5 @@ def _quantiles(distinct: np.ndarray, counts: np.ndarray, shares: list[float]) ->
 
 def _falls_within(coded: np.ndarray, zeros: np.ndarray) -> bool:
     shared = int((coded & zeros).sum())
-    return shared >= 0.9 * coded.sum() and special.bdtrc(shared - 1, int(coded.sum()), zeros.mean()) < 1e-6
+    p_value = special.bdtrc(shared - 1, int(coded.sum()), zeros.mean())
+    return bool(shared >= TOGETHER * coded.sum() and p_value < NO_COINCIDENCE)

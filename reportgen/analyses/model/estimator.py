@@ -51,7 +51,7 @@ class OwnModel:
         if np.ptp(fit.y) == 0:
             return [experiment.task.guess(fit, rows).values for rows in others]
         try:
-            labels = _typed(experiment.dataset.target.labels) if experiment.task.classes else None
+            labels = _typed(experiment.dataset.target.real_labels) if experiment.task.classes else None
             model = self._seeded().fit(known, fit.y if labels is None else labels[fit.y])
             return [predicted(model, features, experiment.task, labels) for features in unknown]
         except Exception as error:

@@ -1,0 +1,146 @@
+"""Weighing a column's values and its name. Neither decides alone where the other speaks against it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.data.personal import formats
+from reportgen.data.personal.headers import Header
+from reportgen.data.personal.people import NameEvidence
+from reportgen.data.table import Column
+
+VALUES_READ = 100
+MOST, NEARLY_ALL = 0.5, 0.85
+STREET_SHARE = 0.25
+"""Many addresses have no word for a street, or one that we do not know."""
+MANY_VALUES = 8
+"""A column called `customer` or `user` with fewer values holds kinds of customer, such as new and returning."""
+SHORTEST_NUMBER = 4
+"""In digits, where the name says that it is a number, as `account_no` does."""
+ROUND_SHARE = 0.3
+"""Amounts often end in 00. One number in a hundred does so by chance."""
+
+# The share of values with a sign of a name that it takes. Our lists know only the commoner names of each language.
+KNOWN_WITH_A_HINT, KNOWN_FULL_NAMES, KNOWN_ALONE = 0.1, 0.15, 0.25
+MIN_SIGNS = 4
+"""Victoria and Georgia, in a short list of places, are not enough."""
+
+# Seconds since 1970 in any unit, from 1995 to 2033, or a date and time written as digits.
+_TIMESTAMP = re.compile(r"(1\d|[89])\d{8}(\d{3}){0,3}|(19|20)\d\d[01]\d[0-3]\d([0-2]\d([0-5]\d){0,2})?")
+_NUMBERED = ("phone", "card", "account", "national number")
+
+
+@dataclass(frozen=True)
+class Recognition:
+    holds: str
+    """"name", "user name", "email", "street address", "phone", "card", "account", "national number",
+    "network address", "birth date", "person's number", "long number", or "stand-in" for a hidden column."""
+    by: Literal["values", "name", "mapping"]
+    """By "name", the column's name says so and its values fit."""
+    stands_for: str | None = None
+
+
+def recognise(column: Column) -> Recognition | None:
+    header = Header.of(column.name)
+    if column.kind == "date":
+        return Recognition("birth date", "name") if header.mentions("birth") else None
+    if column.kind == "boolean" or not (texts := _sample(column)):
+        return None
+    if holds := _by_name(header, texts, column):
+        return Recognition(holds, "name")
+    if holds := _by_format(header, texts) or _by_words(header, texts, column) or _by_length(header, texts, column):
+        return Recognition(holds, "values")
+    return None
+
+
+def _sample(column: Column) -> list[str]:
+    """Some distinct values as text. Of numbers, only whole ones of several digits can stand for a person."""
+    filled = column.values[~column.gaps]
+    if column.levels is not None:
+        present = np.flatnonzero(np.bincount(filled))
+        return [text.strip() for text in column.levels[present[:: len(present) // VALUES_READ + 1]]]
+    if not len(filled) or filled.max() < 10 ** (SHORTEST_NUMBER - 1) or (filled[:VALUES_READ] % 1).any():
+        return []
+    distinct = np.unique(filled[:: len(filled) // VALUES_READ**2 + 1])
+    return [f"{number:.0f}" for number in distinct[:: len(distinct) // VALUES_READ + 1]]
+
+
+def _by_name(header: Header, texts: list[str], column: Column) -> str | None:
+    """The values have to fit: `telephone` may hold yes and no, and `address` the years spent there."""
+    digits = np.median([formats.count_digits(text) for text in texts])
+    numbered = header.mentions("number")
+    if digits >= (SHORTEST_NUMBER if numbered else formats.PHONE_DIGITS.start) and not _are_round(texts):
+        if holds := next((holds for holds in _NUMBERED if header.is_about(holds)), None):
+            return holds
+        if header.is_about("network address"):
+            return "network address"
+    if header.is_about("birth") and digits >= len("YYMMDD"):
+        return "birth date"
+    many = len(texts) >= MANY_VALUES
+    if many and numbered and header.is_about("person") and column.kind != "identifier":
+        return "person's number"
+    if column.is_numeric:
+        return None
+    if header.is_about("user name") and (many or header.mentions("name")):
+        return "user name"
+    if header.names_people:
+        return "name"
+    if many and header.is_about("street address") and _format_of(texts) in (None, "street address"):
+        return "street address" if np.median([len(text) for text in texts]) > len("AB1 2CD") else None
+    return None
+
+
+def _by_format(header: Header, texts: list[str]) -> str | None:
+    holds = _format_of(texts)
+    # Part numbers, versions and stations are written in such forms too.
+    return holds if holds in ("email", "account") or not header.is_about("thing") else None
+
+
+def _format_of(texts: list[str]) -> str | None:
+    found = Counter(next((holds for holds, test in formats.FORMATS.items() if test(text)), None) for text in texts)
+    del found[None]
+    if found["email"]:  # nothing else looks like one, so one is enough
+        return "email"
+    if found["card"] < NEARLY_ALL * sum(formats.count_digits(text) in formats.CARD_DIGITS for text in texts):
+        del found["card"]  # one number in ten passes Luhn's test by chance
+    enough = found.total() >= MOST * len(texts) or found["street address"] >= max(STREET_SHARE * len(texts), MIN_SIGNS)
+    return found.most_common(1)[0][0] if enough else None
+
+
+def _by_words(header: Header, texts: list[str], column: Column) -> str | None:
+    if column.is_numeric:
+        return None
+    names = NameEvidence.of(texts)
+    if header.is_about("thing") or (header.is_about("name") and header.mentions("thing")):
+        # Towns, firms and diseases are named after people, but seldom by their full names.
+        return "name" if names.full >= MOST else None
+    about_people = header.is_about("person")
+    called_name = header.words == ["name"] and names.shaped_like_full_names and names.varied >= NEARLY_ALL
+    if (about_people or called_name) and names.values >= MANY_VALUES and names.capitalised >= NEARLY_ALL:
+        return "name"
+    if about_people or header.is_about("name"):
+        return "name" if names.known >= KNOWN_WITH_A_HINT else None
+    needed = KNOWN_FULL_NAMES if names.shaped_like_full_names else KNOWN_ALONE
+    enough_signs = names.signs >= MIN_SIGNS or names.full == 1 or (names.known == 1 and names.values > 1)
+    return "name" if enough_signs and names.known >= needed else None
+
+
+def _by_length(header: Header, texts: list[str], column: Column) -> str | None:
+    """Long numbers of one length are seldom measurements. An identifier is withheld anyway, so it needs no guess."""
+    if column.kind in ("identifier", "text") or header.mentions("measure") or header.is_about("thing"):
+        return None
+    long = [text for text in texts if formats.is_long_number(text) or formats.is_phone(text)]
+    if len(long) < MOST * len(texts) or _are_round(long):
+        return None
+    if sum(bool(_TIMESTAMP.fullmatch(text)) for text in long) >= NEARLY_ALL * len(long):
+        return None
+    # Text keeps the zeros and signs that say "this is no amount".
+    one_length = Counter(map(len, texts)).most_common(1)[0][1] >= NEARLY_ALL * len(texts)
+    return "long number" if one_length or not column.is_numeric else None
+
+
+def _are_round(texts: list[str]) -> bool:
+    return len(texts) >= MANY_VALUES and sum(text.endswith("00") for text in texts) > ROUND_SHARE * len(texts)
