@@ -7,8 +7,10 @@ from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 
+from reportgen.cli.email import announce
 from reportgen.cli.publisher import Publisher
-from reportgen.cli.terminal import say
+from reportgen.cli.terminal import Exit, say
+from reportgen.delivery.mail.digest import BatchMember, mail_digests
 from reportgen.delivery.store import Store
 from reportgen.errors import InputError
 from reportgen.progress import Progress
@@ -21,7 +23,8 @@ from reportgen.workers import Inline, local_pool, open_workers
 INDEX = "index.html"
 
 
-def run_batch(publishers: list[Publisher], options: Namespace) -> None:
+def run_batch(publishers: list[Publisher], options: Namespace) -> Exit:
+    """Returns how the digest fared. Each publisher is left with the status of its audit."""
     loaded: list[Publisher] = []
     for publisher in publishers:
         if publisher.load(taken=[other.job.directory for other in loaded]):
@@ -37,8 +40,15 @@ def run_batch(publishers: list[Publisher], options: Namespace) -> None:
         raise
     if loaded:
         _run_all(loaded, options.quiet)
+    code = _mail_digest([publisher for publisher in publishers if publisher.in_digest], options)
     with store.locked():
         say(store.write(INDEX, index_page([publisher.status for publisher in publishers], store.directory)))
+    return code
+
+
+def _mail_digest(publishers: list[Publisher], options: Namespace) -> Exit:
+    members = [BatchMember(one.name, one.email, one.status.run) for one in publishers if one.email and one.status]
+    return announce(mail_digests(members, options.send), options.quiet and options.send) if members else Exit.OK
 
 
 def _run_all(publishers: list[Publisher], quiet: bool) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from reportgen.cli.email import announce, email_of
 from reportgen.cli.options import load_job
 from reportgen.cli.terminal import Exit, diagnose, say
+from reportgen.config.email import EmailConfig
 from reportgen.config.loading import Job, email_alone, name_of, parse_assignments
 from reportgen.delivery.files import writing_to
 from reportgen.delivery.folders import default_directory, own_directory
@@ -54,6 +55,17 @@ class Publisher:
     def store(self) -> Store:
         return Store(self.job.directory)
 
+    @cached_property
+    def email(self) -> EmailConfig | None:
+        """The `email` section, even of a config that is otherwise unsound."""
+        with suppress(InputError):  # a --set that cannot be read might have named other recipients
+            return email_alone(self.source, parse_assignments(self.options.set))
+        return None
+
+    @property
+    def in_digest(self) -> bool:
+        return self.in_batch and self.email is not None and self.email.digest
+
     def load(self, taken: Collection[Path] = ()) -> bool:
         """Whether the config is sound. `taken` holds the directories of the audits before it in a batch."""
         try:
@@ -66,7 +78,7 @@ class Publisher:
         except InputError as error:
             self.fail(error)
             return False
-        self.job = job
+        self.job, self.email = job, job.config.email
         if directory != job.directory:
             self.job, self.name = job.writing_to(directory), directory.name
         self.title = job.config.title or self.name
@@ -99,7 +111,7 @@ class Publisher:
         if rendered.verdict == "incomplete":
             code = Exit.FAULT
             self.tell_operator(" ".join(rendered.warnings))
-        if config.email:
+        if config.email and not self.in_digest:
             delivery = sending.mail_run(config.email, self.store, published.run, options.send)
             code = max(code, announce(delivery, options.quiet and options.send))
         self.status = RunStatus(self.name, code, rendered.brief, tuple(published.paths), run=published.run)
@@ -112,9 +124,5 @@ class Publisher:
 
     def tell_operator(self, problem: str) -> None:
         """A nightly run has nobody at the terminal. Its operator hears even of a config that cannot be loaded."""
-        if not self.options.send:
-            return
-        with suppress(InputError):  # a --set that cannot be read might have named other recipients
-            email = email_alone(self.source, parse_assignments(self.options.set))
-            if email and (delivery := sending.notify_operator(email, self.title, problem)):
-                announce(delivery, self.options.quiet)
+        if self.options.send and self.email and (delivery := sending.notify_operator(self.email, self.title, problem)):
+            announce(delivery, self.options.quiet)

@@ -18,19 +18,20 @@ TERMINATED = "The run was ended by SIGTERM, such as a scheduler sends at its tim
 
 def run(options: Namespace) -> Exit:
     publishers = [Publisher(source, options) for source in options.sources]
+    code = Exit.OK
     try:
         if len(publishers) > 1:
             from reportgen.cli.batch import run_batch
 
-            run_batch(publishers, options)
+            code = run_batch(publishers, options)
         elif publishers[0].load():
             publishers[0].finish(lambda: _run_alone(publishers[0]))
     except Terminated:
         for publisher in publishers:
-            if publisher.status is None:
+            if publisher.status is None or publisher.in_digest:
                 publisher.tell_operator(TERMINATED)
         raise
-    return max(publisher.status.code for publisher in publishers if publisher.status)
+    return max(code, *(publisher.status.code for publisher in publishers if publisher.status))
 
 
 def _run_alone(publisher: Publisher) -> "Rendered":

@@ -57,7 +57,7 @@ def _local_name(text: str) -> str:
 
 def _variable(text: str) -> str:
     if not _VARIABLE.fullmatch(text):
-        raise ValueError("give the name of an environment variable, such as SMTP_PASSWORD, not the secret itself")
+        raise ValueError("give the name of an environment variable, such as SMTP_PASSWORD, not its value")
     return text
 
 
@@ -116,6 +116,10 @@ class SmtpConfig(Section):
         return self
 
     @property
+    def max_bytes(self) -> float:
+        return self.max_size_mb * 1e6
+
+    @property
     def port_in_use(self) -> int:
         return self.port or {"starttls": 587, "tls": 465, "none": 25}[self.security]
 
@@ -128,6 +132,7 @@ class EmailConfig(Section):
     when: Literal["always", "on_change", "on_findings"] = Field(
         default="always", description="Mail every run, only runs with news, or only runs that do not pass."
     )
+    digest: bool = Field(default=False, description="In a batch, send one message for each recipient.")
     operator: Addresses = Field(default=[], description="Who is told when the audit itself fails.")
     smtp: SmtpConfig = Field(description="The mail server.")
 

@@ -30,6 +30,8 @@ class RunNews(BaseModel):
     verdict_label: str
     first_run: bool
     news: list[str]
+    headlines: list[str] = []
+    """The same news in concrete words, a line each, the most urgent first. Release 0.1.0 stored none."""
 
 
 class Brief(RunNews):
@@ -41,6 +43,8 @@ class Brief(RunNews):
     caveat: str | None
     in_counts: str | None
     steps: list[Step]
+    data_age: str | None = None
+    muted: list[str] = []
 
 
 def briefs_of(records: list[Record]) -> list[Brief]:

@@ -44,7 +44,7 @@ def test_an_address_given_twice_is_mailed_once():
         ({"security": "none", "username": "audits", "password_env": "SMTP_PASSWORD"}, "never sent unencrypted"),
         ({"username": "audits"}, "give both"),
         ({"password": "a secret!"}, "password_env"),
-        ({"username": "audits", "password_env": "a secret!"}, "not the secret itself"),
+        ({"username": "audits", "password_env": "a secret!"}, "not its value"),
         ({"host": "smtp://audits:secret@mail.example.org"}, "only a host name"),
         ({"host": "mail.example.org:587"}, "only a host name"),
     ],

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from reportgen.config.email import SmtpConfig
+from reportgen.config.email import EmailConfig, SmtpConfig
 from reportgen.delivery.mail import credentials, failures
 from reportgen.delivery.mail.failures import Failure
 
@@ -20,9 +20,10 @@ Outcomes = dict[str, Failure | None]
 """For each address, why it was not reached; None once the server has taken the message for it."""
 
 
-def deliver(smtp: SmtpConfig, sender: str, recipients: list[str], message: bytes) -> dict[str, Failure]:
+def deliver(config: EmailConfig, recipients: list[str], message: bytes) -> dict[str, Failure]:
     """Send, and retry for those who failed for now. Returns who was not reached, and why."""
-    if len(message) > smtp.max_size_mb * 1e6:
+    smtp, sender = config.smtp, config.sender_address
+    if len(message) > smtp.max_bytes:
         limit = f"`email.smtp.max_size_mb`, which is {smtp.max_size_mb:g}"
         return dict.fromkeys(recipients, Failure(failures.of_size(len(message), limit)))
 
