@@ -49,12 +49,12 @@ class Report:
 
     def __init__(self, result: pipeline.Audit) -> None:
         self._audit = result
-        self._history = History([], [])
+        self._result = runner.conclude(result, History([], []))
 
     @property
     def verdict(self) -> str:
         """pass, review, fail or incomplete."""
-        return self._document["verdict"]
+        return self._result.verdict
 
     @property
     def findings(self) -> list[ReportedFinding]:
@@ -63,7 +63,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""
-        return document(Page(runner.conclude(self._audit, self._history)))
+        return document(Page(self._result))
 
     def to_html(self) -> str:
         return self._render(["html"]).files["report.html"].decode()
@@ -76,7 +76,7 @@ class Report:
             raise InputError(f"Unknown format {min(unknown)!r}. Choose from: html, pdf, json.")
         store = Store(default_directory(job) if directory is None else Path(directory))
         store.check_writable(report_names(formats))
-        self._history = store.history()
+        self._result = runner.conclude(self._audit, store.history())
         vars(self).pop("_document", None)
         rendered = self._render(formats)
         published = store.publish(rendered.files, rendered.record, job.config.output.keep_runs)
@@ -85,7 +85,7 @@ class Report:
         return published.paths
 
     def __repr__(self) -> str:
-        return f"<Report {self._document['title']!r}: {self.verdict}, findings: {len(self.findings)}>"
+        return f"<Report {self._result.title!r}: {self.verdict}, findings: {len(self._result.findings)}>"
 
     def _repr_html_(self) -> str:
         # In a frame of its own, so that the report's styles and the notebook's leave each other alone.
@@ -102,7 +102,7 @@ class Report:
             compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
         with open_printer(formats) as printer, open_workers(compute) as workers:
             printer.check()
-            return render(runner.conclude(self._audit, self._history), formats, workers, printer, Progress())
+            return render(self._result, formats, workers, printer, Progress())
 
 
 def audit(

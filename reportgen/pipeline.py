@@ -1,4 +1,4 @@
-"""The audit from top to bottom: config -> table -> split -> evidence -> findings -> content."""
+"""The audit from top to bottom: config -> table -> split -> measurements -> findings -> result."""
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -6,27 +6,30 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from reportgen.analyses.data.correlation import correlate
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.overview import Overview, overview
-from reportgen.analyses.inflation import Honest, honest_scores
-from reportgen.analyses.model.estimator import OwnModel
-from reportgen.analyses.model.measurements import ModelMeasurements, gather, start_fitting
-from reportgen.checks import catalogue, review
-from reportgen.checks.over_time import Past
-from reportgen.codes import CODES
+from reportgen.analyses.l1.measurements import measure_l1
+from reportgen.analyses.measurements import Measurements
+from reportgen.analyses.model.evaluation import Evaluation
+from reportgen.analyses.model.honest import Honest, honest_scores
+from reportgen.analyses.model.measurements import Comparison, measure_model
+from reportgen.analyses.past import Past
+from reportgen.checks import review
+from reportgen.checks.catalogue import CHECKS, require_known_codes
 from reportgen.config.loading import Job
 from reportgen.config.schema import Config
 from reportgen.data.dataset import build_dataset
 from reportgen.data.loading import load_table
-from reportgen.data.privacy import Privacy
 from reportgen.faults import Fault, Guard
 from reportgen.history.runs import History
 from reportgen.history.snapshot import Snapshot, take_snapshot
+from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
+from reportgen.models.l1.model import L1Model
+from reportgen.models.suite import members
 from reportgen.progress import Progress
 from reportgen.report.changes import compare, earlier_runs, with_flags
-from reportgen.report.content import Content
+from reportgen.report.result import Result
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +37,8 @@ class Audit:
     """All that can be known without earlier runs."""
 
     job: Job
-    experiment: Experiment
-    privacy: Privacy
+    measured: Measurements
     overview: Overview
-    evidence: ModelMeasurements
     outcomes: dict[str, review.Outcome]
     honest: Honest | None
     snapshot: Snapshot
@@ -46,65 +47,63 @@ class Audit:
 
 def prepare(config: Config, frame: pd.DataFrame | None = None) -> Experiment:
     """Everything up to the first fit."""
-    return Experiment.of(build_dataset(load_table(config.data, frame), config), config)
+    require_known_codes(config.checks.mute)
+    experiment = Experiment.of(build_dataset(load_table(config.data, frame), config), config)
+    members(config, experiment.task)
+    return experiment
 
 
-def run_audit(
-    job: Job, experiment: Experiment, workers: Executor, progress: Progress, own: OwnModel | None = None
-) -> Audit:
-    config, dataset, guard = job.config, experiment.dataset, Guard()
+def run_audit(job: Job, experiment: Experiment, workers: Executor, progress: Progress, model: Model | None) -> Audit:
+    """Audit `model`, or else the L1 model."""
+    config, task, guard = job.config, experiment.task, Guard()
 
     with progress.stage("checking the data"):
-        fitting = start_fitting(experiment, workers)
-        probe = DataMeasurements(
-            experiment, guard.attempt("correlation", correlate, dataset, config.checks.thresholds.correlation)
-        )
-        outcomes = review.run_checks(catalogue.OF_DATA, config.checks.mute, probe)
-        # If the search for groups crashes, any column might be one, and no value is shown.
-        privacy = guard.attempt("data", getattr, probe, "privacy") or Privacy(frozenset(dataset.columns))
-        groups = {name for finding in outcomes["group-leak"].findings for name in finding.columns}
-        privacy = Privacy(privacy.hidden | groups)
-        summary = overview(experiment, privacy, probe.correlation)
+        l1 = Evaluation(L1Model(config), experiment, workers, guard, audited=model is None)
+        comparison = Comparison(experiment, workers)
+        data = DataMeasurements(experiment, guard)
+        outcomes = review.run_checks(data, config.checks.mute)
 
     with progress.stage("fitting and tuning"):
-        evidence = gather(experiment, fitting, own, workers, guard)
+        audited: Evaluation = Evaluation(model, experiment, workers, guard, audited=True) if model else l1
+        of_l1 = measure_l1(l1, workers, guard)
+        measured = Measurements(audited.model, data, measure_model(audited, l1, comparison, guard), of_l1())
 
     with progress.stage("checking the model"):
-        outcomes |= review.run_checks(catalogue.OF_MODEL, config.checks.mute, probe, evidence)
+        outcomes |= review.run_checks(measured, config.checks.mute)
         remedies = review.remedies(outcomes)
-        honest = guard.attempt("model", honest_scores, experiment, remedies) if remedies else None
+        honest = guard.attempt("model", honest_scores, audited.model, experiment, remedies) if remedies else None
 
-    scores = evidence.audited.scores["cv"] if evidence.audited else {}
-    if remedies:  # the honest estimate is of the L1 model, so it cannot continue the trend of another
-        scores = honest.scores if honest and not own else {}
-    score = scores.get(experiment.task.skill)
+    scores = audited.assessment.scores["cv"] if audited.assessment else {}
+    score = (honest.scores if honest else {} if remedies else scores).get(task.skill)
     snapshot = take_snapshot(
-        dataset,
+        experiment.dataset,
         config,
-        privacy,
-        repr(own.estimator) if own else None,
+        data.privacy,
+        audited.model.fingerprint,
         created=datetime.now(UTC).replace(microsecond=0),
-        metric=experiment.task.skill,
+        metric=task.skill,
         score=score and (score.value, score.low, score.high),
     )
-    return Audit(job, experiment, privacy, summary, evidence, outcomes, honest, snapshot, guard.faults)
+    summary = overview(experiment, data.privacy, data.correlation)
+    return Audit(job, measured, summary, outcomes, honest, snapshot, guard.faults)
 
 
-def conclude(audit: Audit, history: History) -> Content:
+def conclude(audit: Audit, history: History) -> Result:
     """Set the audit beside the earlier runs, and rank all findings."""
-    config, dataset = audit.job.config, audit.experiment.dataset
+    config, data = audit.job.config, audit.measured.data
     earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
-    past = Past(dataset, config.checks.thresholds, audit.privacy, audit.snapshot, earlier.runs, earlier.recent)
-    outcomes = audit.outcomes | review.run_checks(catalogue.OF_HISTORY, config.checks.mute, past)
-    findings = review.ranked_findings(outcomes, dataset, config)
-    checks = [outcomes[code].result for code in CODES]
+    past = Past(data.dataset, data.limits, data.privacy, audit.snapshot, earlier.runs, earlier.recent)
+    outcomes = audit.outcomes | review.run_checks(past, config.checks.mute)
+    findings = review.ranked_findings(outcomes, data.dataset, config)
+    checks = [outcomes[code].result for code in CHECKS]
     snapshot = with_flags(audit.snapshot, findings, checks, earlier)
-    return Content(
+    return Result(
         config=config,
         command=audit.job.command,
-        task=audit.experiment.task,
+        task=data.task,
         data=audit.overview,
-        evidence=audit.evidence,
+        model=audit.measured.model,
+        l1=audit.measured.l1,
         honest=audit.honest,
         findings=findings,
         checks=checks,

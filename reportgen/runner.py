@@ -7,17 +7,16 @@ from typing import Any
 import pandas as pd
 
 from reportgen import pipeline
-from reportgen.analyses.model.estimator import OwnModel
 from reportgen.config.loading import Job
 from reportgen.history.runs import History
 from reportgen.history.series import placed_in_series
+from reportgen.models.estimator import UsersEstimator
 from reportgen.models.experiment import Experiment
-from reportgen.models.suite import members
 from reportgen.progress import Progress
-from reportgen.report.content import Content
 from reportgen.report.files import Rendered, render
 from reportgen.report.page import check_branding
 from reportgen.report.pdf import Printer, open_printer
+from reportgen.report.result import Result
 from reportgen.workers import Inline, fixed_settings
 
 
@@ -26,9 +25,7 @@ def prepare(job: Job, progress: Progress, frame: pd.DataFrame | None = None) -> 
     """Read and split the data, and raise InputError for every mistake that shows without fitting."""
     check_branding(job.config.report)
     with progress.stage("reading the data"):
-        experiment = pipeline.prepare(job.config, frame)
-    members(job.config.suite, experiment.task)
-    return experiment
+        return pipeline.prepare(job.config, frame)
 
 
 @fixed_settings()
@@ -37,14 +34,14 @@ def audit(
 ) -> pipeline.Audit:
     """Measure and check all that does not depend on earlier runs."""
     experiment = prepare(job, progress, frame)
-    own = None if estimator is None else OwnModel.of(experiment, estimator, frame)
+    own = None if estimator is None else UsersEstimator.of(experiment, estimator, frame)
     if own:
         job = replace(job, command=f"{job.command}  # in Python, with estimator={type(estimator).__name__}(...)")
     return pipeline.run_audit(job, experiment, workers, progress, own)
 
 
 @fixed_settings()
-def conclude(result: pipeline.Audit, history: History) -> Content:
+def conclude(result: pipeline.Audit, history: History) -> Result:
     """Compare with the earlier runs of the same source, and reach the verdict."""
     snapshot = placed_in_series(result.snapshot, result.job, history)
     return pipeline.conclude(replace(result, snapshot=snapshot), history)
@@ -53,8 +50,8 @@ def conclude(result: pipeline.Audit, history: History) -> Content:
 def run(job: Job, history: History, workers: Executor, printer: Printer, progress: Progress) -> Rendered:
     """All the steps, up to the bytes of the report's files."""
     printer.check()
-    content = conclude(audit(job, workers, progress), history)
-    return render(content, job.config.output.formats, workers, printer, progress)
+    result = conclude(audit(job, workers, progress), history)
+    return render(result, job.config.output.formats, workers, printer, progress)
 
 
 def run_in_worker(job: Job, history: History) -> Rendered:

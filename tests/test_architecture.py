@@ -1,11 +1,22 @@
 """Data flows one way, so a part imports only from the parts before it."""
 
 import ast
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
+from textwrap import dedent
+
+from jinja2.nodes import Operand
+
+from reportgen.report.wording import environment
+from tests.tables import table
 
 PACKAGE = Path(__file__).parents[1] / "reportgen"
 FLOW = (
-    *("errors", "codes", "resources", "faults", "progress", "config", "cluster", "workers"),
+    *("errors", "resources", "faults", "progress", "config", "cluster", "workers"),
     *("sources", "data", "history", "models", "analyses", "checks", "report", "delivery"),
     *("pipeline", "runner", "api", "cli", "__main__", "__init__"),
 )
@@ -27,3 +38,37 @@ def test_no_import_runs_against_the_flow():
         if FLOW.index(part) > FLOW.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
     ]
     assert against == []
+
+
+def test_checks_only_judge():
+    """They import no library that fits or tests, and take nothing but types and constants from the models."""
+    measuring = re.compile(r"^(from|import) (sklearn|scipy|pandas|reportgen\.models\.(contract|suite|estimator))", re.M)
+    assert [path.name for path in (PACKAGE / "checks").rglob("*.py") if measuring.search(path.read_text())] == []
+
+
+def test_no_class_name_is_used_twice():
+    trees = [ast.parse(path.read_text()) for path in PACKAGE.rglob("*.py")]
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_template_asks_which_of_two_numbers_is_larger():
+    env = environment()
+    trees = {name: env.parse(env.loader.get_source(env, name)[0]) for name in env.list_templates(["html", "j2", "txt"])}
+    ordering = {"lt", "lteq", "gt", "gteq"}
+    assert [name for name, tree in trees.items() if any(one.op in ordering for one in tree.find_all(Operand))] == []
+
+
+def test_following_the_architecture_page_adds_a_check(tmp_path):
+    page = (PACKAGE.parent / "docs" / "architecture.md").read_text()
+    code, wording = (dedent(re.search(rf"(?s)```{kind}\n(.*?) *```", page)[1]) for kind in ("python", "jinja"))
+    for folder in ("reportgen", "templates"):
+        shutil.copytree(PACKAGE.parent / folder, tmp_path / folder)
+    with (tmp_path / "reportgen" / "checks" / "values.py").open("a") as module:
+        module.write(code)
+    (tmp_path / "templates" / "findings" / "stray-negatives.j2").write_text(wording)
+    table(rows=400).assign(e=lambda f: f.e.abs().mask(f.index < 2, -0.5)).to_csv(tmp_path / "t.csv", index=False)
+    command = "-m reportgen run t.csv --target y --out out --format html --jobs 1 --set tuning.calls=0"
+    subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)
+    html = (tmp_path / "out" / "report.html").read_text()
+    assert "they are 0.5% of the rows" in html and "A few negative values (stray-negatives)" in html

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from reportgen.checks.catalogue import CHECKS
 from reportgen.cli import main
-from reportgen.codes import CODES
 from reportgen.config.loading import merged
 from reportgen.config.mistakes import keys
 from reportgen.config.yaml_text import dump, parse
@@ -18,6 +18,12 @@ from tests.tables import table
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICKLY = ["--format", "json", "--set", "tuning.calls=0", "--set", "suite.algorithms=[linear]", "--jobs", "1"]
+SECTION_OF_HEADING = {
+    ("config.md", "Keys"): "",
+    ("config.md", "data"): "data.",
+    ("findings.md", "Muting and thresholds"): "checks.thresholds.",
+    ("nightly.md", "Email"): "email.",
+}
 
 
 def blocks(page, language):
@@ -68,10 +74,35 @@ def test_the_python_examples_run(desk, capsys):
     assert (desk / "reports" / "churn" / "report.pdf").exists()
 
 
-def test_every_key_and_code_is_documented():
-    text = "".join(page.read_text() for page in PAGES)
-    assert [key for key, _ in keys() if not re.search(rf"[`.{{ ]{key.rpartition('.')[2]}[`:,}}.]", text)] == []
-    assert [code for code in CODES if code not in (ROOT / "docs" / "findings.md").read_text()] == []
+def documented_keys():
+    """Those in a table's first cell, which a heading may qualify, and those that the prose or an example spells out."""
+    found = set()
+    for page in PAGES:
+        found |= set(re.findall(r"`([a-z_]+(?:\.[a-z_]+)+)[`:]", page.read_text()))
+        for block in blocks(page, "yaml"):
+            found |= set(dotted(parse(block, "example"))) if "runs-on" not in block else set()
+        for heading, body in re.findall(r"(?ms)^#+ (.*?)$(.*?)(?=^#+ |\Z)", page.read_text()):
+            names = [name for cell in re.findall(r"(?m)^\| (.*?) \|", body) for name in re.findall(r"`(.*?)`", cell)]
+            section = SECTION_OF_HEADING.get((page.name, heading))
+            found |= {section + name for name in names} if section is not None else set()
+    return found | {key.rsplit(".", depth)[0] for key in found for depth in (1, 2)}
+
+
+def dotted(settings, prefix=""):
+    for item in settings if isinstance(settings, list) else [settings]:
+        for key, value in item.items() if isinstance(item, dict) else ():
+            yield f"{prefix}{key}"
+            yield from dotted(value, f"{prefix}{key}.")
+
+
+def test_every_key_is_documented_under_its_own_section():
+    documented = documented_keys()
+    assert [key for key, _ in keys() if key not in documented] == []
+    assert "tuning.folds" not in documented  # a key's last word is not enough
+
+
+def test_every_code_has_its_line():
+    assert [code for code in CHECKS if f"\n| `{code}` |" not in (ROOT / "docs" / "findings.md").read_text()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)

@@ -2,8 +2,8 @@
 
 import numpy as np
 from scipy import special, stats
-from scipy.sparse import csr_array
 
+from reportgen.data.binning import binned, group_means
 from reportgen.data.encoding import standardised
 from reportgen.data.hashing import factorize
 from reportgen.data.rows import Rows
@@ -12,25 +12,10 @@ from reportgen.models.tasks import Task
 
 MIN_ORDER_SHARE = 0.1
 """Of the target's variance, between stretches."""
-
-
-def two_sided(z: float) -> float:
-    return float(2 * special.ndtr(-abs(z)))
-
-
-def binned(values: np.ndarray, most: int) -> np.ndarray:
-    """Codes from 0 up for about `most` equally full, ordered bins. Equal values share a bin, and gaps get their own."""
-    filled = np.sort(values[~np.isnan(values)])
-    edges = np.unique(filled)
-    if len(edges) > most:
-        edges = np.unique(filled[(np.arange(1, most) * len(filled)) // most - 1])
-    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
-
-
-def group_means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """(group, column) from values (row, column); 0 for a group without rows."""
-    members = csr_array((np.ones(len(groups), values.dtype), (groups, np.arange(len(groups)))))
-    return members @ values / np.maximum(np.bincount(groups), 1)[:, None]
+STRETCH_ROWS, STRETCHES = 15, (4, 40)
+"""A stretch needs enough rows for a steady mean; and the fewest and most stretches."""
+MIN_EXPECTED = 5
+"""Levels with fewer expected rows on a side are pooled, as a chi-squared test needs."""
 
 
 def clustering(groups: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,14 +32,9 @@ def clustering(groups: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.n
     return share, special.fdtrc(count - 1, rows - count, between / (count - 1) / within)
 
 
-def outcomes(task: Task, y: np.ndarray) -> np.ndarray:
-    """(row, output): the classes as indicators, or the numbers as ranks, which no long tail can sway."""
-    return task.indicators(y if task.classes else stats.rankdata(y)).T.astype(float)
-
-
 def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
     """The skill of a lookup table on `bins`, each third of the rows predicted from the other two."""
-    targets = np.eye(task.classes)[rows.y] if task.classes else rows.y[:, None]
+    targets = task.perfect(rows.y).reshape(len(rows), -1)
     third = np.empty(len(rows), int)
     third[np.lexsort((rows.unit, rows.stratum))] = np.arange(len(rows)) % 3
     size = bins.max() + 1
@@ -62,8 +42,7 @@ def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
     counts = np.bincount(cell, minlength=3 * size).reshape(3, size, 1)
     sums = np.column_stack([np.bincount(cell, target, 3 * size) for target in targets.T]).reshape(3, size, -1)
     table = (sums.sum(axis=0) - sums + 0.01 * targets.mean(axis=0)) / (counts.sum(axis=0) - counts + 0.01)
-    values = table[third, bins]
-    return value_of(task.skill, Predictions(rows, values if task.classes else values[:, 0])) or task.chance
+    return value_of(task.skill, Predictions(rows, table[third, bins].squeeze())) or task.chance
 
 
 def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
@@ -86,39 +65,36 @@ def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
 
 def skill_of_order(task: Task, rows: Rows, place: np.ndarray, significance: float) -> float | None:
     """How well stretches of rows, in the order of `place`, predict the target. None if no better than by chance."""
-    stretches = binned(place, int(np.clip(len(rows) // 15, 4, 40)))
-    share, p_value = clustering(stretches, outcomes(task, rows.y))
+    stretches = binned(place, int(np.clip(len(rows) // STRETCH_ROWS, *STRETCHES)))
+    share, p_value = clustering(stretches, task.outcomes(rows.y))
     predicts = share.max() >= MIN_ORDER_SHARE and p_value.min() * len(p_value) < significance
     return lookup_skill(task, rows, stretches) if predicts else None
 
 
-def shift_in_numbers(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """The largest gap between the two cumulative distributions, and a p-value for a move in place, spread or shape."""
-    _, rank, counts = np.unique(np.concatenate([first, second]), return_inverse=True, return_counts=True)
-    shares = [np.bincount(part, minlength=len(counts)) / len(part) for part in np.split(rank, [len(first)])]
-    gap = shares[0] - shares[1]
-    distance, noise = np.abs(np.cumsum(gap)).max(), np.sqrt(1 / len(first) + 1 / len(second))
-    weights = counts / counts.sum()
-    place = np.cumsum(weights) - weights / 2
-    p_values = [special.kolmogorov(distance / noise)]
-    for score in (place, np.square(place - 0.5)):
-        spread = np.sqrt(np.square(score - score @ weights) @ weights)
-        p_values.append(two_sided(gap @ score / (spread * noise)) if spread > 1e-9 else 1.0)
-    return float(distance), float(min(3 * min(p_values), 1))
+def shift_in_numbers(first: np.ndarray, second: np.ndarray, least: float) -> tuple[float, float]:
+    """The largest gap between the two cumulative distributions, and a p-value for a move in place, spread or shape.
+
+    A gap under `least` cannot matter, and is not tested further.
+    """
+    shape = stats.ks_2samp(first, second, method="asymp")
+    if shape.statistic < least:
+        return float(shape.statistic), 1.0
+    place, spread = stats.mannwhitneyu(first, second, method="asymptotic"), stats.mood(first, second)
+    p_values = [shape.pvalue, place.pvalue, spread.pvalue]
+    return float(shape.statistic), float(min(len(p_values) * np.nanmin(p_values), 1))
 
 
 def shift_in_counts(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """The share of rows that would have to change level, beyond chance, and a p-value."""
     table = np.array([first, second], float)
     sizes = table.sum(axis=1)
-    rare = table.sum(axis=0) * sizes.min() / sizes.sum() < 5
+    rare = table.sum(axis=0) * sizes.min() / sizes.sum() < MIN_EXPECTED
     table = np.column_stack([table[:, ~rare], table[:, rare].sum(axis=1)])
     table = table[:, table.sum(axis=0) > 0]
-    if table.shape[1] < 2:
+    if table.shape[1] < 2 or not sizes.all():
         return 0.0, 1.0
     pooled = table.sum(axis=0) / sizes.sum()
     gap, noise = table[0] / sizes[0] - table[1] / sizes[1], (1 / sizes).sum()
     distance = np.sqrt(np.maximum(gap**2 - pooled * (1 - pooled) * noise, 0)).sum() / 2
     # The likelihood ratio stays honest in thin cells, where Pearson's statistic overstates.
-    statistic = 2 * special.xlogy(table, table / np.outer(sizes, pooled)).sum()
-    return float(distance), float(special.chdtrc(table.shape[1] - 1, max(statistic, 0)))
+    return float(distance), float(stats.chi2_contingency(table, correction=False, lambda_="log-likelihood").pvalue)

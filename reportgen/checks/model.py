@@ -1,196 +1,206 @@
 """Checks of the audited model, on its out-of-fold predictions."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
 
-import numpy as np
-
-from reportgen.analyses.data.measurements import DataMeasurements
-from reportgen.analyses.model.measurements import ModelMeasurements
-from reportgen.analyses.statistics import clustering, group_means
-from reportgen.checks.finding import Finding, warn_if
-from reportgen.config.schema import Config, TuningConfig
-from reportgen.data.hashing import factorize
+from reportgen.analyses.measurements import Measurements, needed
+from reportgen.analyses.model import segments
+from reportgen.analyses.model.folds import Spread, unevenness
+from reportgen.analyses.model.rival import Rival
+from reportgen.checks.declaration import Harm, check
+from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
-from reportgen.models.l1.fitting import MAX_EPOCHS
-from reportgen.models.l1.solver import MAX_WEIGHT
-from reportgen.models.metrics import METRICS, Estimate, standard_error
-
-Part = TypeVar("Part")
+from reportgen.models.metrics import Estimate
+from reportgen.models.tasks import PerTask
 
 MIN_ROWS = 50
-SIGNAL_Z = 2.3
-"""Standard errors above guessing; noise reaches that in one table of a hundred."""
-AUC_ERROR_RATIO, R2_ERROR_RATIO = 3.0, 2.0
+SIGNAL_Z, LEAST_SIGNAL = 2.3, PerTask(classes=0.06, numbers=0.01)
+"""Noise reaches this many standard errors in one table of a hundred. Less of the way to perfection is of no use."""
+RIVAL_MARGINS, LEAST_RIVAL_SIGNAL = 1.7, 0.08
+"""The best of several algorithms beats chance by luck more easily, so it needs this many half intervals."""
+FLATTERY, SURE_FLATTERY = PerTask(classes=3, numbers=4.5), PerTask(classes=2.5, numbers=3.75)
+"""Times `score_gap`: how far the training score lies above the held-out one, and above the end of its interval."""
+BY_HEART = PerTask(classes=3.0, numbers=2.0)
+"""Any model does somewhat better on its own rows. One that knows them by heart errs this many times less there."""
 ONCE_TUNED = 1.5
 """A tuned penalty has already made the best of the rows, so the ratio has to be larger to need action."""
 MISSED_BY_SETTINGS, MISSED_BY_FORM, CERTAIN_GAIN = 1 / 3, 2 / 3, 0.05
 """The share of a rival's lead over guessing that the model misses, where config can mend that and where it cannot."""
-ENOUGH_CALLS = 5
-"""From here, more trials barely move the best penalty, so they are no remedy."""
-EDGE, INSIDE = 0.03, 0.1
-"""Distances from the end of a search range, as shares of its logarithmic width."""
+ROOT_MEAN_TO_MEAN = 1.3
+"""The most that a root mean square gap may exceed the mean gap, so that one small bin cannot raise a warning."""
+UNSTABLE_SPREAD = 2
+"""Times `score_gap`."""
+_BROKEN_FIT = ("no-signal", "not-converged", "disguised-missing")
 
 
-def no_signal(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    score = _cv_skill(probe, evidence)
-    if not (_learns(probe, evidence) or _rival_learns(probe, evidence)):
-        facts = {"metric": probe.task.skill, "score": score, "chance": probe.task.chance, "rival": evidence.challenger}
-        yield Finding("no-signal", "critical", (), facts)
+class NoSignal(Facts):
+    metric: str
+    score: Estimate
+    chance: float
+    rival: Rival | None
 
 
-def overfitting(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    task, held, model = probe.task, _cv_skill(probe, evidence), needed(evidence.audited)
-    own = model.scores["train"][task.skill]
-    limit = probe.limits.score_gap * (1 if task.classes else 1.5)
-    if own.value - held.value < 3 * limit or own.value - held.high < 2.5 * limit:
+@check("no-signal", "model", harm=Harm.BROKEN_DATA)
+def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
+    task, score = measured.data.task, _held_out_skill(measured)
+    if not (_learns(measured) or _rival_learns(measured)):
+        yield Finding(
+            "critical", NoSignal(metric=task.skill, score=score, chance=task.chance, rival=measured.model.rival)
+        )
+
+
+class Overfitting(Facts):
+    metric: str
+    train: float
+    cv: float
+    by_heart: bool
+    trails: bool | None
+    """Whether it falls behind the L1 model; None if it is that model."""
+
+
+@check("overfitting", "model", harm=Harm.WEAK_FIT)
+def overfitting(measured: Measurements) -> Iterator[Finding[Overfitting]]:
+    task, gap, held = measured.data.task, measured.data.limits.score_gap, _held_out_skill(measured)
+    own = needed(measured.model.audited).scores["train"][task.skill].value
+    if own - held.value < FLATTERY[task] * gap or own - held.high < SURE_FLATTERY[task] * gap:
         return
-    # Any model does somewhat better on its own few rows. One that knows them by heart errs several times less there.
-    fix = {} if model.name else _default_fitting(probe.config)
-    ratio = (AUC_ERROR_RATIO if task.classes else R2_ERROR_RATIO) * (1 if fix or model.name else ONCE_TUNED)
-    by_heart = 1 - held.value >= ratio * (1 - own.value)
-    # A forest fits its own rows perfectly by design. That does harm only if it then trails the plain L1 model.
-    trails = model.name is None or held.value < needed(evidence.l1).scores["cv"][task.skill].low
-    facts = {"metric": task.skill, "train": own.value, "cv": held.value, "own": model.name}
-    facts |= {"by_heart": by_heart, "trails": trails}
-    yield Finding("overfitting", warn_if(by_heart and trails), (), facts, fix)
+    fix, benchmark = measured.audited.default_settings(), measured.model.benchmark
+    by_heart = 1 - held.value >= BY_HEART[task] * (1 if fix or benchmark else ONCE_TUNED) * (1 - own)
+    # A forest fits its own rows perfectly by design. That does harm only if it then trails a plain linear model.
+    trails = held.value < benchmark.scores["cv"][task.skill].low if benchmark else None
+    facts = Overfitting(metric=task.skill, train=own, cv=held.value, by_heart=by_heart, trails=trails)
+    yield Finding(warn_if(by_heart and facts.trails is not False), facts, fix=fix)
 
 
-def underfitting(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    task, rival = probe.task, evidence.challenger
-    _cv_skill(probe, evidence)
+class Underfitting(Facts):
+    metric: str
+    rival: Rival
+    learns: bool
+
+
+@check(
+    "underfitting",
+    "suite",
+    harm=Harm.WEAK_FIT,
+    explained_by=("not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
+)
+def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
+    task, rival, learns = measured.data.task, measured.model.rival, _learns(measured)
     if rival is None:
         raise NotAssessed("no_comparison")
-    learns = _learns(probe, evidence)
-    outdone = rival.clearly_better and rival.gain.value >= probe.limits.score_gap
-    if not _rival_learns(probe, evidence) or (learns and not outdone):
+    outdone = rival.clearly_better and rival.gain.value >= measured.data.limits.score_gap
+    if not _rival_learns(measured) or (learns and not outdone):
         return
-    own = needed(evidence.audited).name
-    fix = _default_fitting(probe.config) if own is None and (rival.algorithm == "linear" or not learns) else {}
+    fix = measured.audited.default_settings() if rival.algorithm == "linear" or not learns else {}
     # A linear model misses something in most tables, which is a note. Nearer to guessing than to the rival is a fault.
     missed = 1 - max(task.above_chance(rival.audited), 0) / task.above_chance(rival.score.value)
     matters = missed >= (MISSED_BY_SETTINGS if fix else MISSED_BY_FORM) and rival.gain.low >= CERTAIN_GAIN
-    facts = {"metric": task.skill, "rival": rival, "learns": learns, "own": own}
-    yield Finding("underfitting", warn_if(matters or not learns), (), facts, fix)
+    yield Finding(warn_if(matters or not learns), Underfitting(metric=task.skill, rival=rival, learns=learns), fix=fix)
 
 
-def not_converged(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    final = needed(evidence.final)
-    diverged = bool(np.abs(final.fits.weights).max() >= MAX_WEIGHT)
-    if final.tuned and probe.config.tuning.space.learning_rate and not diverged:
-        raise NotAssessed("budget_was_tuned")
-    if not final.fits.converged:
-        settings = final.settings
-        facts = {"epochs": settings.epochs or MAX_EPOCHS, "learning_rate": settings.learning_rate, "diverged": diverged}
-        fix = {section: keys for section, keys in _default_fitting(probe.config).items() if section == "model"}
-        if final.tuned and probe.config.tuning.epochs != "auto":
-            fix["tuning"] = {"epochs": "auto"}
-        yield Finding("not-converged", "warning", (), facts, fix)
+class Miscalibration(Facts):
+    error: float
+    overconfident: bool
 
 
-def miscalibration(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    model = needed(evidence.audited)
-    if not (probe.task.classes and model.has_probabilities):
+@check("miscalibration", "calibration", explained_by=(*_BROKEN_FIT, "overfitting", "underfitting"))
+def miscalibration(measured: Measurements) -> Iterator[Finding[Miscalibration]]:
+    model, limits = needed(measured.model.audited), measured.data.limits
+    if not (measured.data.task.classes and model.traits.has_probabilities):
         raise NotAssessed("no_probabilities")
     if len(model.cv.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
-    curve = needed(evidence.calibration).curves["cv"]
-    size = min(curve.excess, 1.3 * curve.error)
-    if curve.p_value < probe.limits.significance and size >= probe.limits.calibration_error:
-        facts = {"error": curve.error, "overconfident": curve.overconfident, "own": model.name}
-        fix = {} if model.name else _default_fitting(probe.config)
-        # Some timidity is the price of a penalty that was tuned on log loss, and nothing is to be done about it.
-        by_design = not (curve.overconfident or model.name or fix)
-        yield Finding("miscalibration", warn_if(not by_design), (), facts, fix)
+    curve = needed(measured.model.calibration).curves["cv"]
+    size = min(curve.excess, ROOT_MEAN_TO_MEAN * curve.error)
+    if curve.p_value < limits.significance and size >= limits.calibration_error:
+        fix = measured.audited.default_settings()
+        # Some timidity comes with a penalty that was tuned on log loss, and nothing is to be done about it.
+        by_design = model.traits.is_linear and not (curve.overconfident or fix)
+        yield Finding(
+            warn_if(not by_design), Miscalibration(error=curve.error, overconfident=curve.overconfident), fix=fix
+        )
 
 
-def unstable_folds(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    model, task = needed(evidence.audited), probe.task
-    spread = needed(evidence.folds).spread.get(task.skill)
+class UnstableFolds(Facts):
+    metric: str
+    spread: Spread
+    rule: str
+    unshuffled: bool
+
+
+@check("unstable-folds", "folds", explained_by=(*_BROKEN_FIT, "outliers", "underfitting"))
+def unstable_folds(measured: Measurements) -> Iterator[Finding[UnstableFolds]]:
+    data, model = measured.data, needed(measured.model.audited)
+    spread, rule = needed(measured.model.folds).spread.get(data.task.skill), data.dataset.split.rule
     if spread is None or len(model.cv.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
-    # Small folds differ by chance; they are unstable when they differ more than their rows' own losses explain.
-    unit = factorize(model.cv.rows.unit)
-    by_unit = group_means(unit, np.column_stack([np.sqrt(task.row_loss(model.cv.y, model.cv.values)), model.fold]))
-    p_value = clustering(by_unit[:, 1].round(), by_unit[:, :1])[1][0]
-    if p_value < probe.limits.significance and spread.std >= 2 * probe.limits.score_gap:
-        ordered = not probe.config.cross_validation.shuffle and probe.dataset.split.rule != "time"
-        facts = {"metric": task.skill, "spread": spread, "rule": probe.dataset.split.rule, "unshuffled": ordered}
-        fix = {"cross_validation": {"shuffle": True}} if ordered else {}
-        yield Finding("unstable-folds", "warning", (), facts, fix)
+    if (
+        spread.std >= UNSTABLE_SPREAD * data.limits.score_gap
+        and unevenness(model, data.task) < data.limits.significance
+    ):
+        ordered = not data.config.cross_validation.shuffle and rule != "time"
+        facts = UnstableFolds(metric=data.task.skill, spread=spread, rule=rule, unshuffled=ordered)
+        yield Finding("warning", facts, fix={"cross_validation": {"shuffle": True}} if ordered else {})
 
 
-def tuning_at_bound(probe: DataMeasurements, evidence: ModelMeasurements) -> Iterator[Finding]:
-    if not probe.config.tuning.calls:
-        raise NotAssessed("no_tuning")
-    tuning = needed(evidence.tuning)
-    for name, (low, high) in tuning.ranges.items():
-        value = tuning.best.settings[name]
-        place = _place(value, low, high)
-        if EDGE < place < 1 - EDGE:
-            continue
-        side = "lower" if place <= EDGE else "upper"
-        wider = [low / 1000, high] if side == "lower" else [low, high * (1000 if name == "alpha" else 10)]
-        inside = [one.score for one in tuning.trials if INSIDE < _place(one.settings[name], low, high) < 1 - INSIDE]
-        flat = np.isclose(inside, tuning.best.score, rtol=0.005, atol=1e-3 if probe.task.classes else 0).any()
-        if flat and name == "alpha" and low <= 1e-5:
-            continue  # the penalty has already stopped mattering, and a wider range would change nothing
-        facts = {"parameter": name, "value": value, "side": side, "low": low, "high": high}
-        space = tuning.ranges | {name: [float(f"{bound:.3g}") for bound in wider]}
-        yield Finding("tuning-at-bound", "info", (), facts, {"tuning": {"space": space}})
+class WeakSegment(Facts):
+    where: segments.Where
+    kind: str
+    level: str | None = None
+    low: float | None = None
+    high: float | None = None
+    rows: int
+    share: float
+    error_inside: float
+    error_outside: float
+    ratio: float
+    searched: int
+    one_of_many: bool
 
 
-def needed(part: Part | None) -> Part:
-    if part is None:
-        raise NotAssessed("crashed_before")
-    return part
+@check(
+    "weak-segment",
+    "errors",
+    explained_by=("no-signal", "not-converged", "target-leak", "group-leak"),
+    explained_in_column_by=("disguised-missing", "outliers"),
+)
+def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
+    data, model = measured.data, needed(measured.model.audited)
+    if data.task.classes and not model.traits.has_probabilities:
+        raise NotAssessed("no_probabilities")
+    candidates = segments.weakest_segments(data.dataset, data.task, model.cv)
+    searched, muted = sum(one.searched for one in candidates), data.muted("weak-segment")
+    weak = [one for one in candidates if one.z > 0 and one.p_value * searched < data.limits.significance]
+    if worst := max(weak, key=lambda one: (one.column.name not in muted, one.z), default=None):
+        errors = data.task.row_error(worst.predictions)
+        facts = WeakSegment(
+            **segments.bounds_of(worst, data.privacy),
+            kind=worst.column.kind,
+            rows=worst.inside.sum(),
+            share=worst.inside.mean(),
+            error_inside=errors[worst.inside].mean(),
+            error_outside=errors[~worst.inside].mean(),
+            ratio=worst.ratio,
+            searched=searched,
+            one_of_many=model.traits.is_linear and segments.is_where_a_line_fits_worst(data.experiment, worst),
+        )
+        yield Finding(warn_if(not facts.one_of_many), facts, (worst.column.name,))
 
 
-def _place(value: float, low: float, high: float) -> float:
-    return float(np.log(value / low) / np.log(high / low))
-
-
-def _cv_skill(probe: DataMeasurements, evidence: ModelMeasurements) -> Estimate:
-    if (score := needed(evidence.audited).scores["cv"].get(probe.task.skill)) is None:
+def _held_out_skill(measured: Measurements) -> Estimate:
+    if (score := needed(measured.model.audited).scores["cv"].get(measured.data.task.skill)) is None:
         raise NotAssessed("too_few_rows")
     return score
 
 
-def _learns(probe: DataMeasurements, evidence: ModelMeasurements) -> bool:
-    task, cv = probe.task, needed(evidence.audited).cv
-    measured = METRICS[task.skill].measure(cv)
-    if measured is None or task.above_chance(measured.value) < (0.06 if task.classes else 0.01):
+def _learns(measured: Measurements) -> bool:
+    task = measured.data.task
+    useful = task.above_chance(_held_out_skill(measured).value) >= LEAST_SIGNAL[task]
+    return useful and task.signal(needed(measured.model.audited).cv) > SIGNAL_Z
+
+
+def _rival_learns(measured: Measurements) -> bool:
+    if (rival := measured.model.rival) is None:
         return False
-    if task.classes:
-        return bool(measured.value - task.chance > SIGNAL_Z * standard_error(measured.influence, cv.rows.clusters))
-    # A small R² is noisy, but predictions that follow the target beyond chance have learned something.
-    return bool(np.corrcoef(cv.values, cv.y)[0, 1] * np.sqrt(cv.rows.unit_count) > SIGNAL_Z)
-
-
-def _rival_learns(probe: DataMeasurements, evidence: ModelMeasurements) -> bool:
-    """The best of several algorithms beats chance by luck more easily, so it needs a wider margin."""
-    if (rival := evidence.challenger) is None:
-        return False
-    score, task = rival.score, probe.task
-    return task.above_chance(score.value) >= 0.08 and score.value - task.chance > 1.7 * (score.value - score.low)
-
-
-def _default_fitting(config: Config) -> dict[str, Any]:
-    """The keys that would bring back the default: alpha tuned on the default loss, and run to convergence."""
-    tuning, default = config.tuning, TuningConfig()
-    changes: dict[str, dict[str, Any]] = {
-        "model": {key: "auto" for key in ("learning_rate", "epochs") if getattr(config.model, key) != "auto"},
-        "tuning": {
-            key: getattr(default, key)
-            for key in ("calls", "epochs", "refit")
-            if getattr(tuning, key) != getattr(default, key)
-        },
-        "cross_validation": {"metric": "auto"} if config.cross_validation.metric != "auto" else {},
-    }
-    if tuning.calls >= ENOUGH_CALLS:
-        changes["tuning"].pop("calls", None)
-    if tuning.space != default.space:
-        changes["tuning"]["space"] = default.space.ranges | (
-            {"learning_rate": None} if tuning.space.learning_rate else {}
-        )
-    return {section: keys for section, keys in changes.items() if keys}
+    score, task = rival.score, measured.data.task
+    useful = task.above_chance(score.value) >= LEAST_RIVAL_SIGNAL
+    return useful and score.value - task.chance > RIVAL_MARGINS * (score.value - score.low)

@@ -1,16 +1,21 @@
 """Running checks, and turning what they found into one ranked list and a verdict."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
-from reportgen.checks.catalogue import EXPLAINED_BY, EXPLAINED_IN_SAME_COLUMN, ITEMISED, URGENCY, Checks
-from reportgen.checks.finding import RANK, CheckResult, Finding, Remedy, Verdict
-from reportgen.codes import CODES
+from reportgen.analyses.model.honest import Remedy
+from reportgen.checks.catalogue import CHECKS
+from reportgen.checks.declaration import Check
+from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict
 from reportgen.config.repeat import shareable
 from reportgen.config.schema import Config, Mute
 from reportgen.data.dataset import Dataset
 from reportgen.errors import NotAssessed
 from reportgen.faults import Fault
+
+MAX_COLUMNS_FIXED = 50
+"""Lines to paste for more columns than this would fill pages."""
 
 
 @dataclass(frozen=True)
@@ -19,16 +24,18 @@ class Outcome:
     findings: tuple[Finding, ...] = ()
 
 
-def run_checks(checks: Checks, mutes: list[Mute], *inputs: Any) -> dict[str, Outcome]:
-    return {code: _run(code, checks, [mute for mute in mutes if mute.code == code], inputs) for code in checks}
+def run_checks(measurements: object, mutes: list[Mute]) -> dict[str, Outcome]:
+    """Run the checks that judge this kind of measurements."""
+    due = [one for one in CHECKS.values() if isinstance(measurements, one.needs)]
+    return {one.code: _run(one, measurements, [mute for mute in mutes if mute.code == one.code]) for one in due}
 
 
 def ranked_findings(outcomes: dict[str, Outcome], dataset: Dataset, config: Config) -> list[Finding]:
     found = [finding for outcome in outcomes.values() for finding in outcome.findings]
-    told = _told_together([_with_cause(finding, found) for finding in found])
-    order = [*URGENCY, *CODES]
-    told.sort(key=lambda finding: (-RANK[finding.severity], finding.cause is not None, order.index(finding.code)))
-    return [replace(finding, fix=_beside_config(finding.fix, dataset, config)) for finding in told]
+    merged = _merged_by_column([_with_cause(finding, found) for finding in found])
+    order = sorted(CHECKS, key=lambda code: CHECKS[code].harm)
+    merged.sort(key=lambda finding: (-RANK[finding.severity], finding.cause is not None, order.index(finding.code)))
+    return [replace(finding, fix=_beside_config(finding.fix, dataset, config)) for finding in merged]
 
 
 def remedies(outcomes: dict[str, Outcome]) -> list[Remedy]:
@@ -55,12 +62,12 @@ def combined(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
     return result
 
 
-def _run(code: str, checks: Checks, mutes: list[Mute], inputs: tuple[Any, ...]) -> Outcome:
-    reason = "; ".join(mute.reason for mute in mutes if mute.reason) or None
+def _run(check: Check, measurements: object, mutes: list[Mute]) -> Outcome:
+    code, reason = check.code, "; ".join(mute.reason for mute in mutes if mute.reason) or None
     if any(not mute.columns for mute in mutes):
         return Outcome(CheckResult(code, "muted", reason))
     try:
-        found = list(checks[code](*inputs))
+        found = check(measurements)
     except NotAssessed as why:
         return Outcome(CheckResult(code, "not_assessed", str(why)))
     except Exception as error:
@@ -75,8 +82,8 @@ def _run(code: str, checks: Checks, mutes: list[Mute], inputs: tuple[Any, ...]) 
 def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
     if finding.severity == "critical" or finding.stands_alone:
         return finding
-    anywhere = EXPLAINED_BY.get(finding.code, ())
-    for code in (*anywhere, *EXPLAINED_IN_SAME_COLUMN.get(finding.code, ())):
+    anywhere = CHECKS[finding.code].explained_by
+    for code in (*anywhere, *CHECKS[finding.code].explained_in_column_by):
         causes = [other for other in found if other.code == code and other.severity != "info"]
         shared = {name for other in causes for name in other.columns} & {*finding.columns}
         if causes and (code in anywhere or 2 * len(shared) > len(finding.columns)):
@@ -84,22 +91,19 @@ def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
     return finding
 
 
-def _told_together(findings: list[Finding]) -> list[Finding]:
+def _merged_by_column(findings: list[Finding]) -> list[Finding]:
     groups: dict[tuple[Any, ...], list[Finding]] = {}
     for position, finding in enumerate(findings):
-        key = (finding.code, finding.severity, finding.cause) if finding.code in ITEMISED else (position,)
+        key = (finding.code, finding.severity, finding.cause) if CHECKS[finding.code].is_itemised else (position,)
         groups.setdefault(key, []).append(finding)
-    told = []
+    merged = []
     for first, *rest in groups.values():
-        if first.code in ITEMISED:
-            fix = first.fix
-            for finding in rest[:49]:
-                fix = combined(fix, finding.fix)
-            items = [{"column": one.columns[0], **one.facts} for one in (first, *rest)]
+        if CHECKS[first.code].is_itemised:
+            fix = reduce(combined, [one.fix for one in (first, *rest)][:MAX_COLUMNS_FIXED])
             columns = tuple(dict.fromkeys(name for one in (first, *rest) for name in one.columns))
-            first = replace(first, columns=columns, facts={"items": items}, fix=fix)
-        told.append(first)
-    return told
+            first = replace(first, columns=columns, facts=Items(items=[one.facts for one in (first, *rest)]), fix=fix)
+        merged.append(first)
+    return merged
 
 
 def _beside_config(fix: dict[str, Any], dataset: Dataset, config: Config) -> dict[str, Any]:

@@ -1,84 +1,122 @@
 """Checks of the values in single cells."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.outliers import find_outliers
 from reportgen.analyses.data.sentinels import Sentinel, as_written
-from reportgen.analyses.inflation import MAX_ROWS, price
-from reportgen.checks.finding import Finding, Remedy, Severity, warn_if
-from reportgen.data.dataset import plain_spelling
+from reportgen.analyses.data.spellings import spelling_groups
+from reportgen.analyses.inflation import Inflation
+from reportgen.analyses.model.honest import Remedy
+from reportgen.checks.declaration import Harm, check
+from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, dropping, warn_if
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 
 NEGLIGIBLE_SHARE, MATERIAL_SHARE = 0.005, 0.01
+"""Fewer rows than the first cannot move a score. From the second, false outcomes distort every score."""
 FEW_LEVELS = 12
+"""A few levels such as 1, 2 and "3+" are an ordinary category."""
 
 
-def missing_values(probe: DataMeasurements) -> Iterator[Finding]:
-    rows = len(probe.dataset)
-    counts = {column.name: int(column.gaps.sum()) - column.non_finite for column in probe.dataset.features}
+class MissingValues(ColumnFacts):
+    rows: int
+    share: float
+
+
+@check("missing-values", "data", explained_in_column_by=("target-leak",))
+def missing_values(data: DataMeasurements) -> Iterator[Finding[MissingValues]]:
+    counts = {column.name: int(column.gaps.sum()) - column.non_finite for column in data.dataset.features}
     for name, count in sorted(counts.items(), key=lambda item: -item[1]):
         if count > 0:
-            severe = count / rows >= probe.limits.missing_share
-            fix = {"data": {"drop": [name]}} if severe else {}
-            yield Finding("missing-values", warn_if(severe), (name,), {"rows": count, "share": count / rows}, fix)
+            facts = MissingValues(column=name, rows=count, share=count / len(data.dataset))
+            severe = facts.share >= data.limits.missing_share
+            yield Finding(warn_if(severe), facts, fix=dropping(name) if severe else {})
 
 
-def missing_target(probe: DataMeasurements) -> Iterator[Finding]:
-    dataset = probe.dataset
+class MissingTarget(Facts):
+    rows: int
+    share: float
+    declared: bool
+
+
+@check("missing-target", "data")
+def missing_target(data: DataMeasurements) -> Iterator[Finding[MissingTarget]]:
+    dataset = data.dataset
     if count := dataset.rows_without_target:
         share = count / (count + len(dataset) + dataset.repeats_removed)
         # Rows that the config itself declares missing are a decision already taken.
-        declared = isinstance(markers := probe.config.data.missing, dict) and dataset.target.name in markers
-        facts = {"rows": count, "share": share, "declared": declared}
-        yield Finding(
-            "missing-target", warn_if(share >= NEGLIGIBLE_SHARE and not declared), (dataset.target.name,), facts
-        )
+        declared = isinstance(markers := data.config.data.missing, dict) and dataset.target.name in markers
+        facts = MissingTarget(rows=count, share=share, declared=declared)
+        yield Finding(warn_if(share >= NEGLIGIBLE_SHARE and not declared), facts, (dataset.target.name,))
 
 
-def disguised_missing(probe: DataMeasurements) -> Iterator[Finding]:
-    dataset = probe.dataset
-    codes, coded = probe.target_sentinels
-    if codes:
-        sample = probe.experiment.sample.at_most(MAX_ROWS)
-        cost = price(sample, sample.take(~coded[sample.rows.index]))
-        material = abs(cost.inflation) >= probe.limits.inflation or coded.mean() >= MATERIAL_SHARE
+class DisguisedMissing(ColumnFacts):
+    rows: int
+    share: float
+    codes: list[int | float] | None = None
+    low: float | None = None
+    high: float | None = None
+    inflation: Inflation | None = None
+    """For the target only."""
+
+
+@check("disguised-missing", "data", harm=Harm.BROKEN_DATA, explained_in_column_by=("target-leak",))
+def disguised_missing(data: DataMeasurements) -> Iterator[Finding[DisguisedMissing]]:
+    dataset = data.dataset
+    sentinels, coded = data.target_sentinels
+    if sentinels:
+        name, inflation = dataset.target.name, data.inflation_by_sentinels()
+        material = abs(inflation.size) >= data.limits.inflation or coded.mean() >= MATERIAL_SHARE
         severity: Severity = "critical" if material else "warning"
-        facts = _code_facts(probe, dataset.columns[dataset.target.name], codes, int(coded.sum())) | {"price": cost}
-        name = dataset.target.name
-        yield Finding("disguised-missing", severity, (name,), facts, _as_missing(name, codes), Remedy(keep=~coded))
-    for name, codes in probe.feature_sentinels.items():
-        column, rows = dataset.columns[name], sum(code.rows for code in codes)
-        fix = _as_missing(name, codes) if probe.privacy.shows_values(column) else {}
-        yield Finding("disguised-missing", "warning", (name,), _code_facts(probe, column, codes, rows), fix)
+        facts = _sentinel_facts(data, dataset.columns[name], sentinels, int(coded.sum()), inflation)
+        yield Finding(severity, facts, fix=_as_missing(name, facts.codes), remedy=Remedy(keep=~coded))
+    for name, sentinels in data.feature_sentinels.items():
+        facts = _sentinel_facts(data, dataset.columns[name], sentinels, sum(one.rows for one in sentinels))
+        yield Finding("warning", facts, fix=_as_missing(name, facts.codes))
 
 
-def non_finite(probe: DataMeasurements) -> Iterator[Finding]:
-    for column in probe.dataset.with_role("feature", "target", "empty"):
+class NonFinite(ColumnFacts):
+    rows: int
+
+
+@check("non-finite", "data")
+def non_finite(data: DataMeasurements) -> Iterator[Finding[NonFinite]]:
+    for column in data.dataset.with_role("feature", "target", "empty"):
         if column.non_finite:
-            fix = {"data": {"missing": {column.name: ["inf", "-inf"]}}}
-            yield Finding("non-finite", "warning", (column.name,), {"rows": column.non_finite}, fix)
+            facts = NonFinite(column=column.name, rows=column.non_finite)
+            yield Finding("warning", facts, fix=_as_missing(column.name, ["inf", "-inf"]))
 
 
-def mixed_types(probe: DataMeasurements) -> Iterator[Finding]:
-    dataset = probe.dataset
-    for column in dataset.with_role("feature", "target", "identifier", "text"):
-        if column.stray_cells and column.name not in probe.config.data.types:
-            # A few levels such as 1, 2 and "3+" are an ordinary category.
+class MixedTypes(ColumnFacts):
+    numbers: int
+    words: int
+    read_as: str
+
+
+@check("mixed-types", "data", explained_in_column_by=("target-leak",))
+def mixed_types(data: DataMeasurements) -> Iterator[Finding[MixedTypes]]:
+    for column in data.dataset.with_role("feature", "target", "identifier", "text"):
+        if column.stray_cells and column.name not in data.config.data.types:
             few_levels = column.levels is not None and len(column.levels) <= FEW_LEVELS
             matters = column.numeric_cells >= column.stray_cells and not few_levels
-            used = dataset.roles[column.name] in ("feature", "target")
+            used = data.dataset.roles[column.name] in ("feature", "target")
             kind = "category" if column.kind == "boolean" else column.kind
-            facts = {"numbers": column.numeric_cells, "words": column.stray_cells, "read_as": kind}
-            fix = {"data": {"types": {column.name: kind}}}
-            yield Finding("mixed-types", warn_if(matters and used), (column.name,), facts, fix)
+            facts = MixedTypes(column=column.name, numbers=column.numeric_cells, words=column.stray_cells, read_as=kind)
+            yield Finding(warn_if(matters and used), facts, fix={"data": {"types": {column.name: kind}}})
 
 
-def spelling_variants(probe: DataMeasurements) -> Iterator[Finding]:
-    dataset = probe.dataset
+class SpellingVariants(ColumnFacts):
+    levels: int
+    rows: int
+    example: list[str] | None
+
+
+@check("spelling-variants", "data")
+def spelling_variants(data: DataMeasurements) -> Iterator[Finding[SpellingVariants]]:
+    dataset = data.dataset
     columns = [column for column in dataset.with_role("feature", "target", "group") if column.levels is not None]
     if not columns:
         raise NotAssessed("no_categories")
@@ -86,28 +124,50 @@ def spelling_variants(probe: DataMeasurements) -> Iterator[Finding]:
         is_target = column.name == dataset.target.name
         values, levels = (dataset.target.y, dataset.target.labels) if is_target else (column.values, column.levels)
         assert levels is not None
-        counts = np.bincount(values + 1, minlength=len(levels) + 1)[1:]
-        spellings = defaultdict(list)
-        for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
-            spellings[plain_spelling(levels[code])].append(int(code))
-        if variants := [group for group in spellings.values() if len(group) > 1]:
-            named = dict(enumerate(levels)) if is_target else probe.privacy.named_levels(column)
+        if variants := spelling_groups(values, levels):
+            named = dict(enumerate(levels)) if is_target else data.privacy.named_levels(column)
             example = next(
-                ([named[code] for code in group[:2]] for group in variants if named.keys() >= {*group[:2]}), None
+                ([named[one] for one in group[:2]] for group in variants if named.keys() >= {*group[:2]}), None
             )
-            rows = int(sum(counts[group[1:]].sum() for group in variants))
-            facts = {"levels": len(variants), "rows": rows, "example": example}
+            rows = int(np.isin(values, [level for group in variants for level in group[1:]]).sum())
+            facts = SpellingVariants(column=column.name, levels=len(variants), rows=rows, example=example)
             matters = is_target or rows >= NEGLIGIBLE_SHARE * len(values)
-            fix = {"data": {"unify": [column.name]}}
-            yield Finding("spelling-variants", warn_if(matters), (column.name,), facts, fix)
+            yield Finding(warn_if(matters), facts, fix={"data": {"unify": [column.name]}})
 
 
-def _code_facts(probe: DataMeasurements, column: Column, codes: list[Sentinel], rows: int) -> dict[str, object]:
-    facts: dict[str, object] = {"rows": rows, "share": rows / len(column.values), "codes": None}
-    if probe.privacy.shows_values(column):
-        facts |= {"codes": [as_written(code.value) for code in codes], "low": codes[-1].low, "high": codes[-1].high}
-    return facts
+class OutlyingValues(ColumnFacts):
+    rows: int
+    swamps: bool
+    farthest: float | None
+    low: float | None
+    high: float | None
 
 
-def _as_missing(name: str, codes: list[Sentinel]) -> dict[str, object]:
-    return {"data": {"missing": {name: [as_written(code.value) for code in codes]}}}
+@check("outliers", "data", explained_in_column_by=("target-leak",))
+def outliers(data: DataMeasurements) -> Iterator[Finding[OutlyingValues]]:
+    for column, found in find_outliers(data):
+        shown = data.privacy.shows_values(column)
+        farthest, low, high = (found.farthest, found.low, found.high) if shown else (None, None, None)
+        facts = OutlyingValues(
+            column=column.name, rows=found.rows, swamps=found.swamps, farthest=farthest, low=low, high=high
+        )
+        # In the target they swamp every score, too.
+        severe = found.swamps and (column.name == data.dataset.target.name or found.extreme)
+        fix = _as_missing(column.name, [as_written(found.farthest)]) if shown and found.one_value else {}
+        yield Finding(warn_if(severe), facts, fix=fix)
+
+
+def _sentinel_facts(
+    data: DataMeasurements, column: Column, sentinels: list[Sentinel], rows: int, inflation: Inflation | None = None
+) -> DisguisedMissing:
+    facts = DisguisedMissing(column=column.name, rows=rows, share=rows / len(column.values), inflation=inflation)
+    values = {
+        "codes": [as_written(one.value) for one in sentinels],
+        "low": sentinels[-1].low,
+        "high": sentinels[-1].high,
+    }
+    return facts.model_copy(update=values) if data.privacy.shows_values(column) else facts
+
+
+def _as_missing(name: str, markers: list | None) -> dict[str, object]:
+    return {"data": {"missing": {name: markers}}} if markers else {}

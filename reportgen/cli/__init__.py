@@ -84,7 +84,8 @@ def _parser() -> ArgumentParser:
     validate = command("validate", "setup.validate", "check config, data and PDF support; fit nothing", many=True)
     resend = command("resend", "email.resend", "email a stored run again")
     command("test-email", "email.test", "send a test message with a config's mail settings")
-    command("schema", "setup.schema", "print the JSON Schema of the config, for editors", source=None)
+    schema = command("schema", "setup.schema", "print the JSON Schema of the config or of report.json", source=None)
+    schema.add_argument("of", nargs="?", choices=("config", "report"), default="config", help="default: config")
 
     for sub in (run, init, validate):
         sub.add_argument("--target", metavar="COLUMN", help="the column to predict")

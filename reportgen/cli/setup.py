@@ -44,7 +44,11 @@ def validate(options: Namespace) -> Exit:
 
 
 def schema(options: Namespace) -> Exit:
-    say(*json.dumps(json_schema(), indent=1).splitlines())
+    from reportgen.checks.catalogue import CHECKS
+    from reportgen.report.schema import report_schema
+
+    described = report_schema() if options.of == "report" else json_schema(list(CHECKS))
+    say(*json.dumps(described, indent=1).splitlines())
     return Exit.OK
 
 

@@ -33,7 +33,11 @@ class Origin:
         return f"{self.file}, line {yaml_text.line_of(self.text, path)}: {message}"
 
     def describe(self, error: InputError) -> str:
-        return self.locate(tuple(error.key.split(".")), str(error)) if error.key else str(error)
+        return (
+            self.locate(tuple(int(step) if step.isdigit() else step for step in error.key.split(".")), str(error))
+            if error.key
+            else str(error)
+        )
 
 
 @dataclass(frozen=True)

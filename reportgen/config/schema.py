@@ -1,14 +1,13 @@
 """Every key of the config, with its type, default and meaning."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
-from reportgen.codes import CODES
 from reportgen.config.base import Name, Names, OneOrMore, RelativePath, Section
 from reportgen.config.data import DataConfig
 from reportgen.config.email import EmailConfig
-from reportgen.errors import suggestion
 
 Auto = Literal["auto"]
 Cost = Annotated[float, Field(gt=0, le=1e15)]
@@ -60,12 +59,6 @@ def _ascending(bounds: list[float]) -> list[float]:
     return bounds
 
 
-def _known_code(code: str) -> str:
-    if code not in CODES:
-        raise ValueError(f"'{code}' is not a finding code. {suggestion(code, CODES)}")
-    return code
-
-
 def _shorthand(section: type[Section], key: str, word: Any) -> BeforeValidator:
     """Let a bare `word` stand for a section that holds only `key`."""
 
@@ -75,7 +68,7 @@ def _shorthand(section: type[Section], key: str, word: Any) -> BeforeValidator:
     return BeforeValidator(expand, json_schema_input_type=section | word)
 
 
-Code = Annotated[str, AfterValidator(_known_code), WithJsonSchema({"enum": list(CODES)})]
+Code = Annotated[str, WithJsonSchema({"type": "string", "format": "finding-code"})]
 Bounds = Annotated[list[Setting], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
 
 
@@ -137,6 +130,11 @@ class TuningConfig(Section):
         description="A trial's budget; `auto` is to convergence, or 100 when the learning rate is searched.",
     )
     refit: bool = Field(default=True, description="False makes the search advice: the model keeps its own settings.")
+
+    @property
+    def nested(self) -> bool:
+        """Whether each fold has to choose its own settings."""
+        return self.calls > 0 and self.refit
 
 
 class Algorithm(Section):
@@ -239,9 +237,10 @@ class Config(Section):
     compute: ComputeConfig = ComputeConfig()
 
 
-def json_schema() -> dict[str, Any]:
+def json_schema(codes: list[str]) -> dict[str, Any]:
     """For editors. It also allows what the loader fills in: an empty section, and the target of a built-in table."""
-    schema = Config.model_json_schema()
+    text = json.dumps(Config.model_json_schema())
+    schema = json.loads(text.replace('"format": "finding-code"', f'"enum": {json.dumps(codes)}'))
     for key, section in schema["properties"].items():
         if "$ref" in section and key not in schema["required"]:
             section["anyOf"] = [{"$ref": section.pop("$ref")}, {"type": "null"}]

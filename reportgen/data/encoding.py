@@ -5,6 +5,7 @@ The matrix is built once. A fold's preprocessing is a linear map of it, so the s
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -128,6 +129,7 @@ class Encoder:
         factor = np.where(usable, 1 / np.sqrt(np.where(usable, variance, 1)), 0)
         return Scaling(mean.astype(np.float32), factor.astype(np.float32), gappy)
 
+    @cached_property
     def positions(self) -> dict[str, list[int]]:
         """The terms of each column."""
         by_column: dict[str, list[int]] = {}

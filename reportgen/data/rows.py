@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
@@ -51,6 +51,11 @@ class Rows:
         return replace(
             self, index=self.index[which], y=self.y[which], unit=self.unit[which], stratum=self.stratum[which]
         )
+
+    def followed_by(self, other: Self) -> Self:
+        names = ("index", "y", "unit", "stratum")
+        joined: dict[str, Any] = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names}
+        return replace(self, **joined)
 
     @property
     def unit_count(self) -> int:

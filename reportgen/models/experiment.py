@@ -1,6 +1,7 @@
 """What every analysis starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.encoding import Encoder
 from reportgen.data.rows import Folds, Rows
 from reportgen.errors import InputError
-from reportgen.models.l1.fitting import Sample
+from reportgen.models.sample import Sample
 from reportgen.models.tasks import Task, choose_task
 
 MAX_SAMPLE_ROWS, MIN_SAMPLE_ROWS = 50_000, 2_000
 SAMPLE_CELLS = 10_000_000
+ROW_OVERHEAD = 50
+"""What a row costs the solver apart from its terms, counted in terms."""
 MAX_MATRIX_CELLS = 2_000_000_000
 MAX_PROBABILITIES = 100_000_000
 MAX_COEFFICIENTS = 250_000
@@ -32,22 +35,26 @@ class Experiment:
         task = choose_task(dataset, config)
         encoder = Encoder.learn(dataset.features, dataset.train.index)
         _refuse_huge_model(len(dataset.train), len(encoder.terms), task)
-        cells_a_row = (len(encoder.terms) + 50) * max(1, task.classes // 2)
+        cells_a_row = (len(encoder.terms) + ROW_OVERHEAD) * max(1, task.outputs // 2)
         size = int(np.clip(SAMPLE_CELLS // cells_a_row, MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS))
         rows = dataset.train.take(dataset.train.sample(size))
         _require_scorable_folds(rows, config)
-        return cls(config, dataset, task, Sample.encode(task, encoder, dataset.columns, rows))
+        return cls(config, dataset, task, Sample(task, encoder, rows, encoder.transform(dataset.columns, rows.index)))
 
     @property
     def shows_test(self) -> bool:
         return self.config.test_scores != "none"
 
     def encode(self, rows: Rows) -> Sample:
-        return Sample.encode(self.task, self.sample.encoder, self.dataset.columns, rows)
+        return replace(self.sample, rows=rows, matrix=self.sample.encoder.transform(self.dataset.columns, rows.index))
+
+    @cached_property
+    def all_training_rows(self) -> Sample:
+        return self.sample if len(self.sample) == len(self.dataset.train) else self.encode(self.dataset.train)
 
 
 def folds_of(rows: Rows, config: Config) -> Folds:
-    """The audit's folds, which scores, curves, tuning and checks share."""
+    """The audit's folds, which the scores, the tuning, the drivers and the model checks share."""
     return rows.folds(config.cross_validation.folds, config.cross_validation.shuffle, config.seed)
 
 
@@ -62,11 +69,10 @@ def _require_scorable_folds(rows: Rows, config: Config) -> None:
 
 def _refuse_huge_model(rows: int, terms: int, task: Task) -> None:
     """A table within the limits of reading can still outgrow memory once its levels and classes are spelt out."""
-    classes = task.classes if task.name == "multiclass" else 1
     for size, limit, what, fix in (
         (rows * terms, MAX_MATRIX_CELLS, "training rows times encoded columns", "Audit a sample, or drop columns"),
-        (rows * classes, MAX_PROBABILITIES, "training rows times classes", "Audit a sample, or merge classes"),
-        (terms * classes, MAX_COEFFICIENTS, "encoded columns times classes", "Drop columns, or merge classes"),
+        (rows * task.outputs, MAX_PROBABILITIES, "training rows times classes", "Audit a sample, or merge classes"),
+        (terms * task.outputs, MAX_COEFFICIENTS, "encoded columns times classes", "Drop columns, or merge classes"),
     ):
         if size > limit:
             raise InputError(f"The table has {size:,} {what}, and the limit is {limit:,}. {fix}.", "data.path")

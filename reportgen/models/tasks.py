@@ -1,31 +1,62 @@
 """What differs between two classes, many classes and regression."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
+from scipy import special, stats
 
 from reportgen.config.schema import Config
+from reportgen.data.binning import binned, group_means
 from reportgen.data.dataset import Dataset
 from reportgen.data.rows import Rows
 from reportgen.data.target import TaskName
 from reportgen.errors import InputError
-from reportgen.models.l1.solver import Loss, link
-from reportgen.models.metrics import Predictions
+from reportgen.models.metrics import METRICS, Predictions, standard_error
+
+Value = TypeVar("Value")
+
+PROBABILITY_PAD = 0.01
+"""Added before taking a logarithm, so that one unlikely row cannot decide a comparison."""
+WILD_ERROR_QUANTILE = 0.98
+"""A numeric error beyond this is an outlier, and is capped where errors are summed over a segment."""
+ROWS_FOR_EXPECTED_ERROR, MAX_ERROR_BINS = 100, 10
+EVEN_ENOUGH = 0.5
+"""Accuracy is a fair score while the rarer class has this much of its even share."""
+HEADLINE_SCORES = 4
 
 
 @dataclass(frozen=True)
-class Task:
-    name: TaskName
-    classes: int
-    loss: Loss
-    metrics: tuple[str, ...]
+class Task(ABC):
+    labels: tuple[str, ...]
+    """The classes; none in a regression."""
     headline: tuple[str, ...]
     """The scores of page one. The first leads everywhere."""
     tuned_on: str
-    skill: str
+
+    name: ClassVar[TaskName]
+    metrics: ClassVar[tuple[str, ...]]
+    default_loss: ClassVar[str]
+    skill: ClassVar[str]
     """The score that checks judge by: 1 is perfect, and imbalance cannot fool it."""
-    chance: float
+    chance: ClassVar[float]
     """The skill of guessing."""
+    has_threshold: ClassVar[bool] = False
+
+    @property
+    def classes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def outputs(self) -> int:
+        """How many numbers a linear model gives for a row."""
+        return 1
+
+    @property
+    def classes_to_find(self) -> range:
+        """The positive class of two, and each of many."""
+        return range(self.classes)[-self.outputs :]
 
     @property
     def lead(self) -> str:
@@ -35,72 +66,247 @@ class Task:
         """0 for guessing and 1 for perfection."""
         return (skill - self.chance) / (1 - self.chance)
 
-    def indicators(self, y: np.ndarray) -> np.ndarray:
-        """(output, row): what a model of this task is fitted to."""
-        if not self.classes:
-            return y[None].astype(float)
-        return (y == np.arange(self.classes)[1 if self.loss == "logistic" else 0 :, None]).astype(np.float32)
-
-    def target_scale(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each fold's centre and spread of a numeric target, so that one range of alpha fits any unit."""
-        if self.classes:
-            return np.zeros(len(fit)), np.ones(len(fit))
-        return np.array([y[mask].mean() for mask in fit]), np.array([y[mask].std() or 1.0 for mask in fit])
-
-    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
-        """One model's margins (output, row) as probabilities (row, class), or as numbers in the target's unit."""
-        if not self.classes:
-            return margins[0].astype(float) * spread + centre
-        if self.loss == "logistic":
-            margins = np.concatenate([np.zeros_like(margins), margins])
-        return link(margins[None].astype(float), "softmax")[0].T
-
-    def empty_values(self, rows: int) -> np.ndarray:
-        return np.zeros((rows, self.classes) if self.classes else rows)
-
     def guess(self, train: Rows, rows: Rows) -> Predictions:
         """The naive baseline: the training rows' class shares, or their mean, for every row."""
-        guess = np.bincount(train.y, minlength=self.classes) / len(train) if self.classes else train.y.mean()
-        return Predictions(rows, self.empty_values(len(rows)) + guess)
+        return Predictions(rows, np.zeros_like(self.perfect(rows.y)) + self.perfect(train.y).mean(axis=0))
 
+    def promised_class(self, values: np.ndarray) -> np.ndarray:
+        """The class whose probability a calibration curve follows: the positive one of two, or the likeliest."""
+        return np.ones(len(values), int) if self.has_threshold else values.argmax(axis=1)
+
+    def outcomes(self, y: np.ndarray) -> np.ndarray:
+        """(row, output): the classes as indicators, or the numbers as ranks, which no long tail can sway."""
+        return self.indicators(self.bounded(y)).T.astype(float)
+
+    @abstractmethod
+    def indicators(self, y: np.ndarray) -> np.ndarray:
+        """(output, row): what a linear model is fitted to."""
+
+    @abstractmethod
+    def perfect(self, y: np.ndarray) -> np.ndarray:
+        """The predictions of a model that knows the answers."""
+
+    @abstractmethod
+    def bounded(self, values: np.ndarray) -> np.ndarray:
+        """Outcomes or losses without a long tail: ranks in a regression, and as they are for classes."""
+
+    @abstractmethod
+    def standardised(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, float, float]:
+        """The target on the scale of the `fit` rows, with their centre and spread, so that one alpha fits any unit."""
+
+    @abstractmethod
+    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+        """One model's margins (output, row) as probabilities (row, class), or as numbers in the target's unit."""
+
+    @abstractmethod
+    def answers(self, predictions: Predictions) -> np.ndarray:
+        """The class that is called, or the number that is predicted."""
+
+    @abstractmethod
+    def height(self, values: np.ndarray) -> np.ndarray | None:
+        """The predictions as one number a row, where higher means more. Many classes have no such number."""
+
+    @abstractmethod
+    def agreement(self, first: np.ndarray, second: np.ndarray) -> float:
+        """How well one set of answers stands for another, from 0 to 1."""
+
+    @abstractmethod
     def row_loss(self, y: np.ndarray, values: np.ndarray) -> np.ndarray:
         """A loss that no single row can dominate as it can log loss: the Brier score, or the absolute error."""
-        if not self.classes:
-            return np.abs(values - y)
-        return np.square(values - np.eye(self.classes)[y]).sum(axis=1)
+
+    @abstractmethod
+    def row_error(self, predictions: Predictions) -> np.ndarray:
+        """Whether the class is wrong, or by how much the number is."""
+
+    @abstractmethod
+    def joint_loss(self, y: np.ndarray, by_model: np.ndarray) -> np.ndarray:
+        """Each row's loss under several models together."""
+
+    @abstractmethod
+    def loss_against_expectation(self, predictions: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's loss, the loss that its prediction leads one to expect, and the variance of that."""
+
+    @abstractmethod
+    def signal(self, predictions: Predictions) -> float:
+        """How many standard errors the predictions lie above guessing."""
+
+
+@dataclass(frozen=True)
+class Multiclass(Task):
+    name: ClassVar[TaskName] = "multiclass"
+    metrics: ClassVar[tuple[str, ...]] = (
+        *("accuracy", "balanced_accuracy", "roc_auc", "average_precision"),
+        *("f1", "log_loss"),
+    )
+    default_loss, skill, chance = "log_loss", "roc_auc", 0.5
+
+    @property
+    def outputs(self) -> int:
+        return self.classes
+
+    def indicators(self, y: np.ndarray) -> np.ndarray:
+        return (y == np.array(self.classes_to_find)[:, None]).astype(np.float32)
+
+    def perfect(self, y: np.ndarray) -> np.ndarray:
+        return np.eye(self.classes)[y]
+
+    def bounded(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def standardised(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, float, float]:
+        return y, 0.0, 1.0
+
+    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+        return special.softmax(margins.astype(float), axis=0).T
+
+    def answers(self, predictions: Predictions) -> np.ndarray:
+        return predictions.called
+
+    def height(self, values: np.ndarray) -> np.ndarray | None:
+        return None
+
+    def agreement(self, first: np.ndarray, second: np.ndarray) -> float:
+        # Each answer counts alike, or always giving the commonest would do where a class is rare.
+        return float(np.mean([np.mean(first[second == answer] == answer) for answer in np.unique(second)]))
+
+    def row_loss(self, y: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.square(values - self.perfect(y)).sum(axis=1)
+
+    def row_error(self, predictions: Predictions) -> np.ndarray:
+        return predictions.called != predictions.y
+
+    def joint_loss(self, y: np.ndarray, by_model: np.ndarray) -> np.ndarray:
+        # Log loss notices a label that all the models thought unlikely.
+        given = by_model[:, np.arange(len(y)), y].mean(axis=0)
+        return np.log((1 + PROBABILITY_PAD) / (given + PROBABILITY_PAD))
+
+    def loss_against_expectation(self, predictions: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        p = predictions.values
+        squares = np.square(p).sum(axis=1)
+        # The last two terms allow for the probabilities being estimates themselves.
+        variance = 4 * ((p**3).sum(axis=1) - squares**2) + 0.1 * (1 - squares) + 1e-3
+        return self.row_loss(predictions.y, p), 1 - squares, variance
+
+    def signal(self, predictions: Predictions) -> float:
+        if (area := METRICS[self.skill].measure(predictions)) is None:
+            return 0.0
+        return (area.value - self.chance) / max(standard_error(area.influence, predictions.rows.clusters), 1e-12)
+
+
+@dataclass(frozen=True)
+class Binary(Multiclass):
+    """The positive class comes second."""
+
+    name: ClassVar[TaskName] = "binary"
+    metrics: ClassVar[tuple[str, ...]] = (
+        *("accuracy", "balanced_accuracy", "roc_auc", "average_precision"),
+        *("recall", "specificity", "precision", "f1", "log_loss"),
+    )
+    has_threshold = True
+
+    @property
+    def outputs(self) -> int:
+        return 1
+
+    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+        return special.expit(np.column_stack([-margins[0], margins[0]]).astype(float))
+
+    def height(self, values: np.ndarray) -> np.ndarray:
+        return values[:, 1]
+
+
+@dataclass(frozen=True)
+class Regression(Task):
+    name: ClassVar[TaskName] = "regression"
+    metrics: ClassVar[tuple[str, ...]] = ("r2", "rmse", "mae")
+    default_loss, skill, chance = "rmse", "r2", 0.0
+
+    def indicators(self, y: np.ndarray) -> np.ndarray:
+        return y[None].astype(float)
+
+    def perfect(self, y: np.ndarray) -> np.ndarray:
+        return y.astype(float)
+
+    def bounded(self, values: np.ndarray) -> np.ndarray:
+        return stats.rankdata(values)
+
+    def standardised(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, float, float]:
+        centre, spread = y[fit].mean(), y[fit].std() or 1.0
+        return np.clip((y - centre) / spread, -1e6, 1e6), centre, spread  # an absurd held-out value must not overflow
+
+    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+        return margins[0].astype(float) * spread + centre
+
+    def answers(self, predictions: Predictions) -> np.ndarray:
+        return predictions.values
+
+    def height(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def agreement(self, first: np.ndarray, second: np.ndarray) -> float:
+        return float(np.nan_to_num(np.corrcoef(first, second)[0, 1] ** 2))
+
+    def row_loss(self, y: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.abs(values - y)
+
+    def row_error(self, predictions: Predictions) -> np.ndarray:
+        return self.row_loss(predictions.y, predictions.values)
+
+    def joint_loss(self, y: np.ndarray, by_model: np.ndarray) -> np.ndarray:
+        return self.row_loss(y, by_model).mean(axis=0)
+
+    def loss_against_expectation(self, predictions: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        loss = self.row_error(predictions)
+        loss = np.minimum(loss, np.quantile(loss, WILD_ERROR_QUANTILE))
+        alike = binned(predictions.values, int(np.clip(len(loss) // ROWS_FOR_EXPECTED_ERROR, 2, MAX_ERROR_BINS)))
+        expected = group_means(alike, loss[:, None])[alike, 0]
+        return loss, expected, group_means(alike, np.square(loss - expected)[:, None])[alike, 0]
+
+    def signal(self, predictions: Predictions) -> float:
+        # A small R² is noisy, but predictions that follow the target beyond chance have learned something.
+        return float(np.corrcoef(predictions.values, predictions.y)[0, 1] * np.sqrt(predictions.rows.unit_count))
+
+
+@dataclass(frozen=True)
+class PerTask(Generic[Value]):
+    """A constant that depends on the kind of target. Look it up as `CONSTANT[task]`."""
+
+    classes: Value
+    numbers: Value
+    many_classes: Value | None = None
+    """Where more than two classes need another value than two."""
+
+    def __getitem__(self, task: Task) -> Value:
+        if task.name == "multiclass" and self.many_classes is not None:
+            return self.many_classes
+        return self.classes if task.classes else self.numbers
 
 
 def choose_task(dataset: Dataset, config: Config) -> Task:
-    name, classes = dataset.target.task, len(dataset.target.labels)
-    shared = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "log_loss")
-    evenness = np.bincount(dataset.train.stratum, minlength=classes).min() * classes / len(dataset.train)
-    metrics: tuple[str, ...]
-    headline: tuple[str, ...]
-    if name == "regression":
-        metrics = headline = ("r2", "rmse", "mae")
-    elif name == "multiclass":
-        metrics, headline = shared, ("balanced_accuracy", "accuracy", "roc_auc")
-    else:
-        metrics = (*shared[:4], "recall", "specificity", "precision", *shared[4:])
-        rare = evenness < 2 * config.checks.thresholds.minority_share
-        headline = ("roc_auc", "accuracy" if evenness > 0.5 else "balanced_accuracy", "recall", "precision")
-        if rare:
-            headline = ("average_precision", "roc_auc", "recall", "precision")
-
+    kinds: dict[str, type[Binary | Multiclass | Regression]] = {
+        one.name: one for one in (Binary, Multiclass, Regression)
+    }
+    kind, headline = kinds[dataset.target.task], _headline(dataset, config)
     named = config.cross_validation.metric
     if named != "auto":
-        if named not in metrics:
-            usable = ", ".join(m for m in metrics if m not in ("recall", "specificity", "precision"))
+        if named not in kind.metrics:
+            usable = ", ".join(m for m in kind.metrics if m not in ("recall", "specificity", "precision"))
             raise InputError(
-                f"'{named}' does not apply to a {name} target. Choose from: {usable}.", "cross_validation.metric"
+                f"'{named}' does not apply to a {kind.name} target. Choose from: {usable}.", "cross_validation.metric"
             )
-        headline = (named, *(metric for metric in headline if metric != named))[:4]
-    if name != "binary" and (config.model.costs or config.model.threshold != 0.5):
+        headline = (named, *(metric for metric in headline if metric != named))[:HEADLINE_SCORES]
+    if not kind.has_threshold and (config.model.costs or config.model.threshold != 0.5):
         key = "model.costs" if config.model.costs else "model.threshold"
-        raise InputError(f"`{key}` needs two classes, and this is a {name} target. Remove it.", key)
+        raise InputError(f"`{key}` needs two classes, and this is a {kind.name} target. Remove it.", key)
+    return kind(dataset.target.labels, headline, kind.default_loss if named == "auto" else named)
 
-    losses: dict[TaskName, Loss] = {"binary": "logistic", "multiclass": "softmax", "regression": "squared"}
-    default_loss, skill, chance = ("log_loss", "roc_auc", 0.5) if classes else ("rmse", "r2", 0.0)
-    return Task(
-        name, classes, losses[name], metrics, headline, default_loss if named == "auto" else named, skill, chance
-    )
+
+def _headline(dataset: Dataset, config: Config) -> tuple[str, ...]:
+    if dataset.target.task == "regression":
+        return Regression.metrics
+    if dataset.target.task == "multiclass":
+        return ("balanced_accuracy", "accuracy", "roc_auc")
+    rarer_share = np.bincount(dataset.train.y, minlength=2).min() / len(dataset.train)
+    if rarer_share < config.checks.thresholds.minority_share:
+        return ("average_precision", "roc_auc", "recall", "precision")
+    return ("roc_auc", "accuracy" if 2 * rarer_share > EVEN_ENOUGH else "balanced_accuracy", "recall", "precision")

@@ -2,17 +2,29 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from reportgen.checks.catalogue import ITEMISED, OF_HISTORY
-from reportgen.checks.finding import RANK, CheckResult, Finding
-from reportgen.checks.over_time import WINDOW
+from reportgen.analyses.past import WINDOW, Past
+from reportgen.checks.catalogue import CHECKS
+from reportgen.checks.finding import RANK, CheckResult, Finding, Verdict
 from reportgen.config.schema import Mute
 from reportgen.history.snapshot import Flag, Headline, Snapshot, read_record
 
-_BY_COLUMN = {*ITEMISED, "group-leak", "dominant-feature"}
+MOVE_MARGINS, LEAST_MOVE = 1.3, 0.01
+"""A score has moved from this many joint half intervals, which noise reaches on one night in a hundred."""
+ROWS_KEPT = 0.8
+_BY_COLUMN = {code for code, check in CHECKS.items() if check.is_itemised or check.news_by_column}
 """Other findings name no column, or one that chance may swap for its neighbour."""
+_ABOUT_CHANGE = {code for code, check in CHECKS.items() if check.needs is Past}
 _NOTHING_LEFT_TO_CHECK = ("no_identifier", "no_categories", "no_numbers", "time_split")
+
+
+@dataclass(frozen=True)
+class News:
+    """One thing to tell of a run. Whether there is any decides who gets mail."""
+
+    kind: Literal["new", "resolved", "accepted", "score", "rows", "holdout", "incomplete", "complete"]
+    subject: Finding | Flag | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,21 @@ class Changes:
     score_moved: bool
     rows_lost: bool
     holdout_redrawn: bool
+
+    def news(self, verdict: Verdict) -> list[News]:
+        was_incomplete, is_incomplete = self.previous.verdict == "incomplete", verdict == "incomplete"
+        moves = {
+            News("score"): self.score_moved,
+            News("rows"): self.rows_lost,
+            News("holdout"): self.holdout_redrawn,
+            News("incomplete" if is_incomplete else "complete"): is_incomplete != was_incomplete,
+        }
+        return [
+            *(News("new", finding) for finding in self.new),
+            *(News("resolved", flag) for flag in self.resolved),
+            *(News("accepted", flag) for flag in self.accepted),
+            *(move for move, happened in moves.items() if happened),
+        ]
 
 
 @dataclass(frozen=True)
@@ -75,15 +102,15 @@ def compare(
     for flag in (flag for flag in previous.flags if flag.code in judged):
         muted = {name for mute in mutes if mute.code == flag.code for name in mute.columns}
         gone = _keys(flag) - _raised(now, flag.code) - muted
-        lasted = len(recent) == WINDOW and flag.code in OF_HISTORY
+        lasted = len(recent) == WINDOW and flag.code in _ABOUT_CHANGE
         normal = {key for key in gone if lasted and all(key in _raised(run, flag.code) for run in recent)}
         resolved += _narrowed(flag, gone - normal)
         accepted += _narrowed(flag, normal)
     score_moved = False
     if previous.score and now.score and previous.metric == now.metric:
         reach = math.hypot(*((high - low) / 2 for _, low, high in (previous.score, now.score)))
-        score_moved = abs(now.score[0] - previous.score[0]) > max(1.3 * reach, 0.01)
-    rows_lost, redrawn = now.rows < 0.8 * previous.rows, previous.split_basis != now.split_basis
+        score_moved = abs(now.score[0] - previous.score[0]) > max(MOVE_MARGINS * reach, LEAST_MOVE)
+    rows_lost, redrawn = now.rows < ROWS_KEPT * previous.rows, previous.split_basis != now.split_basis
     return Changes(previous, now, new, resolved, accepted, score_moved, rows_lost, redrawn)
 
 

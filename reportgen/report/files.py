@@ -1,4 +1,4 @@
-"""Content becomes the bytes of a report, and the record that later runs compare with."""
+"""A result becomes the bytes of a report, and the record that later runs compare with."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
@@ -7,12 +7,12 @@ from typing import Any
 
 from reportgen.history.brief import Brief
 from reportgen.progress import Progress
-from reportgen.report.content import Content
 from reportgen.report.document import as_bytes, document
 from reportgen.report.figures import figures_of
 from reportgen.report.figures.fonts import font_advice
 from reportgen.report.page import Page
 from reportgen.report.pdf import Printer
+from reportgen.report.result import Result
 from reportgen.workers import fixed_settings, start
 
 
@@ -29,14 +29,12 @@ class Rendered:
 
 
 @fixed_settings()
-def render(
-    content: Content, formats: Sequence[str], workers: Executor, printer: Printer, progress: Progress
-) -> Rendered:
+def render(result: Result, formats: Sequence[str], workers: Executor, printer: Printer, progress: Progress) -> Rendered:
     files, warnings = {}, []
     with progress.stage("drawing and writing"):
         visual = "html" in formats or "pdf" in formats
-        drawing = {name: start(workers, *task) for name, task in figures_of(content).items()} if visual else {}
-        page = Page(content)
+        drawing = {name: start(workers, *task) for name, task in figures_of(result).items()} if visual else {}
+        page = Page(result)
         if visual:
             page.load_templates()
         figures = {
@@ -56,12 +54,12 @@ def render(
     if "json" in formats:
         files["report.json"] = as_bytes(document(page))
 
-    content, brief = page.content, page.brief()
-    warnings += [f"The history file {path} is damaged, and was skipped." for path in content.earlier.damaged]
-    warnings += [f"A fault in reportgen spoiled '{fault.part}': {fault.error}." for fault in content.faults]
-    record = content.snapshot.model_dump(mode="json", exclude_defaults=True) | {
-        "verdict": content.verdict,
+    result, brief = page.result, page.brief()
+    warnings += [f"The history file {path} is damaged, and was skipped." for path in result.earlier.damaged]
+    warnings += [f"A fault in reportgen spoiled '{fault.part}': {fault.error}." for fault in result.faults]
+    record = result.snapshot.model_dump(mode="json", exclude_defaults=True) | {
+        "verdict": result.verdict,
         "brief": brief,
     }
-    severities: set[str] = {finding.severity for finding in content.findings}
-    return Rendered(content.verdict, severities, Brief.model_validate(brief), files, record, warnings)
+    severities: set[str] = {finding.severity for finding in result.findings}
+    return Rendered(result.verdict, severities, Brief.model_validate(brief), files, record, warnings)

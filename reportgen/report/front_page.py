@@ -8,7 +8,7 @@ from reportgen.analyses.model.scores import Assessment
 from reportgen.checks.review import combined
 from reportgen.config.yaml_text import dump_settings
 from reportgen.models.metrics import Estimate
-from reportgen.report.content import Content
+from reportgen.report.result import Result
 from reportgen.report.wording import WordedFinding
 
 MAX_STEPS = 5
@@ -41,42 +41,42 @@ class FrontPage:
     """The config lines of all urgent findings as one block, if there are several."""
 
 
-def front_page(content: Content, told: list[WordedFinding]) -> FrontPage:
-    model = content.evidence.audited
-    urgent = [one for one in told if one.finding.severity != "info"]
-    room = MAX_STEPS - bool(content.changes) - bool(content.faults)
-    ideas = _ideas(content)[: max(room - len(urgent), 0)]
-    notes = [one for one in told if one.finding.severity == "info" and not one.finding.cause]
-    notes = [one for one in notes if not (one.finding.code == "underfitting" and "challenger" in ideas)]
+def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
+    model = result.model.audited
+    urgent = [one for one in worded if one.finding.severity != "info"]
+    room = MAX_STEPS - bool(result.changes) - bool(result.faults)
+    ideas = _ideas(result)[: max(room - len(urgent), 0)]
+    notes = [one for one in worded if one.finding.severity == "info" and not one.finding.cause]
+    notes = [one for one in notes if not (one.finding.code == "underfitting" and "rival" in ideas)]
     fixes = [one.finding.fix for one in urgent if one.finding.fix]
     return FrontPage(
-        cards=_cards(content, model) if model else [],
-        basis="honest" if content.honest else model.shown_side if model else "cv",
-        untrusted=any(finding.severity == "critical" and finding.remedy for finding in content.findings),
-        counts=_counts(content, model) if model else None,
+        cards=_cards(result, model) if model else [],
+        basis="honest" if result.honest else model.shown_side if model else "cv",
+        untrusted=any(finding.severity == "critical" and finding.remedy for finding in result.findings),
+        counts=_counts(result, model) if model else None,
         urgent=urgent[:room],
         more_urgent=len(urgent[room:]),
         ideas=ideas,
         notes=notes[: max(room - len(urgent) - len(ideas), 0)],
-        statuses=Counter(check.status for check in content.checks),
+        statuses=Counter(check.status for check in result.checks),
         all_lines=dump_settings(reduce(combined, fixes)) if len(fixes) > 1 else "",
     )
 
 
-def _cards(content: Content, model: Assessment) -> list[Card]:
+def _cards(result: Result, model: Assessment) -> list[Card]:
     reported = model.scores[model.shown_side]
-    scores = content.honest.scores if content.honest else reported
-    inflated = {metric: score.value for metric, score in reported.items()} if content.honest else {}
-    baseline = (content.honest or model).baseline
-    metrics = [metric for metric in content.task.headline if metric in scores]
+    scores = result.honest.scores if result.honest else reported
+    inflated = {metric: score.value for metric, score in reported.items()} if result.honest else {}
+    baseline = (result.honest or model).baseline
+    metrics = [metric for metric in result.task.headline if metric in scores]
     return [Card(metric, scores[metric], baseline.get(metric), inflated.get(metric)) for metric in metrics]
 
 
-def _counts(content: Content, model: Assessment) -> dict[str, float] | None:
-    scores = content.honest.scores if content.honest else model.scores[model.shown_side]
-    baseline = (content.honest or model).baseline
+def _counts(result: Result, model: Assessment) -> dict[str, float] | None:
+    scores = result.honest.scores if result.honest else model.scores[model.shown_side]
+    baseline = (result.honest or model).baseline
     if {"recall", "specificity"} <= scores.keys():
-        recall, share = scores["recall"].value, (model.cv if content.honest else model.shown).y.mean()
+        recall, share = scores["recall"].value, (model.cv if result.honest else model.shown).y.mean()
         if recall:
             return {"found": 100 * recall, "false_alarms": 100 * recall * (1 / scores["precision"].value - 1)}
         return {"found": 0, "false_alarms": 100 * (1 - scores["specificity"].value) * (1 - share) / share}
@@ -85,17 +85,17 @@ def _counts(content: Content, model: Assessment) -> dict[str, float] | None:
     return {"error": scores["mae"].value, "guessing": baseline["mae"]} if "mae" in scores else None
 
 
-def _ideas(content: Content) -> list[str]:
-    evidence, model = content.evidence, content.config.model
-    if evidence.audited is None or content.verdict not in ("pass", "review"):
+def _ideas(result: Result) -> list[str]:
+    measured, model = result.model, result.config.model
+    if measured.audited is None or result.verdict not in ("pass", "review"):
         return []
-    severities = {finding.code: finding.severity for finding in reversed(content.findings)}
-    challenger, curve, thresholds = evidence.challenger, evidence.row_curve, evidence.thresholds
+    severities = {finding.code: finding.severity for finding in reversed(result.findings)}
+    rival, curve, thresholds = measured.rival, measured.row_curve, measured.thresholds
     applies = {
-        "challenger": challenger and challenger.clearly_better and severities.get("underfitting") != "warning",
-        "more_rows": curve and curve.trend == "rising" and curve.rows[-1] > content.data.split.train_rows / 2,
+        "rival": rival and rival.clearly_better and severities.get("underfitting") != "warning",
+        "more_rows": curve and curve.trend == "rising" and curve.rows[-1] > result.data.split.train_rows / 2,
         "threshold": thresholds and thresholds.alternative and not model.costs and model.threshold == 0.5,
-        "drivers": evidence.drivers,
+        "drivers": measured.drivers,
     }
-    told_already = {"more_rows": "small-sample", "threshold": "class-imbalance", "drivers": "dominant-feature"}
-    return [idea for idea, holds in applies.items() if holds and told_already.get(idea) not in severities]
+    covered_by = {"more_rows": "small-sample", "threshold": "class-imbalance", "drivers": "dominant-feature"}
+    return [idea for idea, holds in applies.items() if holds and covered_by.get(idea) not in severities]

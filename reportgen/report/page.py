@@ -10,18 +10,19 @@ from typing import Any, TypeVar
 from jinja2 import TemplateError
 from markupsafe import Markup, escape
 
+from reportgen.checks.finding import CheckResult
 from reportgen.config.schema import ReportConfig
 from reportgen.errors import InputError
 from reportgen.faults import Guard
 from reportgen.history.snapshot import Flag
-from reportgen.report.content import Content
 from reportgen.report.formatting import plain
 from reportgen.report.front_page import front_page
 from reportgen.report.provenance import provenance
-from reportgen.report.sections import Section, sections_of
+from reportgen.report.result import Result
+from reportgen.report.sections import ReportSection, sections_of
 from reportgen.report.wording import WordedFinding, environment, tell
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 MAX_LOGO_BYTES = 500_000
@@ -29,32 +30,33 @@ MAX_LOGO_BYTES = 500_000
 
 @dataclass(frozen=True)
 class Written:
-    section: Section
+    section: ReportSection
     heading: Markup
     body: Markup
 
 
 class Page:
-    """Words a report's content. A part whose wording crashes is left out, and the report is then incomplete."""
+    """Words a result. A part whose wording crashes is left out, and the report is then incomplete."""
 
-    def __init__(self, content: Content) -> None:
-        self._content = content
-        self.guard = Guard(list(content.faults))
-        self._env = environment(content.config.report.templates)
-        context = {"target": content.data.target, "task": content.task, "labels": content.data.labels}
-        self.told = [
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self.guard = Guard(list(result.faults))
+        self._env = environment(result.config.report.templates)
+        context: dict[str, Any] = {"target": result.data.target, "task": result.task, "labels": result.data.labels}
+        context["model"] = result.model.traits
+        self.worded = [
             self._attempt(finding.code, tell, self._env, finding, number, **context)
             or WordedFinding(finding, f"finding-{number}", escape(finding.code), Markup(), Markup())
-            for number, finding in enumerate(content.findings, 1)
+            for number, finding in enumerate(result.findings, 1)
         ]
 
     @property
-    def content(self) -> Content:
-        return replace(self._content, faults=list(self.guard.faults))
+    def result(self) -> Result:
+        return replace(self._result, faults=list(self.guard.faults))
 
     def load_templates(self) -> None:
         """Compiling them is most of the cost of `html`, and can be done while the figures are being drawn."""
-        sections = [f"sections/{section.name}.html" for section in sections_of(self._content)]
+        sections = [f"sections/{section.name}.html" for section in sections_of(self._result)]
         for name in (*sections, "report.html", "front.html", "findings.html", "brief.j2", "reading.j2", "checks.j2"):
             with suppress(TemplateError):  # it is met again, and told, when its part is written
                 self._env.get_template(name)
@@ -64,17 +66,17 @@ class Page:
         variables = self._variables() | {"figures": images}
         written = [
             one
-            for section in sections_of(self._content)
+            for section in sections_of(self._result)
             if (one := self._attempt(section.name, self._write, section, variables))
         ]
         homes = {code: one for one in written for code in one.section.codes}
-        variables = self._variables() | {"written": written, "homes": homes, "logo": logo(self._content.config.report)}
+        variables = self._variables() | {"written": written, "homes": homes, "logo": logo(self._result.config.report)}
         return self._blaming_overrides(self._env.get_template("report.html").render, variables)
 
     def brief(self) -> dict[str, Any]:
         """Page one as plain text, for the history, the email and the terminal."""
         variables = self._variables()
-        words, front, content = vars(variables["brief"]), variables["front"], self.content
+        words, front, result = vars(variables["brief"]), variables["front"], self.result
         steps = [
             {"severity": one.finding.severity, "title": plain(one.title), "next_step": plain(one.next_step)}
             for one in front.urgent
@@ -88,10 +90,10 @@ class Page:
             for idea in front.ideas
         ]
         return {
-            "title": content.title,
-            "dataset": content.data.source.name,
-            "created": content.snapshot.created.isoformat(),
-            "verdict": content.verdict,
+            "title": result.title,
+            "dataset": result.data.source.name,
+            "created": result.snapshot.created.isoformat(),
+            "verdict": result.verdict,
             **{key: plain(words[key]) for key in ("verdict_label", "verdict_sentence", "about")},
             "scores": [
                 {key: plain(words[f"card_{key}"](card)) for key in ("label", "value", "note")} for card in front.cards
@@ -99,41 +101,49 @@ class Page:
             "caveat": plain(words["caveat"]) or None,
             "in_counts": plain(words["in_counts"]) or None,
             "steps": steps,
-            "first_run": content.changes is None,
-            "news": [plain(item) for item in words["news"].split("<li>")[1:]],
+            "first_run": result.changes is None,
+            "news": [plain(words["news_item"](item)) for item in result.news],
         }
 
     def ending(self, flag: Flag, how: str) -> str:
         return plain(vars(self._env.globals["terms"])["ended"](flag, how))
 
-    def reason(self, key: str) -> str:
-        return plain(vars(self._env.get_template("checks.j2").module)["reasons"][key])
+    def with_reason(self, check: CheckResult) -> CheckResult:
+        """With the reason why it was not assessed in words."""
+        reasons = vars(self._env.get_template("checks.j2").module)["reasons"]
+        return replace(check, reason=plain(reasons[check.reason])) if check.status == "not_assessed" else check
 
     def _variables(self) -> dict[str, Any]:
-        content = self.content
-        variables = vars(content) | vars(content.evidence) | {"title": content.title, "verdict": content.verdict}
-        variables |= {"told": self.told, "front": front_page(content, self.told)}
-        variables |= {"provenance": provenance(content), "target": content.data.target, "labels": content.data.labels}
-        variables["flagged"] = {one.code for one in content.findings}
-        variables["passed"] = {check.code for check in content.checks if check.status == "passed"}
-        variables["coded"] = {
-            name for one in content.findings if one.code == "disguised-missing" for name in one.columns
+        result = self.result
+        variables = vars(result) | vars(result.model) | vars(result.l1)
+        variables |= {
+            "title": result.title,
+            "verdict": result.verdict,
+            "news": result.news,
+            "model": result.model.traits,
         }
-        variables["warned"] = {one.code for one in content.findings if one.severity != "info"}
+        variables |= {"worded": self.worded, "front": front_page(result, self.worded)}
+        variables |= {"provenance": provenance(result), "target": result.data.target, "labels": result.data.labels}
+        variables["flagged"] = {one.code for one in result.findings}
+        variables["passed"] = {check.code for check in result.checks if check.status == "passed"}
+        variables["coded"] = {
+            name for one in result.findings if one.code == "disguised-missing" for name in one.columns
+        }
+        variables["warned"] = {one.code for one in result.findings if one.severity != "info"}
         return variables | {"brief": self._blaming_overrides(self._env.get_template("brief.j2").make_module, variables)}
 
-    def _write(self, section: Section, variables: dict[str, Any]) -> Written:
+    def _write(self, section: ReportSection, variables: dict[str, Any]) -> Written:
         module = self._env.get_template(f"sections/{section.name}.html").make_module(variables)
         return Written(section, vars(module)["heading"], Markup(module))
 
-    def _attempt(self, part: str, work: Callable[..., Result], *args: Any, **options: Any) -> Result | None:
+    def _attempt(self, part: str, work: Callable[..., Value], *args: Any, **options: Any) -> Value | None:
         return self.guard.attempt(part, self._blaming_overrides, work, *args, **options)
 
-    def _blaming_overrides(self, work: Callable[..., Result], *args: Any, **options: Any) -> Result:
+    def _blaming_overrides(self, work: Callable[..., Value], *args: Any, **options: Any) -> Value:
         try:
             return work(*args, **options)
         except TemplateError as error:
-            if folder := self._content.config.report.templates:
+            if folder := self._result.config.report.templates:
                 raise InputError(f"A template in {folder} failed: {error}.", "report.templates") from None
             raise
 

@@ -3,27 +3,25 @@
 import platform
 from functools import cache
 from importlib.metadata import version
-from typing import Any
 
 from reportgen.config.repeat import shareable
 from reportgen.config.yaml_text import dump_settings
-from reportgen.report.content import Content
+from reportgen.report.result import Result
+from reportgen.report.schema import Provenance
 
 _PACKAGES = ("reportgen", "numpy", "pandas", "scipy", "scikit-learn", "scikit-optimize", "matplotlib", "weasyprint")
 
 
-def provenance(content: Content) -> dict[str, Any]:
-    config = content.config
+def provenance(result: Result) -> Provenance:
+    config = result.config
     changed = shareable(config.model_dump(mode="json", exclude_defaults=True), config.data.sensitive)
-    return {
-        "versions": _versions(),
-        "seed": config.seed,
-        "config": shareable(config.model_dump(mode="json"), config.data.sensitive),
-        "config_lines": dump_settings(
-            {key: value for key, value in changed.items() if value != {} and key != "output"}
-        ),
-        "command": content.command,
-    }
+    return Provenance(
+        versions=_versions(),
+        seed=config.seed,
+        config=shareable(config.model_dump(mode="json"), config.data.sensitive),
+        config_lines=dump_settings({key: value for key, value in changed.items() if value != {} and key != "output"}),
+        command=result.command,
+    )
 
 
 @cache

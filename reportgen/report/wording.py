@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
+from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import Finding
 from reportgen.config.yaml_text import dump_settings
 from reportgen.report.formatting import FILTERS, plain
@@ -55,7 +56,7 @@ def environment(overrides: Path | None = None) -> Environment:
 def tell(env: Environment, finding: Finding, number: int, **context: Any) -> WordedFinding:
     variables = {
         **context,
-        **finding.facts,
+        **dict(finding.facts),
         "columns": finding.columns,
         "severity": finding.severity,
         "fix": finding.fix,
@@ -75,6 +76,17 @@ def _our_environment() -> Environment:
 def _environment(kind: type[Environment], folders: list[Path]) -> Environment:
     env = kind(loader=FileSystemLoader(folders), autoescape=True, undefined=StrictUndefined, auto_reload=False)
     env.filters.update(FILTERS)
+    env.tests["negative"] = lambda value: value < 0
+    env.globals["check_labels"] = _check_labels()
     env.globals["terms"] = env.get_template("terms.j2").module
     env.globals["parts"] = env.get_template("parts.html").module
     return env
+
+
+@cache
+def _check_labels() -> dict[str, str]:
+    """From the first line of each check's wording, which is read as text so that forty templates need no compiling."""
+    first_lines = {
+        code: (TEMPLATES / "findings" / f"{code}.j2").read_text("utf-8").partition("\n")[0] for code in CHECKS
+    }
+    return {code: line.split('"')[1] for code, line in first_lines.items()}

@@ -89,7 +89,8 @@ def test_the_audit_finishes(name, task):
     document = audit(frame, **settings).to_dict()
     assert document["faults"] == []
     score = document["model"]["cv"][document["model"]["metric"]]
-    assert score["low"] <= score["value"] <= score["high"]
+    assert None not in score.values()  # which is how JSON holds a number that is not finite
+    assert sum(fold["rows"] for fold in document["model"]["folds"]) >= document["split"]["train_rows"] / 2
     assert json.loads(json.dumps(document, allow_nan=False)) == document
 
 

@@ -1,10 +1,17 @@
 """Ways to ask a report about one check, and to follow its advice."""
 
 import re
+from dataclasses import replace
+from functools import wraps
 
 import numpy as np
 
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.review import combined
+from reportgen.faults import Guard
+from reportgen.workers import fixed_settings
+from tests.data.studies import experiment
 from tests.tables import QUICK, audit, findings
 
 NOT_PROSE = re.compile(r"\bnan\b|\binf\b|\bNone\b|\bTrue\b|\bFalse\b|\(s\)|[\[\]{}]|np\.| [,.;]|\.\.|  ")
@@ -18,6 +25,24 @@ def the(report, code, severity=None):
     assert not NOT_PROSE.search(advice), advice
     assert finding.message.endswith(".") and advice.endswith(".")
     return finding
+
+
+def judge(code, frame, **settings):
+    """The findings of one check of the data, with typed facts, and without the rest of an audit."""
+    guard = Guard()
+    with fixed_settings():
+        found = CHECKS[code](DataMeasurements(experiment(frame, **settings), guard))
+    assert guard.faults == []
+    return found
+
+
+def crashing(code):
+    """The check, with a fault that quotes the data."""
+
+    def crash(measurements):
+        raise ValueError("a value from the data")
+
+    return replace(CHECKS[code], judge=wraps(CHECKS[code].judge)(crash))
 
 
 def check(report, code):

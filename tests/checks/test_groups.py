@@ -17,7 +17,7 @@ def test_undeclared_groups_are_priced_and_declaring_them_works(form, task):
     frame["who"] = NAMES[form](person)
     report = audit(frame)
     finding = the(report, "group-leak", "critical")
-    price = finding.facts["price"]
+    price = finding.facts["inflation"]
     assert finding.columns == ["who"] and "the rows fall into 60 groups" in finding.message
     assert ("the first part of `who`" in finding.title) == (form == "prefix")
     assert price["with_fault"] > 0.9 and price["without_fault"] < 0.7

@@ -19,7 +19,7 @@ def test_a_leak_by_value_is_priced_and_its_advice_works(task):
     frame = table(task).assign(later=lambda f: as_number(f) + 0.05 * noise(600))
     report = audit(frame)
     finding = the(report, "target-leak", "critical")
-    price = finding.facts["items"][0]["price"]
+    price = finding.facts["items"][0]["inflation"]
     assert finding.columns == ["later"] and "`later` alone predicts `y`" in finding.message
     assert price["with_fault"] > 0.95 and price["without_fault"] < 0.88
     assert f"{price['with_fault']:.3f} with the leaking columns, and {price['without_fault']:.3f}" in finding.message
@@ -109,7 +109,7 @@ def test_a_column_that_carries_the_model():
     report = audit(frame)
     finding = the(report, "dominant-feature", "warning")
     assert finding.title == "`a` carries the model" and passed(report, "target-leak")
-    assert finding.facts["price"]["without_fault"] < 0.1 < 0.9 < finding.facts["price"]["with_fault"]
+    assert finding.facts["inflation"]["without_fault"] < 0.1 < 0.9 < finding.facts["inflation"]["with_fault"]
     assert passed(follow(finding, frame), "dominant-feature")
 
 

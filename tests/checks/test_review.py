@@ -5,27 +5,34 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
-from reportgen.checks import catalogue
-from reportgen.codes import CODES, FAMILIES
+from reportgen import InputError
+from reportgen.analyses.past import Past
+from reportgen.checks.catalogue import CHECKS
 from reportgen.report.wording import TEMPLATES
-from tests.checks.helpers import check, follow, noise, passed, the, two_files, visits
+from tests.checks.helpers import check, crashing, follow, noise, passed, the, two_files, visits
 from tests.tables import TASKS, audit, findings, table
 
-NEED_MORE = {"identifier-leak", "time-overlap", "tuning-at-bound", *FAMILIES["Over time"]}
+NEED_MORE = {
+    "identifier-leak",
+    "time-overlap",
+    "tuning-at-bound",
+    *(code for code, one in CHECKS.items() if one.needs is Past),
+}
 NEED_CLASSES = {"class-imbalance", "rare-class", "miscalibration"}
 
 
 def test_every_code_has_one_check_and_its_words():
-    assert sorted([*catalogue.OF_DATA, *catalogue.OF_MODEL, *catalogue.OF_HISTORY]) == sorted(CODES)
-    assert sorted(path.stem for path in (TEMPLATES / "findings").iterdir()) == sorted(CODES)
+    assert {cause for one in CHECKS.values() for cause in one.explained_by + one.explained_in_column_by} <= {*CHECKS}
+    assert sorted(path.stem for path in (TEMPLATES / "findings").iterdir()) == sorted(CHECKS)
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_check_stays_quiet_on_a_clean_table(clean, task):
     not_assessed = NEED_MORE | (NEED_CLASSES if task == "regression" else set())
     assert clean[task].verdict == "pass" and not clean[task].findings
-    for code in CODES:
+    for code in CHECKS:
         assert check(clean[task], code)[0] == ("not_assessed" if code in not_assessed else "passed"), code
 
 
@@ -102,12 +109,9 @@ def test_a_threshold_moves_a_severity():
     assert the(audit(frame, checks={"thresholds": {"missing_share": 0.1}}), "missing-values").severity == "warning"
 
 
-@pytest.mark.parametrize(("checks", "code"), [(catalogue.OF_DATA, "outliers"), (catalogue.OF_MODEL, "weak-segment")])
-def test_a_crash_spoils_only_its_own_check(monkeypatch, checks, code):
-    def crash(*inputs):
-        raise ValueError("a value from the data")
-
-    monkeypatch.setitem(checks, code, crash)
+@pytest.mark.parametrize("code", ["outliers", "weak-segment"])
+def test_a_crash_spoils_only_its_own_check(monkeypatch, code):
+    monkeypatch.setitem(CHECKS, code, crashing(code))
     report = audit(leaking())
     document = report.to_dict()
     assert report.verdict == "incomplete" and "a value from the data" not in json.dumps(document)
@@ -121,3 +125,16 @@ def test_the_honest_estimate_uses_the_threshold_that_the_costs_call_for():
     costs = {"costs": {"false_positive": 1, "false_negative": 10}}
     assert audit(frame).to_dict()["model"]["honest"]["recall"]["value"] < 0.8
     assert audit(frame, model=costs).to_dict()["model"]["honest"]["recall"]["value"] > 0.9
+
+
+def test_an_unknown_code_is_refused_with_its_line(tmp_path):
+    (tmp_path / "a.yaml").write_text("data: {builtin: wine}\nchecks:\n  mute:\n    - outliers\n    - target-leek\n")
+    with pytest.raises(InputError, match=r"line 5: 'target-leek' .* Did you mean 'target-leak'"):
+        audit(None, None, config=tmp_path / "a.yaml")
+
+
+def test_the_l1_models_own_faults_do_not_decide_another_models_verdict():
+    stopped_early = {"model": {"learning_rate": 0.01, "epochs": 5}}
+    assert audit(table(), **stopped_early).verdict == "review"
+    report = audit(table(), estimator=LogisticRegression(), **stopped_early)
+    assert report.verdict == "pass" and check(report, "not-converged")[0] == "not_assessed"

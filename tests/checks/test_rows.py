@@ -11,7 +11,7 @@ def test_duplicates_are_counted_and_priced(task):
     frame = pd.concat([table(task, 300)] * 2)
     report = audit(frame)
     finding = the(report, "duplicate-rows", "warning")
-    price = finding.facts["price"]
+    price = finding.facts["inflation"]
     assert finding.message.startswith("300 rows are copies of other rows. That is 50% of the table")
     assert price["with_fault"] > price["without_fault"] + 0.08
     assert f"{price['without_fault']:.3f} when they are kept together" in finding.message

@@ -18,7 +18,7 @@ def test_a_moved_mean(files):
     finding = the(audit(**files(frame)), "feature-shift", "warning")
     (item,) = finding.facts["items"]
     assert finding.title == "`e` differs between training and test rows" and "has a median of" in finding.message
-    assert item["test"][1] == pytest.approx(frame.e[IN_TEST].median(), abs=0.02)
+    assert item["quantiles"][1][1] == pytest.approx(frame.e[IN_TEST].median(), abs=0.02)
     assert passed(follow(finding, **files(frame)), "feature-shift")
     hidden = the(audit(**files(frame), sensitive=["e"]), "feature-shift")
     assert "median" not in hidden.message and "of the rows apart" in hidden.message
@@ -131,7 +131,7 @@ def test_dummies_alone_give_nothing_to_compare():
 
 def test_one_absurd_outcome_is_a_warning_on_whichever_side_it_falls():
     frame = table("regression")
-    dataset = audit(frame)._audit.experiment.dataset
+    dataset = audit(frame)._audit.measured.data.dataset
     for rows, code, words in (
         (dataset.test, "target-shift", "1 row far outside"),
         (dataset.train, "outliers", "`y` has"),

@@ -94,7 +94,7 @@ def test_a_code_in_the_target_is_critical_and_priced(code):
     frame.loc[:47, "y"] = code
     report = audit(frame)
     finding = the(report, "disguised-missing", "critical")
-    price = finding.facts["items"][0]["price"]
+    price = finding.facts["items"][0]["inflation"]
     assert finding.title.startswith("The target `y`") and "real outcome" in finding.message
     assert price["with_fault"] < 0.2 < 0.5 < price["without_fault"]
     assert f"and {price['without_fault']:.3f} without" in finding.message

@@ -108,7 +108,7 @@ def test_a_mistake_that_only_the_data_shows_gets_its_line_too(cli, config):
 
 
 def test_a_fault_of_ours_spoils_one_part_and_quotes_no_data(cli, config, monkeypatch):
-    monkeypatch.setattr("reportgen.analyses.model.measurements.map_regions", lambda *_: {}["a private value"])
+    monkeypatch.setattr("reportgen.analyses.l1.measurements.map_regions", lambda *_: {}["a private value"])
     ran = cli("run", config())
     assert (ran.code, report()["verdict"]) == (3, "incomplete")
     assert report()["model"]["test"]["roc_auc"]["value"] > 0.7

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from reportgen.checks.catalogue import CHECKS
 from reportgen.config.schema import json_schema
 from tests.commands.outputs import numbers
 from tests.tables import TASKS, table
@@ -47,6 +48,6 @@ def test_validate_reads_the_data_and_fits_nothing(cli, config, monkeypatch):
 
 
 def test_schema_version_and_usage(cli):
-    assert json.loads(cli("schema").out) == json_schema()
+    assert json.loads(cli("schema").out) == json_schema(list(CHECKS))
     assert re.fullmatch(r"reportgen \d\S+\n", cli("--version").out)
     assert (cli().code, cli().out) == (2, "")

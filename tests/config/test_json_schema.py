@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from reportgen import InputError
+from reportgen.checks.catalogue import CHECKS
 from reportgen.config import yaml_text
 from reportgen.config.loading import from_file
 from reportgen.config.schema import json_schema
@@ -36,8 +37,8 @@ MISTAKES = [
 
 @pytest.fixture(scope="module")
 def editor():
-    Draft202012Validator.check_schema(json_schema())
-    return Draft202012Validator(json_schema())
+    Draft202012Validator.check_schema(json_schema(list(CHECKS)))
+    return Draft202012Validator(json_schema(list(CHECKS)))
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)

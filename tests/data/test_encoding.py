@@ -11,7 +11,7 @@ from tests.tables import table
 
 def standardised(sample, column):
     scaling = sample.encoder.scaling(sample.matrix, np.ones((1, len(sample)), bool))
-    return scaling.apply(sample.matrix)[:, sample.encoder.positions()[column]]
+    return scaling.apply(sample.matrix)[:, sample.encoder.positions[column]]
 
 
 def test_rare_levels_have_no_term_and_a_gap_is_a_level():
@@ -39,7 +39,7 @@ def test_a_small_sample_of_a_large_table_keeps_its_levels():
 def test_many_levels_share_a_budget_that_the_commonest_get(monkeypatch):
     monkeypatch.setattr("reportgen.data.encoding.LEVEL_TERMS", 100)
     shops = pd.DataFrame(np.random.default_rng(0).integers(90, size=(2000, 5))).map("shop {}".format)
-    terms = experiment(table(rows=2000).join(shops)).sample.encoder.positions()
+    terms = experiment(table(rows=2000).join(shops)).sample.encoder.positions
     assert 50 < sum(len(terms[column]) for column in ["region", "plan", *"01234"]) <= 100
     assert len(terms["region"]) == 4
 

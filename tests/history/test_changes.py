@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.checks.catalogue import OF_DATA
+from reportgen.checks.catalogue import CHECKS
 from reportgen.delivery.mail.ledger import Ledger
 from reportgen.delivery.store import Store
 from reportgen.history.brief import briefs_of
+from tests.checks.helpers import crashing
 from tests.report.reading import words
 from tests.tables import audit, table
 
@@ -114,7 +115,7 @@ def test_a_crashed_check_neither_resolves_its_finding_nor_makes_it_new_again(nig
     gappy = FIRST.assign(e=FIRST.e.mask(FIRST.index % 2 == 0))
     night(gappy)
     with monkeypatch.context() as patch, pytest.warns(UserWarning, match="ZeroDivisionError"):
-        patch.setitem(OF_DATA, "missing-values", lambda probe: 1 / 0)
+        patch.setitem(CHECKS, "missing-values", crashing("missing-values"))
         assert news(night(gappy), "resolved") == []
     assert news(night(gappy), "new") == []
 

@@ -35,19 +35,20 @@ def test_each_fold_imputes_encodes_and_scales_from_its_own_rows(task):
     frame["b"] = np.exp(frame.b)
     sample = experiment(frame).sample
     rows, folds = frame.iloc[sample.rows.index], sample.rows.folds(4)
-    batch = Batch(sample, folds.fit)
-    ours = batch.out_of_fold(batch.fit(Settings(ALPHA), tolerance=2e-6), folds).values
-    for fit, held in zip(folds.fit, folds.held, strict=True):
+    fits = Batch(sample, folds.fit).fit(Settings(ALPHA), tolerance=2e-6)
+    for ours, fit, held in zip(fits, folds.fit, folds.held, strict=True):
         theirs = predictions_of_a_pipeline(task, rows[fit], sample.rows.y[fit], rows[held])
-        assert ours[held] == pytest.approx(theirs, abs=1e-2 if task == "regression" else 3e-4)
+        assert ours.predict(sample.take(held)).values == pytest.approx(
+            theirs, abs=1e-2 if task == "regression" else 3e-4
+        )
 
 
 def test_a_column_that_is_constant_within_a_fold_gets_no_weight_there():
     frame = table(rows=200).assign(spike=0.0)
     frame.loc[::25, "spike"] = 9.0
     sample = experiment(frame).sample
-    single_threaded = frame.spike.to_numpy()[sample.rows.index] == 0
-    fits = Batch(sample, np.array([single_threaded, np.ones_like(single_threaded)])).fit(Settings(0))
-    without, with_spikes = fits.weights[:, 0, sample.encoder.positions()["spike"][0]]
+    without_spike = frame.spike.to_numpy()[sample.rows.index] == 0
+    fits = Batch(sample, np.array([without_spike, np.ones_like(without_spike)])).fit(Settings(0))
+    without, with_spikes = (fit.weights[0, 0, sample.encoder.positions["spike"][0]] for fit in fits)
     assert without == 0
     assert with_spikes != 0

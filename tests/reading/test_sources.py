@@ -56,7 +56,7 @@ def test_a_zip_must_hold_one_table(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "data", [gzip.compress(TEXT.encode())[:-12], b"PK\x03\x04cut", b"\xd0\xcf\x11\xe0cut", b"PAR1\x15cut"]
+    "data", [gzip.compress(TEXT.encode(), mtime=0)[:-12], b"PK\x03\x04cut", b"\xd0\xcf\x11\xe0cut", b"PAR1\x15cut"]
 )
 def test_a_damaged_file_is_a_clear_error(read, data):
     with pytest.raises(InputError, match=r"Cannot read table\.csv") as raised:

@@ -5,8 +5,6 @@ import subprocess
 
 from markupsafe import Markup
 
-from reportgen import pipeline
-from reportgen.history.runs import History
 from reportgen.report.page import Page
 
 
@@ -15,7 +13,7 @@ def words(html):
 
 
 def content_of(report):
-    return pipeline.conclude(report._audit, History([], []))
+    return report._result
 
 
 def sections(report):

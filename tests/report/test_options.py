@@ -7,8 +7,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 from reportgen import InputError
-from reportgen.checks.finding import Finding
-from reportgen.codes import CODES
+from reportgen.checks.catalogue import CHECKS
+from reportgen.checks.finding import Facts, Finding
 from reportgen.config.yaml_text import parse
 from reportgen.report.figures import fonts, model
 from reportgen.report.pdf import Printer
@@ -91,9 +91,9 @@ def test_the_font_to_install_is_named_only_when_one_is_missing(monkeypatch):
 
 def test_every_code_has_wording_a_name_and_one_section():
     env = environment()
-    assert {f"findings/{code}.j2" for code in CODES} == {name for name in env.list_templates() if "findings/" in name}
-    assert env.globals["terms"].checks.keys() == set(CODES)
-    assert sorted(code for section in SECTIONS for code in section.codes) == sorted(CODES)
+    assert {f"findings/{code}.j2" for code in CHECKS} == {name for name in env.list_templates() if "findings/" in name}
+    assert env.globals["terms"].checks.keys() == set(CHECKS)
+    assert sorted(code for section in SECTIONS for code in section.codes) == sorted(CHECKS)
 
 
 @pytest.mark.parametrize(
@@ -105,4 +105,4 @@ def test_every_code_has_wording_a_name_and_one_section():
     ],
 )
 def test_the_lines_to_paste_are_yaml_for_the_advice(fix):
-    assert parse(WordedFinding(Finding("outliers", "info", fix=fix), "", "", "", "").lines, "lines") == fix
+    assert parse(WordedFinding(Finding("info", Facts(), fix=fix), "", "", "", "").lines, "lines") == fix

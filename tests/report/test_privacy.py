@@ -73,7 +73,7 @@ def test_the_suites_test_scores_are_shown_on_request_only(shown, tmp_path):
 
 
 def test_the_scatter_has_two_equal_panels_without_numbers_or_names(shown):
-    figure = search.scatter(shown._audit.evidence.suite)
+    figure = search.scatter(shown._result.model.suite)
     left, right = figure.axes
     assert left.get_position().size == pytest.approx(right.get_position().size)
     assert not re.search(

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analyses.statistics import binned, clustering, group_means, outcomes
+from reportgen.analyses.statistics import clustering
+from reportgen.data.binning import binned, group_means
 from reportgen.data.dataset import grouped_by
 from reportgen.data.hashing import factorize
 from reportgen.data.table import Column
 from reportgen.models.experiment import Experiment
-from reportgen.models.l1.fitting import Sample
+from reportgen.models.sample import Sample
 
 MIN_GROUPS, MANY_GROUPS = 10, 50
 SMALL_GROUP = 60
@@ -66,7 +67,7 @@ def _examine(
         return None
 
     # A measurement's neighbouring values have like targets too; only what that trend leaves is a group's own.
-    is_number, targets = column.kind == "number", outcomes(experiment.task, y)
+    is_number, targets = column.kind == "number", experiment.task.outcomes(y)
     trend = binned(values, int(np.clip(len(sizes) // 8, 2, 30))) if is_number else np.zeros_like(groups)
     shares, p_values = clustering(groups, _less(trend, targets))
     share, p_value = shares.max(), p_values[shares.argmax()]

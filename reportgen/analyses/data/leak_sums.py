@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 from reportgen.data.encoding import standardised
 from reportgen.data.table import Column
-from reportgen.models.l1.fitting import Sample
 from reportgen.models.metrics import separation
+from reportgen.models.sample import Sample
 
 MAX_PARTS, MAX_BOUNDARY_PARTS = 8, 4
 EXACT_FOR_NUMBERS, EXACT_FOR_CLASSES = 0.9995, 0.99
@@ -20,12 +20,12 @@ _ROWS, _COLUMNS = 3000, 300
 
 
 @dataclass(frozen=True)
-class Combination:
+class Formula:
     form: Literal["sum", "product", "boundary"]
     columns: tuple[str, ...]
 
 
-def find_combination(columns: list[Column], sample: Sample) -> Combination | None:
+def find_combination(columns: list[Column], sample: Sample) -> Formula | None:
     """`columns` hold the sample's rows."""
     numbers = [column for column in columns if column.kind == "number" and column.gaps.mean() < MAX_GAP_SHARE]
     if len(numbers) < 2:
@@ -52,9 +52,9 @@ def find_combination(columns: list[Column], sample: Sample) -> Combination | Non
                 continue
             names = tuple(numbers[i].name for i in sorted(ranked[:size]))
             if fit >= (EXACT_FOR_CLASSES if classes else EXACT_FOR_NUMBERS):
-                return Combination(form, names)
+                return Formula(form, names)
             if 0 < classes <= MAX_CLASSES and size <= MAX_BOUNDARY_PARTS and _cuts_cleanly(parts, outcome):
-                return Combination("boundary", names)
+                return Formula("boundary", names)
     return None
 
 

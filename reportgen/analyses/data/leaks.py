@@ -12,7 +12,7 @@ from reportgen.analyses.inflation import forest_predictions, linear_predictions,
 from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import factorize
 from reportgen.data.table import Column
-from reportgen.models.l1.fitting import Sample
+from reportgen.models.sample import Sample
 
 SUSPECT_AUC, SUSPECT_AUC_OF_STATUS, SUSPECT_R2 = 0.97, 0.94, 0.95
 """From this skill alone, a column is compared with all the others together."""

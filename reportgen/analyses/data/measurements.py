@@ -1,47 +1,39 @@
-"""What the checks work from. Measurements that several of them need are made once, on first use."""
+"""What the checks of the data judge. Measurements that several of them need are made once, on first use."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.analyses.data import sentinels
-from reportgen.analyses.data.correlation import Correlation
+from reportgen.analyses.data.correlation import correlate
+from reportgen.analyses.data.group_leaks import GroupLeak, GroupLeakSearch
 from reportgen.analyses.data.groups import Grouping, find_groupings
-from reportgen.analyses.data.leaks import Leak, find_leaks
-from reportgen.analyses.inflation import MAX_ROWS, regrouped
-from reportgen.analyses.statistics import skill_alone
-from reportgen.config.schema import Config, Thresholds
-from reportgen.data.dataset import Dataset
+from reportgen.analyses.data.leaks import Leak, find_leaks, leaked
+from reportgen.analyses.inflation import (
+    MAX_ROWS,
+    Inflation,
+    inflation_by_copies,
+    linear_predictions,
+    measure_inflation,
+    skill,
+)
+from reportgen.analyses.statistics import skill_alone, skill_of_order
 from reportgen.data.privacy import Privacy
 from reportgen.errors import NotAssessed
+from reportgen.faults import Guard
 from reportgen.models.experiment import Experiment
-from reportgen.models.l1.fitting import Sample
-from reportgen.models.tasks import Task
+from reportgen.models.sample import Sample
 
 MIN_ROWS, MIN_MINORITY_ROWS = 30, 8
 
 
-@dataclass(frozen=True, eq=False)
 class DataMeasurements:
-    experiment: Experiment
-    correlation: Correlation | None
-
-    @property
-    def config(self) -> Config:
-        return self.experiment.config
-
-    @property
-    def limits(self) -> Thresholds:
-        return self.experiment.config.checks.thresholds
-
-    @property
-    def dataset(self) -> Dataset:
-        return self.experiment.dataset
-
-    @property
-    def task(self) -> Task:
-        return self.experiment.task
+    def __init__(self, experiment: Experiment, guard: Guard) -> None:
+        self.experiment, self.config, self.dataset = experiment, experiment.config, experiment.dataset
+        self.task, self.limits = experiment.task, experiment.config.checks.thresholds
+        self.correlation = guard.attempt("correlation", correlate, self.dataset, self.limits.correlation)
+        # If the search for groups crashes, any column might be one, and no value is shown.
+        self.privacy = guard.attempt("data", self._settle_privacy) or Privacy(frozenset(self.dataset.columns))
 
     @cached_property
     def feature_sentinels(self) -> dict[str, list[sentinels.Sentinel]]:
@@ -94,18 +86,35 @@ class DataMeasurements:
     def groupings(self) -> list[Grouping]:
         return find_groupings(self.experiment, self.experiment.sample)
 
-    def groupings_beside(self, groups: np.ndarray) -> list[Grouping]:
-        """Those that still show in one row of each of these groups. They are among `groupings`, to stay private."""
-        suspects, sample = {one.column for one in self.groupings}, self.experiment.sample
-        again = (
-            find_groupings(self.experiment, replace(sample, rows=regrouped(sample.rows, groups))) if suspects else []
-        )
-        return [one for one in again if one.column in suspects]
-
     @cached_property
-    def privacy(self) -> Privacy:
+    def group_leaks(self) -> list[GroupLeak]:
+        dataset = self.dataset
+        if dataset.split.rule == "time" or not (self.can_relate or "group" in dataset.declared):
+            return []
+        train = dataset.train.take(~self.target_sentinels[1][dataset.train.index])
+        leaks = leaked(self.leaks) if self.groupings or "group" in dataset.declared else []
+        return list(GroupLeakSearch(self.experiment, train, leaks).find(self.groupings))
+
+    def skill_in_order_of(self, places: np.ndarray, significance: float) -> float | None:
+        """`places` covers the whole dataset."""
+        rows = self.sample.rows.take(self.sample.rows.once())
+        return skill_of_order(self.task, rows, places[rows.index].astype(float), significance)
+
+    def linear_skill_without(self, columns: list[str]) -> float:
+        return skill(self.sample, linear_predictions(self.sample.without(columns)))
+
+    def inflation_by_leaks(self) -> Inflation:
+        return measure_inflation(self.sample, self.sample.without(leaked(self.leaks)))
+
+    def inflation_by_sentinels(self) -> Inflation:
+        return measure_inflation(self.experiment.sample.at_most(MAX_ROWS), self.sample)
+
+    def inflation_by_overlap(self, share: float) -> Inflation:
+        return inflation_by_copies(self.sample.without(leaked(self.leaks)), share)
+
+    def _settle_privacy(self) -> Privacy:
         # Any whole number may cluster with an entity that it describes, so of numbers only the likeliest is hidden.
         columns = self.dataset.columns
-        suspected = [one for one in self.groupings if not columns[one.column].is_numeric] + self.groupings[:1]
-        data = self.config.data
-        return Privacy.of(self.dataset, data.sensitive, [one.column for one in suspected], public=data.public)
+        suspects = [one for one in self.groupings if not columns[one.column].is_numeric] + self.groupings[:1]
+        groups = [one.column for one in suspects] + [leak.column for leak in self.group_leaks]
+        return Privacy.of(self.dataset, self.config.data.sensitive, groups, public=self.config.data.public)

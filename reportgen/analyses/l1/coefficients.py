@@ -1,14 +1,15 @@
-"""The L1 model fitted on every training row, and its coefficients."""
+"""The coefficients of the L1 model that was fitted on every training row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.data.encoding import Term
-from reportgen.models.experiment import Experiment
-from reportgen.models.l1.fitting import Batch, Fits, Settings
-from reportgen.models.l1.tuning import Tuning
-from reportgen.models.metrics import Predictions
+from reportgen.models.l1.fitting import L1Fit, Settings
+from reportgen.models.l1.model import L1Model
+from reportgen.models.l1.solver import MAX_WEIGHT
+from reportgen.models.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Coefficient:
 class FinalModel:
     settings: Settings
     tuned: bool
-    fits: Fits
-    train: Predictions
-    test: Predictions | None
+    epochs: int
+    converged: bool
+    diverged: bool
     coefficients: list[Coefficient]
     """Largest first."""
 
@@ -40,25 +41,14 @@ class FinalModel:
         return list(dict.fromkeys(zero.term.column for zero in self.zeros if zero.term.column not in used))
 
 
-def fit_final_model(experiment: Experiment, tuning: Tuning | None = None) -> FinalModel:
-    dataset = experiment.dataset
-    winner = tuning if experiment.config.tuning.refit else None
-    settings = winner.settings if winner else Settings.of(experiment.config.model)
-    train = experiment.sample if len(experiment.sample) == len(dataset.train) else experiment.encode(dataset.train)
-    fits = Batch(train, np.ones((1, len(train)), bool)).fit(settings, winner.weights if winner else None)
-    test = (
-        Predictions(dataset.test, fits.predict(experiment.encode(dataset.test).matrix))
-        if experiment.shows_test
-        else None
-    )
-
-    weights = fits.weights[0, :, :-1] * fits.spread[0]
-    labels = dataset.target.labels[-len(weights) :]
+def describe_final_model(model: L1Model, fit: L1Fit, sample: Sample) -> FinalModel:
+    weights = fit.weights[0, :, :-1] * fit.spread
+    labels: Sequence[str | None] = [sample.task.labels[label] for label in sample.task.classes_to_find] or [None]
+    strongest = np.abs(weights).argmax(axis=0)
     coefficients = [
-        Coefficient(term, float(weights[output, position]), labels[output] if labels else None)
-        for position, (term, output) in enumerate(zip(train.encoder.terms, np.abs(weights).argmax(axis=0), strict=True))
+        Coefficient(term, float(weights[strongest[position], position]), labels[strongest[position]])
+        for position, term in enumerate(sample.encoder.terms)
     ]
     coefficients.sort(key=lambda coefficient: -abs(coefficient.value))
-    return FinalModel(
-        settings, winner is not None, fits, Predictions(train.rows, fits.predict(train.matrix)), test, coefficients
-    )
+    diverged = bool(np.abs(fit.weights).max() >= MAX_WEIGHT)
+    return FinalModel(model.settings, model.winner is not None, fit.epochs, fit.converged, diverged, coefficients)

@@ -7,6 +7,12 @@ from scipy import special
 
 from reportgen.analyses.model.scores import Assessment
 from reportgen.models.metrics import Estimate, Predictions, wilson
+from reportgen.models.tasks import Task
+
+BIN_ROWS, BINS = 40, (3, 10)
+"""A bin needs this many rows for a steady rate; and the fewest and most bins."""
+NOTICEABLE = 0.01
+"""Under this p-value the report says that a gap is beyond chance, though it may be too small for a finding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +28,7 @@ class Reliability:
 
     @property
     def beyond_chance(self) -> bool:
-        return self.p_value < 0.01
+        return self.p_value < NOTICEABLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,29 +40,27 @@ class Calibration:
     curves: dict[str, Reliability]
 
 
-def calibrate(model: Assessment) -> Calibration | None:
-    if model.cv.values.ndim == 1 or not model.has_probabilities:
+def calibrate(model: Assessment, task: Task) -> Calibration | None:
+    if not (task.classes and model.traits.has_probabilities):
         return None
     sides = {"train": model.train, "cv": model.cv} | ({} if model.test is None else {"test": model.test})
     confidence, when_right = {}, {}
     for side, predictions in sides.items():
-        judged = predictions.y == 1 if predictions.values.shape[1] == 2 else np.ones(len(predictions.y), bool)
+        judged = np.isin(predictions.y, task.classes_to_find)
         given = predictions.values[np.arange(len(judged)), predictions.y]
         if judged.any():
             confidence[side] = float(given[judged].mean())
         if (right := judged & (predictions.called == predictions.y)).any():
             when_right[side] = float(given[right].mean())
-    curves = {side: _reliability(predictions) for side, predictions in sides.items() if side != "train"}
+    curves = {side: _reliability(task, predictions) for side, predictions in sides.items() if side != "train"}
     return Calibration(confidence, when_right, curves)
 
 
-def _reliability(predictions: Predictions) -> Reliability:
+def _reliability(task: Task, predictions: Predictions) -> Reliability:
     values = predictions.values
-    if values.shape[1] == 2:
-        promise, came_true = values[:, 1], predictions.y == 1
-    else:
-        promise, came_true = values.max(axis=1), values.argmax(axis=1) == predictions.y
-    count = int(np.clip(len(promise) // 40, 3, 10))
+    promised_class = task.promised_class(values)
+    promise, came_true = values[np.arange(len(values)), promised_class], predictions.y == promised_class
+    count = int(np.clip(len(promise) // BIN_ROWS, *BINS))
     bins = np.unique(np.minimum(promise * count, count - 1).astype(int), return_inverse=True)[1]
     rows = np.bincount(bins)
     promised, observed = np.bincount(bins, promise) / rows, np.bincount(bins, came_true) / rows
@@ -68,12 +72,11 @@ def _reliability(predictions: Predictions) -> Reliability:
     clustered = np.bincount(cells // (clusters.max() + 1), np.bincount(cell, surprise) ** 2)
     variance = (np.maximum(np.bincount(bins, promise * (1 - promise)), clustered) + 0.25) / rows**2
     gap, share = observed - promised, rows / rows.sum()
-    sure = np.maximum(promise, 1 - promise) if values.shape[1] == 2 else promise
     return Reliability(
         promised.tolist(),
         [wilson(rate, size) for rate, size in zip(observed, rows, strict=True)],
         float(np.abs(gap) @ share),
         float(np.sqrt(max((gap**2 - variance) @ share, 0))),
         float(special.chdtrc(len(rows), (gap**2 / variance).sum())),
-        bool(sure.mean() > np.mean(values.argmax(axis=1) == predictions.y)),
+        bool(values.max(axis=1).mean() > np.mean(values.argmax(axis=1) == predictions.y)),
     )

@@ -1,45 +1,98 @@
-"""Which columns move the L1 model's predictions, and how steadily across folds."""
+"""Which columns a model relies on: permutation importance, on each fold's held-out rows."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.models.l1.fitting import Sample
-from reportgen.models.l1.nested import Validation
+from reportgen.models.contract import Fitted
+from reportgen.models.sample import Sample
 
-_ROWS = 2000
+FOLD_ROWS = 300
+"""A larger fold is sampled down to this, and a smaller one is shuffled several times to make it up."""
+MAX_COLUMNS = 60
+"""Of a wider table, blocks of columns are shuffled first, and only those that matter most are looked into."""
+BATCH_CELLS = 8_000_000
+ONE_WAY = 0.9
+"""A column has a direction if this share of the movement that it causes goes one way."""
+STEADY_SHARE, LEAST_SHARE = 0.4, 1 / 50
+"""A steady driver has this much of its mean share in every fold; one that matters, this much of the leader's."""
 
 
 @dataclass(frozen=True)
 class Driver:
     column: str
     share: float
-    """Of the summed spreads of all columns' contributions to the prediction, averaged over folds."""
+    """Of the rise in loss that shuffling causes, summed over all columns."""
     low: float
     high: float
     folds_used: int
     steady: bool
     direction: int
-    """1 or -1 for a number that pushes one way in every fold that uses it; else 0."""
+    """1 or -1 for a number that pushes the prediction one way; else 0."""
     matters: bool
-    """Whether it has at least a fiftieth of the leading column's share."""
 
 
-def find_drivers(sample: Sample, validation: Validation) -> list[Driver]:
-    """Largest first; columns that no fold uses are left out."""
-    fits, matrix = validation.fits, sample.at_most(_ROWS).matrix
-    raw = fits.scaling.to_raw(fits.weights)
-    positions = {name: terms for name, terms in sample.encoder.positions().items() if fits.weights[..., terms].any()}
-    if not positions:
+class Importance:
+    """What shuffling each column does, gathered fold by fold."""
+
+    def __init__(self, columns: list[str]) -> None:
+        self.columns = columns
+        self.by_fold: list[np.ndarray] = []
+
+    def add_fold(self, fitted: Fitted, held: Sample) -> None:
+        if not self.columns or len(held) < 2:
+            return
+        held = held.at_most(FOLD_ROWS)
+        held = held.take(np.tile(np.arange(len(held)), max(FOLD_ROWS // len(held), 1)))
+        while len(self.columns) > MAX_COLUMNS:
+            blocks = [block.tolist() for block in np.array_split(np.array(self.columns, object), MAX_COLUMNS)]
+            harm = np.abs(_shuffle(fitted, held, blocks)[:, 0])
+            kept = np.sort(np.argsort(-harm, kind="stable")[: MAX_COLUMNS // 2])
+            self.columns = [name for block in kept for name in blocks[block]]
+        self.by_fold.append(_shuffle(fitted, held, [[name] for name in self.columns]))
+
+
+def rank_drivers(importance: Importance) -> list[Driver]:
+    """Largest first; columns whose shuffling does no harm are left out."""
+    if not importance.by_fold:
         return []
-    pull = np.array([(raw[..., terms] @ matrix[:, terms].T).std(axis=-1).mean(axis=-1) for terms in positions.values()])
-    shares = pull / np.maximum(pull.sum(axis=0), 1e-30)
-    leading, drivers = float(shares.mean(axis=1).max()), []
-    for (name, terms), share in zip(positions.items(), shares, strict=True):
-        signs = set(np.sign(fits.weights[..., terms[0]]).ravel()) - {0}
-        one_way = sample.encoder.terms[terms[0]].kind == "number" and raw.shape[1] == 1 and len(signs) == 1
-        steady = bool(share.min() >= 0.4 * share.mean() > 0)
-        direction = int(signs.pop()) if one_way else 0
-        mean, low, high = float(share.mean()), float(share.min()), float(share.max())
-        drivers.append(Driver(name, mean, low, high, int((share > 0).sum()), steady, direction, mean >= leading / 50))
-    return sorted(drivers, key=lambda driver: -driver.share)
+    harm, along, against = np.array(importance.by_fold).T
+    means, positive = np.maximum(harm.mean(axis=1), 0), np.maximum(harm, 0)
+    by_fold = positive / np.maximum(positive.sum(axis=0), np.finfo(float).tiny)
+    drivers = []
+    for column in np.argsort(-means, kind="stable")[: np.count_nonzero(means)]:
+        share, up, down = float(means[column] / means.sum()), along[column].sum(), against[column].sum()
+        low, high = float(by_fold[column].min()), float(by_fold[column].max())
+        drivers.append(
+            Driver(
+                column=importance.columns[column],
+                share=share,
+                low=min(low, share),
+                high=max(high, share),
+                folds_used=int(np.count_nonzero(harm[column])),
+                steady=low >= STEADY_SHARE * share,
+                direction=int(up > ONE_WAY * (up + down)) - int(down > ONE_WAY * (up + down)),
+                matters=bool(means[column] >= LEAST_SHARE * means.max()),
+            )
+        )
+    return drivers
+
+
+def _shuffle(fitted: Fitted, held: Sample, column_sets: list[list[str]]) -> np.ndarray:
+    """For each set of columns: the rise in loss, and how far predictions move with its first column and against it."""
+    task, order = held.task, np.random.default_rng(0).permutation(len(held))
+    before = fitted.predict(held).values
+    loss, height = task.row_loss(held.rows.y, before), task.height(before)
+    results, step = np.zeros((len(column_sets), 3)), max(BATCH_CELLS // (held.matrix.size + before.size), 1)
+    for first in range(0, len(column_sets), step):
+        batch = column_sets[first : first + step]
+        copies = np.split(fitted.predict(held.shuffled(batch, order)).values, len(batch))
+        for result, names, after in zip(results[first:], batch, copies, strict=False):
+            if np.allclose(after, before, rtol=0, atol=1e-5 * np.ptp(before)):  # rounding differs with a batch's size
+                continue
+            result[0] = np.mean(task.row_loss(held.rows.y, after) - loss)
+            terms = held.encoder.positions.get(names[0], [])
+            if height is not None and terms and held.encoder.terms[terms[0]].kind == "number":
+                move = (task.height(after) - height) * np.sign(held.matrix[order, terms[0]] - held.matrix[:, terms[0]])
+                result[1:] = move[move > 0].sum(), -move[move < 0].sum()
+    return results

@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import precision_recall_curve, roc_curve
+from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
 from reportgen.models.metrics import Estimate, Predictions, separation, wilson
+from reportgen.models.tasks import Task
 
 _CURVE_POINTS = 300
 MAX_POINTS = 1500
+UNEVEN_RATIO, MIN_ROWS_FOR_SPREAD = 1.6, 60
+"""Chance seldom makes the errors of one third this many times those of another, given this many rows."""
+BIAS_Z, BIAS_SHARE = 3, 0.1
+"""A bias is told from this many standard errors, and this share of the mean error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +66,28 @@ class Residuals:
     @property
     def spread(self) -> int:
         """1 if errors grow with the prediction, -1 if they shrink, else 0."""
-        return 0 if self.rows < 60 else int(self.error_ratio > 1.6) - int(self.error_ratio < 1 / 1.6)
+        if self.rows < MIN_ROWS_FOR_SPREAD:
+            return 0
+        return int(self.error_ratio > UNEVEN_RATIO) - int(self.error_ratio < 1 / UNEVEN_RATIO)
+
+    @property
+    def too_high(self) -> bool:
+        return self.bias > 0
 
 
-def class_errors(predictions: Predictions, labels: tuple[str, ...]) -> ClassErrors:
-    count = len(labels)
-    confusion = np.bincount(predictions.y * count + predictions.called, minlength=count**2).reshape(count, count)
+def class_errors(predictions: Predictions, task: Task) -> ClassErrors:
+    labels = task.labels
+    confusion = confusion_matrix(predictions.y, predictions.called, labels=range(task.classes))
     results = []
-    for code in [1] if count == 2 else range(count):
-        actual, score = predictions.y == code, predictions.values[:, code]
+    for label in task.classes_to_find:
+        actual, score = predictions.y == label, predictions.values[:, label]
         if (area := separation(score, actual)) is None:
             continue
-        hits, rows, called = confusion[code, code], int(actual.sum()), confusion[:, code].sum()
+        hits, rows, called = confusion[label, label], int(actual.sum()), confusion[:, label].sum()
         precision, recall, _ = precision_recall_curve(actual, score, drop_intermediate=True)
         results.append(
             ClassResult(
-                labels[code],
+                labels[label],
                 rows,
                 wilson(hits / rows, rows),
                 float(hits / called) if called else None,
@@ -92,7 +103,7 @@ def residuals(predictions: Predictions) -> Residuals:
     errors = predictions.values - predictions.y
     thirds = np.array_split(np.abs(errors)[np.argsort(predictions.values, kind="stable")], 3)
     standard_error = np.linalg.norm(np.bincount(predictions.rows.clusters, errors - errors.mean())) / len(errors)
-    biased = abs(errors.mean()) > max(3 * standard_error, 0.1 * np.abs(errors).mean())
+    biased = abs(errors.mean()) > max(BIAS_Z * standard_error, BIAS_SHARE * np.abs(errors).mean())
     shown = predictions.take(predictions.rows.sample(MAX_POINTS))
     median, ninety = map(float, np.quantile(np.abs(errors), [0.5, 0.9]))
     comparable = len(errors) >= 3 and np.ptp(predictions.values) > 0 and thirds[0].any()

@@ -5,8 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyses.model.scores import Assessment
+from reportgen.analyses.statistics import clustering
+from reportgen.data.binning import group_means
+from reportgen.data.hashing import factorize
 from reportgen.models.metrics import value_of
 from reportgen.models.tasks import Task
+
+NARROW_RANGE = 0.1
+"""Folds agree closely when their range is within this share of their mean."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Spread:
 
     @property
     def is_narrow(self) -> bool:
-        return self.highest - self.lowest <= 0.1 * abs(self.mean)
+        return self.highest - self.lowest <= NARROW_RANGE * abs(self.mean)
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ def score_folds(model: Assessment, task: Task) -> FoldScores:
     folds = []
     for number in np.unique(model.fold):
         held = model.cv.take(model.fold == number)
-        counts = np.bincount(held.y, minlength=task.classes).tolist() if task.classes else []
+        counts = [int((held.y == label).sum()) for label in range(task.classes)]
         scores = {metric: value for metric in model.scores["cv"] if (value := value_of(metric, held)) is not None}
         folds.append(Fold(len(held.rows), counts, scores))
     spread = {}
@@ -47,3 +53,10 @@ def score_folds(model: Assessment, task: Task) -> FoldScores:
         if values := [fold.scores[metric] for fold in folds if metric in fold.scores]:
             spread[metric] = Spread(float(np.mean(values)), float(np.std(values)), min(values), max(values))
     return FoldScores(folds, spread)
+
+
+def unevenness(model: Assessment, task: Task) -> float:
+    """A p-value. Small folds differ by chance; uneven ones differ more than their rows' losses explain."""
+    losses = np.sqrt(task.row_loss(model.cv.y, model.cv.values))
+    by_unit = group_means(factorize(model.cv.rows.unit), np.column_stack([losses, model.fold]))
+    return clustering(by_unit[:, 1].round(), by_unit[:, :1])[1][0]

@@ -10,6 +10,8 @@ from reportgen.models.tasks import Task
 
 MAX_ROWS, FOLDS = 20_000, 3
 """The suite's small sample would handicap it on a large table, so there boosting runs again on this many rows."""
+LEAST_GAIN, CLEAR_Z = 0.01, 2.7
+"""The best of several is picked, so its lead needs more standard errors than one comparison would."""
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,12 @@ class Rival:
 
     @property
     def clearly_better(self) -> bool:
-        # The best of several is picked, so its lead has to be wider than one comparison would need.
-        return self.gain.value >= 0.01 and self.gain.value > 2.7 * self.gain.error
+        return self.gain.value >= LEAST_GAIN and self.gain.value > CLEAR_Z * self.gain.error
 
 
-def best_rival(task: Task, model: Assessment, rivals: list[tuple[str, Predictions]]) -> Rival | None:
-    challengers = []
-    for name, rival in rivals:
+def best_rival(task: Task, model: Assessment, others: list[tuple[str, Predictions]]) -> Rival | None:
+    rivals = []
+    for name, rival in others:
         theirs = rival.take(np.isin(rival.rows.index, model.cv.rows.index))
         ours = model.cv.take(np.isin(model.cv.rows.index, rival.rows.index))
         if (
@@ -37,5 +38,5 @@ def best_rival(task: Task, model: Assessment, rivals: list[tuple[str, Prediction
             and (score := estimate(task.skill, theirs))
             and (gain := difference(task.skill, theirs, ours))
         ):
-            challengers.append(Rival(name, score, score.value - gain.value, gain, len(ours.rows)))
-    return max(challengers, key=lambda one: (one.clearly_better, one.gain.value), default=None)
+            rivals.append(Rival(name, score, score.value - gain.value, gain, len(ours.rows)))
+    return max(rivals, key=lambda one: (one.clearly_better, one.gain.value), default=None)

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analyses.model.threshold import cheapest_threshold
 from reportgen.config.schema import ModelConfig
 from reportgen.data.rows import Folds, Rows
+from reportgen.models.contract import Fitted, Traits
 from reportgen.models.experiment import Experiment
 from reportgen.models.metrics import Estimate, Predictions, estimate, value_of
 from reportgen.models.tasks import Task
@@ -16,8 +17,7 @@ Scores = dict[str, Estimate]
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    name: str | None
-    """The class of the user's estimator; None for the L1 model."""
+    traits: Traits
     train: Predictions
     cv: Predictions
     test: Predictions | None
@@ -27,7 +27,6 @@ class Assessment:
     """By side: train, cv and, unless hidden, test."""
     baseline: dict[str, float]
     threshold: float
-    has_probabilities: bool
 
     @property
     def shown_side(self) -> str:
@@ -40,29 +39,24 @@ class Assessment:
         return self.test if self.test is not None and self.shown_side == "test" else self.cv
 
 
-def assess(
-    experiment: Experiment,
-    folds: Folds,
-    train: Predictions,
-    cv: Predictions,
-    test: Predictions | None,
-    name: str | None = None,
-    has_probabilities: bool = True,
-) -> Assessment:
-    costs = experiment.config.model.costs
-    threshold = cheapest_threshold(cv, costs) if costs else experiment.config.model.threshold
-    sides = {"train": replace(train, threshold=threshold), "cv": at_fold_thresholds(cv, folds, experiment.config.model)}
-    if test is not None:
-        sides["test"] = replace(test, threshold=threshold)
-    metrics = [metric for metric in experiment.task.metrics if has_probabilities or metric != "log_loss"]
-    scores = {
-        side: {metric: score for metric in metrics if (score := estimate(metric, predictions))}
-        for side, predictions in sides.items()
+def assess(experiment: Experiment, traits: Traits, fitted: Fitted, folds: Folds, cv: Predictions) -> Assessment:
+    """`fitted` has seen every training row, and `cv` holds the predictions for the held rows of `folds`."""
+    task, dataset, config = experiment.task, experiment.dataset, experiment.config.model
+    threshold = cheapest_threshold(cv, config.costs) if config.costs else config.threshold
+    sides = {
+        "train": replace(fitted.predict(experiment.all_training_rows), threshold=threshold),
+        "cv": at_fold_thresholds(cv, folds, config),
     }
-    result = Assessment(
-        name, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold, has_probabilities
-    )
-    return replace(result, baseline=guessing_scores(experiment.task, experiment.dataset.train, result.shown.rows))
+    if experiment.shows_test:
+        sides["test"] = replace(fitted.predict(experiment.encode(dataset.test)), threshold=threshold)
+    scores = {side: scores_of(task, traits, predictions) for side, predictions in sides.items()}
+    result = Assessment(traits, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold)
+    return replace(result, baseline=guessing_scores(task, dataset.train, result.shown.rows))
+
+
+def scores_of(task: Task, traits: Traits, predictions: Predictions) -> Scores:
+    metrics = [metric for metric in task.metrics if traits.has_probabilities or metric != "log_loss"]
+    return {metric: score for metric in metrics if (score := estimate(metric, predictions))}
 
 
 def at_fold_thresholds(cv: Predictions, folds: Folds, model: ModelConfig) -> Predictions:

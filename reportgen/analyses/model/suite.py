@@ -3,21 +3,26 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from reportgen.config.schema import Algorithm
 from reportgen.data.hashing import factorize
+from reportgen.models.contract import cross_predict, pooled
 from reportgen.models.experiment import Experiment
-from reportgen.models.l1.fitting import Sample, pooled
 from reportgen.models.metrics import METRICS, Estimate, Predictions, estimate, value_of
-from reportgen.models.suite import DUMMIES, MAX_TERMS, fit_folds
+from reportgen.models.sample import Sample
+from reportgen.models.suite import DUMMIES, MAX_TERMS, SuiteMember
 from reportgen.models.tasks import Task
 
 MAX_TRAIN_ROWS, MAX_TEST_ROWS, MAX_REFIT_ROWS = 2500, 2000, 600
 FOLDS, REFIT_FOLDS = 5, 3
 MIN_REFIT_ROWS = 15
 _OWN_ROWS = 200
-_FLOOR = 0.01
+MIN_UNITS = 5
+FAR_ERRORS, FAR_DISTANCE = 1.3, 0.01
+"""A point is far from the diagonal from this many joint error bars, which allows for there being eight points."""
+CLEAR_LEAD = 0.05
+"""One score is well above another from this far beyond the end of its interval."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +53,8 @@ class Point:
         towards = self.train.value > self.test.value
         reach = (self.train.value - self.train.low, self.test.high - self.test.value)
         other = (self.train.high - self.train.value, self.test.value - self.test.low)
-        return abs(self.train.value - self.test.value) > max(1.3 * np.hypot(*(reach if towards else other)), 0.01)
+        allowed = max(FAR_ERRORS * np.hypot(*(reach if towards else other)), FAR_DISTANCE)
+        return abs(self.train.value - self.test.value) > allowed
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Member:
 
     @property
     def memorises(self) -> bool:
-        return bool(self.own and self.train and not self.is_dummy and self.own - self.train.high > 0.05)
+        return bool(self.own and self.train and not self.is_dummy and self.own - self.train.high > CLEAR_LEAD)
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ class Suite:
     @property
     def beats_dummies(self) -> bool:
         dummies = [member.train.high for member in self.members if member.train and member.is_dummy]
-        return bool(dummies) and any(member.train.low > max(dummies) + 0.05 for member in self.members if member.train)
+        return bool(dummies) and any(one.train.low > max(dummies) + CLEAR_LEAD for one in self.members if one.train)
 
 
 def suite_rows(experiment: Experiment) -> SuiteRows:
@@ -108,25 +114,25 @@ def suite_rows(experiment: Experiment) -> SuiteRows:
     return SuiteRows(experiment.sample.at_most(MAX_TRAIN_ROWS), test, refit if drawable else None)
 
 
-def cross_predict(algorithm: Algorithm, sample: Sample, count: int, seed: int) -> Predictions:
-    folds = sample.rows.folds(count, seed=seed)
-    return pooled(sample.rows, folds, fit_folds(algorithm, sample, folds, seed)[0])
-
-
-def run_member(algorithm: Algorithm, rows: SuiteRows, seed: int) -> MemberRun:
+def run_member(member: SuiteMember, rows: SuiteRows) -> MemberRun:
     """Each fold's model scores its held rows and its share of the test rows, so both sides get like predictions."""
-    train, test = rows.train, rows.test
-    folds = train.rows.folds(FOLDS, seed=seed)
-    own = [np.flatnonzero(fit)[fold :: max(len(folds), fit.sum() // _OWN_ROWS)] for fold, fit in enumerate(folds.fit)]
-    shares = [np.arange(fold, len(test), len(folds)) for fold in range(len(folds))]
-    extra = [[train.matrix[part] for part in own], [test.matrix[part] for part in shares]]
-    on_held, on_own, on_test = fit_folds(algorithm, train, folds, seed, extra)
+    train, both = rows.train, rows.train.followed_by(rows.test)
+    folds = train.rows.folds(FOLDS, seed=member.seed)
+    on_held, own, tested, values = [], [], [], []
+    for fold, fitted in enumerate(member.fit_folds(train, folds.fit)):
+        fit, held = np.flatnonzero(folds.fit[fold]), np.flatnonzero(folds.held[fold])
+        own.append(fit[fold :: max(len(folds), len(fit) // _OWN_ROWS)])
+        tested.append(np.arange(len(train) + fold, len(both), len(folds)))
+        predictions = fitted.predict(both.take(np.r_[held, own[-1], tested[-1]]))  # in one call, which is quicker
+        on_held.append(predictions.take(np.arange(len(held))))
+        values.append(np.split(predictions.values[len(held) :], [len(own[-1])]))
+    on_own, on_test = (np.concatenate(side) for side in zip(*values, strict=True))
     return MemberRun(
-        algorithm,
-        Predictions(train.rows.take(np.concatenate(own)), np.concatenate(on_own)),
+        member.algorithm,
+        Predictions(train.rows.take(np.concatenate(own)), on_own),
         pooled(train.rows, folds, on_held),
-        Predictions(test.rows, np.concatenate(on_test)[np.argsort(np.concatenate(shares))]),
-        [cross_predict(algorithm, side, REFIT_FOLDS, seed) for side in rows.refit or ()],
+        Predictions(rows.test.rows, on_test[np.argsort(np.concatenate(tested))]),
+        [cross_predict(member, side, side.rows.folds(REFIT_FOLDS, seed=member.seed)) for side in rows.refit or ()],
     )
 
 
@@ -166,11 +172,9 @@ def _gap(task: Task, runs: list[MemberRun]) -> Gap | None:
     if not runs:
         return None
     held, test = _unit_losses(task, [run.held for run in runs]), _unit_losses(task, [run.test for run in runs])
-    if min(len(held), len(test)) < 5:
+    if min(len(held), len(test)) < MIN_UNITS:
         return None
-    both = np.concatenate([held, test])
-    # Errors in numbers can have long tails, which ranks tame; the loss of classes is bounded as it is.
-    both = both if task.classes else stats.rankdata(both)
+    both = task.bounded(np.concatenate([held, test]))
     spread = both.std() * np.sqrt(1 / len(held) + 1 / len(test))
     z = (both[len(held) :].mean() - both[: len(held)].mean()) / spread if spread else 0.0
     return Gap(float((test.mean() + 1e-12) / (held.mean() + 1e-12)), float(2 * special.ndtr(-abs(z))))
@@ -178,11 +182,6 @@ def _gap(task: Task, runs: list[MemberRun]) -> Gap | None:
 
 def _unit_losses(task: Task, by_algorithm: list[Predictions]) -> np.ndarray:
     rows = by_algorithm[0].rows
-    if task.classes:
-        # Log loss notices a label that all algorithms thought unlikely; the floor keeps one such row from deciding.
-        given = np.mean([one.values[np.arange(len(rows)), rows.y] for one in by_algorithm], axis=0)
-        losses = np.log((1 + _FLOOR) / (given + _FLOOR))
-    else:
-        losses = np.mean([task.row_loss(rows.y, one.values) for one in by_algorithm], axis=0)
+    losses = task.joint_loss(rows.y, np.array([one.values for one in by_algorithm]))
     unit = factorize(rows.unit)
     return np.bincount(unit, losses) / np.bincount(unit)

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.config.schema import Costs
 from reportgen.models.metrics import Predictions
 
+STEPS, STEPS_FOR_RARE = (0.1, 0.25, 0.5, 0.75, 0.9), (0.02, 0.05, 0.1, 0.25, 0.5, 0.75)
 _GRID = np.unique(np.r_[0.001, 0.002, 0.005, np.arange(1, 100) / 100, 0.995, 0.999])
 
 
@@ -59,7 +60,7 @@ def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = No
             for level, found, alarms in zip(thresholds, *_calls(cv, thresholds), strict=True)
         ]
 
-    steps = (0.02, 0.05, 0.1, 0.25, 0.5, 0.75) if cv.y.mean() < 0.1 else (0.1, 0.25, 0.5, 0.75, 0.9)
+    steps = STEPS_FOR_RARE if cv.y.mean() < STEPS[0] else STEPS
     table = at(np.unique([*steps, threshold]))
     current, default = at(np.array([threshold, 0.5]))
     alternative = next((row for row in reversed(table) if row.found > current.found), None)

@@ -1,23 +1,25 @@
 """The L1 model on a dataset's encoded rows, for many folds at once."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from reportgen.config.schema import ModelConfig
-from reportgen.data.encoding import Encoder, Scaling
-from reportgen.data.rows import Folds, Rows
-from reportgen.data.table import Column
+from reportgen.data.encoding import Scaling
 from reportgen.models.l1.estimators import random_start
-from reportgen.models.l1.solver import Problems, margins_of, solve
+from reportgen.models.l1.solver import Loss, Problems, margins_of, solve
 from reportgen.models.metrics import Predictions
-from reportgen.models.tasks import Task
+from reportgen.models.sample import Sample
+from reportgen.models.tasks import PerTask
 
 TOLERANCE = 1e-4
 SEARCH_TOLERANCE = 3e-4
+ROUGH_TOLERANCE = 9e-4
+"""Enough for a curve or a comparison, where no coefficient is shown."""
 MAX_EPOCHS = 5000
+LOSS: PerTask[Loss] = PerTask(classes="logistic", many_classes="softmax", numbers="squared")
 
 
 @dataclass(frozen=True)
@@ -41,50 +43,18 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """Rows with their encoded features: all that a fit needs, and small enough to send to a worker."""
-
-    task: Task
-    encoder: Encoder
-    rows: Rows
-    matrix: np.ndarray
-
-    @classmethod
-    def encode(cls, task: Task, encoder: Encoder, columns: dict[str, Column], rows: Rows) -> Self:
-        return cls(task, encoder, rows, encoder.transform(columns, rows.index))
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def take(self, which: np.ndarray) -> Self:
-        return replace(self, rows=self.rows.take(which), matrix=self.matrix[which])
-
-    def without(self, columns: Collection[str]) -> Self:
-        kept = [position for position, term in enumerate(self.encoder.terms) if term.column not in columns]
-        if not kept:
-            return replace(self, matrix=np.zeros_like(self.matrix))
-        encoder = replace(self.encoder, terms=tuple(self.encoder.terms[position] for position in kept))
-        return replace(self, encoder=encoder, matrix=self.matrix[:, kept])
-
-    def at_most(self, size: int) -> Self:
-        return self if len(self) <= size else self.take(self.rows.sample(size))
-
-
-@dataclass(frozen=True, eq=False)
-class Fits:
-    """One fitted model a fold."""
-
-    task: Task
+class L1Fit:
     weights: np.ndarray
+    """(1, output, terms then bias), on standardised terms."""
     scaling: Scaling
-    centre: np.ndarray
-    spread: np.ndarray
+    centre: float
+    spread: float
     epochs: int
     converged: bool
 
-    def predict(self, matrix: np.ndarray, fold: int = 0) -> np.ndarray:
-        raw = self.scaling.take([fold]).to_raw(self.weights[[fold]])
-        return self.task.values(margins_of(matrix, raw)[0], self.centre[fold], self.spread[fold])
+    def predict(self, sample: Sample) -> Predictions:
+        margins = margins_of(sample.matrix, self.scaling.to_raw(self.weights))[0]
+        return Predictions(sample.rows, sample.task.values(margins, self.centre, self.spread))
 
 
 class Batch:
@@ -92,14 +62,14 @@ class Batch:
 
     def __init__(self, sample: Sample, fit: np.ndarray) -> None:
         self.sample = sample
-        task, y = sample.task, sample.rows.y
+        task = sample.task
         self.scaling = sample.encoder.scaling(sample.matrix, fit)
-        self.centre, self.spread = task.target_scale(y, fit)
-        targets = task.indicators(y)
-        if not task.classes:
-            targets = np.clip((targets - self.centre[:, None, None]) / self.spread[:, None, None], -1e6, 1e6)
+        standardised, self.centre, self.spread = zip(*(task.standardised(sample.rows.y, m) for m in fit), strict=True)
+        # The classes are the same in every fold, and one copy of them is quicker to work with.
+        distinct = standardised[:1] if standardised[0] is standardised[-1] else standardised
+        targets = np.array([task.indicators(y) for y in distinct])
         shares = (fit / fit.sum(axis=1, keepdims=True)).astype(np.float32)[:, None]
-        self.problems = Problems(sample.matrix, targets.astype(np.float32), shares, task.loss, self.scaling)
+        self.problems = Problems(sample.matrix, targets.astype(np.float32), shares, LOSS[task], self.scaling)
 
     def fit(
         self,
@@ -107,7 +77,7 @@ class Batch:
         near: np.ndarray | None = None,
         tolerance: float = TOLERANCE,
         watch: Callable[[np.ndarray, np.ndarray], bool | None] | None = None,
-    ) -> Fits:
+    ) -> list[L1Fit]:
         """`settings` may differ by fold in alpha and learning rate. `near` is a solution to start from, if allowed."""
         each = [settings] if isinstance(settings, Settings) else settings
         first, shape = each[0], self.problems.zeros().shape
@@ -122,9 +92,11 @@ class Batch:
         rate = None if first.learning_rate is None else np.array([one.learning_rate for one in each])
         solution = solve(self.problems, alpha, rate, first.epochs or MAX_EPOCHS, tolerance, start, watch)
         converged = bool(solution.converged.all())
-        return Fits(
-            self.sample.task, solution.weights, self.scaling, self.centre, self.spread, solution.epochs, converged
-        )
+        scales = enumerate(zip(self.centre, self.spread, strict=True))
+        return [
+            L1Fit(solution.weights[[fold]], self.scaling.take([fold]), centre, spread, solution.epochs, converged)
+            for fold, (centre, spread) in scales
+        ]
 
     def held_out(self, margins: np.ndarray, held: np.ndarray) -> list[Predictions]:
         """Each fold's predictions for the rows of its mask."""
@@ -133,16 +105,3 @@ class Batch:
             Predictions(rows.take(mask), task.values(margins[fold][:, mask], self.centre[fold], self.spread[fold]))
             for fold, mask in enumerate(held)
         ]
-
-    def out_of_fold(self, fits: Fits, folds: Folds) -> Predictions:
-        return pooled(
-            self.sample.rows, folds, [p.values for p in self.held_out(self.problems.margins(fits.weights), folds.held)]
-        )
-
-
-def pooled(rows: Rows, folds: Folds, held_values: Sequence[np.ndarray]) -> Predictions:
-    """The folds' predictions for their held rows, as one set in the rows' own order."""
-    values = np.zeros((len(rows), *held_values[0].shape[1:]))
-    for mask, part in zip(folds.held, held_values, strict=True):
-        values[mask] = part
-    return Predictions(rows, values).take(folds.scored)

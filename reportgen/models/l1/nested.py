@@ -1,39 +1,23 @@
-"""Cross-validation of the L1 model, with each fold's settings chosen without that fold."""
+"""Each fold of the L1 model chooses its settings without the rows that it holds out."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from reportgen.config.schema import Config
 from reportgen.data.rows import Folds, Rows
-from reportgen.models.experiment import folds_of
-from reportgen.models.l1.fitting import Batch, Fits, Sample, Settings
+from reportgen.models.l1.fitting import Batch, Settings
 from reportgen.models.l1.trials import comparable, run_trial, trial_settings
-from reportgen.models.metrics import Predictions
+from reportgen.models.sample import Sample
 
 ONE_INNER_FOLD_FROM = 4000
+"""From this many rows, one inner fold is steady enough to choose by."""
+LEAST_GAIN = 2e-4
+"""A step along the path that lowers the loss by less, relatively, has gained nothing."""
 _PATIENCE = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
-    folds: Folds
-    fits: Fits
-    predictions: Predictions
-    nested: bool
-
-
-def cross_validate(sample: Sample, config: Config) -> Validation:
-    folds = folds_of(sample.rows, config)
-    nested = config.tuning.calls > 0 and config.tuning.refit
-    settings, near = _choose_within(sample, folds, config) if nested else ([Settings.of(config.model)], None)
-    batch = Batch(sample, folds.fit)
-    fits = batch.fit(settings, near)
-    return Validation(folds, fits, batch.out_of_fold(fits, folds), nested)
-
-
-def _choose_within(sample: Sample, outer: Folds, config: Config) -> tuple[list[Settings], np.ndarray]:
+def choose_within_folds(sample: Sample, outer: np.ndarray, config: Config) -> tuple[list[Settings], np.ndarray]:
     """Each outer fold's best settings along a path from strong to weak penalties, and its weights there."""
     inner = _inner_folds(sample.rows, outer, config.seed)
     batch = Batch(sample, inner.fit)
@@ -43,11 +27,11 @@ def _choose_within(sample: Sample, outer: Folds, config: Config) -> tuple[list[S
     best_weights, near, idle = batch.problems.zeros()[:count], None, 0
     for settings in path:
         trial = run_trial(batch, inner.held, settings, near, best_loss.mean())
-        near = trial.fits.weights
+        near = trial.weights
         cost = comparable(np.nan_to_num(trial.costs).reshape(count, -1).mean(axis=1))
         loss = trial.losses.reshape(count, -1).mean(axis=1)
         better = (cost < best_cost) | ((cost == best_cost) & (loss < best_loss))
-        gained = np.mean(best_loss - np.minimum(loss, best_loss)) > 2e-4 * loss.mean()
+        gained = np.mean(best_loss - np.minimum(loss, best_loss)) > LEAST_GAIN * loss.mean()
         for fold in np.flatnonzero(better):
             chosen[fold], best_cost[fold] = settings, cost[fold]
             best_weights[fold] = near.reshape(count, -1, *near.shape[1:])[fold].mean(axis=0)
@@ -58,11 +42,11 @@ def _choose_within(sample: Sample, outer: Folds, config: Config) -> tuple[list[S
     return chosen, best_weights
 
 
-def _inner_folds(rows: Rows, outer: Folds, seed: int) -> Folds:
+def _inner_folds(rows: Rows, outer: np.ndarray, seed: int) -> Folds:
     """The same number of folds within each outer fold's fitting rows."""
     wanted = 1 if len(rows) >= ONE_INNER_FOLD_FROM else 3
     fit, held = np.zeros((2, len(outer), wanted, len(rows)), bool)
-    for fold, mask in enumerate(outer.fit):
+    for fold, mask in enumerate(outer):
         if mask.sum() < 2:
             fit[fold], held[fold] = mask, mask
             continue

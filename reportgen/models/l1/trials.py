@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.config.schema import Config
-from reportgen.models.l1.fitting import SEARCH_TOLERANCE, Batch, Fits, Settings
+from reportgen.models.l1.fitting import SEARCH_TOLERANCE, Batch, Settings
 from reportgen.models.metrics import METRICS, value_of
 
 SEARCHED_RATE_EPOCHS = 100
+HOPELESS_RATIO = 1.1
+"""A trial whose held-out loss is this many times the best, and rising, will not win."""
 _EPOCHS_BETWEEN_LOOKS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    fits: Fits
+    weights: np.ndarray
     costs: np.ndarray
     """Each fold's score, signed so that lower is better; NaN where the metric is undefined."""
     losses: np.ndarray
@@ -45,7 +47,7 @@ def run_trial(batch: Batch, held: np.ndarray, settings: Settings, near: np.ndarr
         return (batch.problems.row_losses(margins) * shares).sum(axis=1)
 
     def hopeless() -> bool:
-        return len(looks) > 1 and looks[-1] > max(looks[-2], 1.1 * best_loss)
+        return len(looks) > 1 and looks[-1] > max(looks[-2], HOPELESS_RATIO * best_loss)
 
     def watch(weights: np.ndarray, margins: np.ndarray) -> bool:
         nonlocal epoch
@@ -55,7 +57,8 @@ def run_trial(batch: Batch, held: np.ndarray, settings: Settings, near: np.ndarr
         return hopeless()
 
     fits = batch.fit(settings, near, SEARCH_TOLERANCE, watch if settings.runs_to_convergence else None)
-    margins = batch.problems.margins(fits.weights)
+    weights = np.concatenate([fit.weights for fit in fits])
+    margins = batch.problems.margins(weights)
     metric = batch.sample.task.tuned_on
     scores = np.array([value_of(metric, fold) for fold in batch.held_out(margins, held)], float)
-    return Trial(fits, -scores if METRICS[metric].higher_is_better else scores, losses(margins), hopeless())
+    return Trial(weights, -scores if METRICS[metric].higher_is_better else scores, losses(margins), hopeless())

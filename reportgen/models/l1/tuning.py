@@ -7,11 +7,16 @@ import numpy as np
 
 from reportgen.config.schema import Config
 from reportgen.models.experiment import folds_of
-from reportgen.models.l1.fitting import Batch, Sample, Settings
+from reportgen.models.l1.fitting import Batch, Settings
 from reportgen.models.l1.trials import Trial, comparable, run_trial, trial_settings
 from reportgen.models.metrics import METRICS
+from reportgen.models.sample import Sample
 
 OPENING_TRIALS = 8
+SETTLED = 1e-3
+"""A trial this close to the best score, relatively, is as good as the best."""
+LATE_SHARE = 0.9
+"""A search that first reaches its best score later than this might have gone further."""
 _CANDIDATES = 400
 _GRID = 50
 
@@ -56,11 +61,11 @@ class Tuning:
     @property
     def settled_after(self) -> int:
         """The first trial within a thousandth of the best score."""
-        return int(np.argmax(np.isclose(self.best_so_far, self.best.score, rtol=1e-3))) + 1
+        return int(np.argmax(np.isclose(self.best_so_far, self.best.score, rtol=SETTLED))) + 1
 
     @property
     def still_improving(self) -> bool:
-        return self.settled_after > 0.9 * len(self.trials)
+        return self.settled_after > LATE_SHARE * len(self.trials)
 
 
 def tune(sample: Sample, config: Config) -> Tuning:
@@ -81,7 +86,7 @@ def tune(sample: Sample, config: Config) -> Tuning:
 
     for call in range(config.tuning.calls):
         point = opening[call] if call < len(opening) else optimizer.ask()
-        near = trials[np.abs(np.subtract(points, point)).sum(axis=1).argmin()].fits.weights if trials else None
+        near = trials[np.abs(np.subtract(points, point)).sum(axis=1).argmin()].weights if trials else None
         best_loss = min((trial.losses.mean() for trial in trials), default=np.inf)
         trials.append(run_trial(batch, folds.held, trial_settings(config, **values_at(point)), near, best_loss))
         points.append(point)
@@ -98,7 +103,7 @@ def tune(sample: Sample, config: Config) -> Tuning:
         for point, cost, trial in zip(points, costs, trials, strict=True)
     ]
     settings = trial_settings(config, **results[best].settings)
-    return Tuning(metric, ranges, results, best, settings, trials[best].fits.weights.mean(axis=0), surface, len(sample))
+    return Tuning(metric, ranges, results, best, settings, trials[best].weights.mean(axis=0), surface, len(sample))
 
 
 def _surface(surrogate: Any, ranges: dict[str, list[float]], sign: int, perfect: float, floor: float) -> Surface:

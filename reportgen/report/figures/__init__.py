@@ -3,39 +3,39 @@
 from importlib import import_module
 from typing import Any
 
-from reportgen.report.content import Content
+from reportgen.report.result import Result
 from reportgen.report.sections import sections_of
 from reportgen.report.wording import environment
 
 
-def figures_of(content: Content) -> dict[str, tuple[Any, ...]]:
+def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
     """For each figure, the function to call and its arguments; the slowest come first."""
-    data, evidence = content.data, content.evidence
-    errors, tuning, suite = evidence.class_errors, evidence.tuning, evidence.suite
-    names = vars(environment(content.config.report.templates).get_template("terms.j2").module)["metrics"]
-    side = evidence.audited and evidence.audited.shown_side
+    data, model, l1 = result.data, result.model, result.l1
+    errors, tuning, suite = model.class_errors, l1.tuning, model.suite
+    names = vars(environment(result.config.report.templates).get_template("terms.j2").module)["metrics"]
+    side = model.audited and model.audited.shown_side
     curves = errors if errors and errors.classes else None
-    runs = [*content.earlier.runs, content.snapshot]
+    runs = [*result.earlier.runs, result.snapshot]
     wanted: list[tuple[str, str, Any, tuple[Any, ...]]] = [
         ("correlation", "data.heatmap", data.correlation, ()),
-        ("regions", "model.regions", evidence.regions, (data.labels, data.target)),
+        ("regions", "model.regions", l1.regions, (data.labels, data.target)),
         ("suite", "search.scatter", suite and suite.transfer and suite, ()),
         ("tuning", "search.objective", tuning and tuning.surface and tuning, (names,)),
         ("tuning", "search.convergence", tuning, (names,)),
         ("target", "data.balance", data.balance, ()),
         ("target", "data.histogram", data.distribution, (data.target,)),
-        ("learning", "model.loss", evidence.loss_curve, ()),
-        ("learning", "model.rows", evidence.row_curve, (names,)),
-        ("calibration", "errors.calibration", evidence.calibration, ()),
+        ("learning", "model.loss", l1.loss_curve, ()),
+        ("learning", "model.rows", model.row_curve, (names,)),
+        ("calibration", "errors.calibration", model.calibration, ()),
         ("errors", "errors.roc", curves, (side,)),
         ("errors", "errors.precision_recall", curves, (side,)),
-        ("errors", "errors.predicted", evidence.residuals, (side,)),
-        ("errors", "errors.residuals", evidence.residuals, (side,)),
-        ("threshold", "errors.threshold", evidence.thresholds, ()),
+        ("errors", "errors.predicted", model.residuals, (side,)),
+        ("errors", "errors.residuals", model.residuals, (side,)),
+        ("threshold", "errors.threshold", model.thresholds, ()),
         ("trend", "trend.score", runs, (names,)),
         ("trend", "trend.rows_and_findings", runs, ()),
     ]
-    shown = {section.name for section in sections_of(content)}
+    shown = {section.name for section in sections_of(result)}
     return {
         name: (draw, name, subject, *more) for section, name, subject, more in wanted if subject and section in shown
     }

@@ -8,8 +8,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from reportgen.analyses.l1.loss import LossCurve
 from reportgen.analyses.l1.regions import Regions
-from reportgen.analyses.model.learning import LossCurve, RowCurve
+from reportgen.analyses.model.learning import RowCurve
 from reportgen.report.figures.canvas import (
     CLASS_COLOURS,
     FULL,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from reportgen.analyses.data.overview import Overview
-from reportgen.analyses.inflation import Honest
+from reportgen.analyses.l1.measurements import L1Measurements
+from reportgen.analyses.model.honest import Honest
 from reportgen.analyses.model.measurements import ModelMeasurements
 from reportgen.checks.finding import CheckResult, Finding, Verdict
 from reportgen.checks.review import verdict_of
@@ -11,18 +12,19 @@ from reportgen.config.schema import Config
 from reportgen.faults import Fault
 from reportgen.history.snapshot import Snapshot
 from reportgen.models.tasks import Task
-from reportgen.report.changes import Changes, Earlier
+from reportgen.report.changes import Changes, Earlier, News
 
 
 @dataclass(frozen=True, eq=False)
-class Content:
+class Result:
     config: Config
     command: str
     task: Task
     data: Overview
-    evidence: ModelMeasurements
+    model: ModelMeasurements
+    l1: L1Measurements
     honest: Honest | None
-    """The L1 model's cross-validated scores without the faults that inflate them, if there are any."""
+    """The audited model's cross-validated scores without the faults that inflate them, if there are any."""
     findings: list[Finding]
     """Most urgent first."""
     checks: list[CheckResult]
@@ -34,6 +36,10 @@ class Content:
     @property
     def verdict(self) -> Verdict:
         return verdict_of(self.findings, incomplete=bool(self.faults))
+
+    @property
+    def news(self) -> list[News]:
+        return self.changes.news(self.verdict) if self.changes else []
 
     @property
     def title(self) -> str:

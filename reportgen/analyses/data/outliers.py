@@ -1,13 +1,13 @@
-"""The check for values far beyond the rest of their column. A long tail is not one."""
+"""Values far beyond the rest of their column. A long tail is not one."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
-from reportgen.analyses.data.sentinels import as_written
-from reportgen.checks.finding import Finding, warn_if
 from reportgen.data.encoding import centre_and_spread
+from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 
 NOTE_RARITY, WARNING_RARITY = 1e-3, 1e-6
@@ -23,31 +23,36 @@ NEAREST_FENCE = 2.1
 """On the scale of `beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
 
 
-def outliers(probe: DataMeasurements) -> Iterator[Finding]:
-    dataset = probe.dataset
-    numbers = [(column, column.values, probe.feature_sentinels.get(column.name, [])) for column in dataset.features]
+@dataclass(frozen=True)
+class Outliers:
+    rows: int
+    swamps: bool
+    extreme: bool
+    """Whether they are beyond what one such column in a million would reach."""
+    one_value: bool
+    farthest: float
+    low: float
+    high: float
+    """The range of 98% of the other values."""
+
+
+def find_outliers(data: DataMeasurements) -> Iterator[tuple[Column, Outliers]]:
+    dataset = data.dataset
+    numbers = [(column, column.values, data.feature_sentinels.get(column.name, [])) for column in dataset.features]
     if not dataset.target.labels:
-        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, probe.target_sentinels[0]))
+        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, data.target_sentinels[0]))
     numbers = [entry for entry in numbers if entry[0].kind == "number"]
     if not numbers:
         raise NotAssessed("no_numbers")
-    for column, values, codes in numbers:
-        values = values[~np.isnan(values) & ~np.isin(values, [code.value for code in codes])]
+    for column, values, sentinels in numbers:
+        values = values[~np.isnan(values) & ~np.isin(values, [one.value for one in sentinels])]
         if not (beyond := beyond_the_tail(values, NOTE_RARITY)).any():
             continue
         far, rest = values[beyond], values[~beyond]
-        swamps = swamp(values, beyond)
-        # In the target they swamp every score, too.
-        severe = swamps and (column.name == dataset.target.name or beyond_the_tail(values, WARNING_RARITY).any())
-        facts: dict[str, object] = {"rows": len(far), "swamps": swamps, "farthest": None}
-        fix = {}
-        if probe.privacy.shows_values(column):
-            low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
-            farthest = far[np.abs(far / 2 - np.median(rest) / 2).argmax()]
-            facts |= {"farthest": float(farthest), "low": float(low), "high": float(high)}
-            if len(set(far)) == 1:
-                fix = {"data": {"missing": {column.name: [as_written(farthest)]}}}
-        yield Finding("outliers", warn_if(severe), (column.name,), facts, fix)
+        low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
+        farthest = far[np.abs(far / 2 - np.median(rest) / 2).argmax()]
+        extreme = bool(beyond_the_tail(values, WARNING_RARITY).any())
+        yield column, Outliers(len(far), swamp(values, beyond), extreme, len(set(far)) == 1, farthest, low, high)
 
 
 def swamp(values: np.ndarray, beyond: np.ndarray) -> bool:

@@ -1,0 +1,73 @@
+"""Rows that repeat more often than chance explains: within a side, across the split, or with other outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analyses.data.profile import whole_rows
+from reportgen.analyses.inflation import MAX_ROWS, Inflation, measure_inflation, regrouped, ungrouped
+from reportgen.data.dataset import Dataset
+from reportgen.data.hashing import factorize, occurrence
+from reportgen.models.experiment import Experiment
+
+
+@dataclass(frozen=True)
+class Repeats:
+    rows: int
+    clump: int | None
+    """The rows of the commonest pattern, if it is too common to keep on one side."""
+    clump_outcomes: int
+
+
+@dataclass(frozen=True)
+class Conflicts:
+    sets: int
+    rows: int
+    outvoted: int
+
+
+def count_repeats(dataset: Dataset) -> Repeats | None:
+    duplicates = dataset.duplicates
+    if not duplicates.copied.any():
+        return None
+    # A test file's copies of training rows are overlap, and are told as that.
+    side = np.zeros(len(dataset), int)
+    side[dataset.test.index] = dataset.split.own_test_file
+    repeated = occurrence(2 * whole_rows(dataset) + side) > 0
+    if not (repeated & duplicates.copied).any():
+        return None
+    pattern = factorize(duplicates.identity)
+    largest = pattern == np.bincount(pattern, duplicates.copied).argmax()
+    clump = int(largest.sum()) if duplicates.in_clump[largest].any() else None
+    return Repeats(int(repeated.sum()), clump, len(np.unique(dataset.target.y[largest])))
+
+
+def inflation_by_duplicates(experiment: Experiment) -> Inflation:
+    duplicates = experiment.dataset.duplicates
+    pattern = factorize(duplicates.identity)
+    units = np.where(duplicates.together, pattern, len(pattern) + np.arange(len(pattern)))
+    rows = regrouped(experiment.dataset.train, units)
+    sample = experiment.encode(rows.take(rows.sample(MAX_ROWS)))
+    return measure_inflation(ungrouped(sample), sample)
+
+
+def count_conflicts(dataset: Dataset) -> Conflicts | None:
+    if not (copied := dataset.duplicates.copied).any():
+        return None
+    counts = pd.DataFrame({"set": dataset.duplicates.identity[copied], "y": dataset.target.y[copied]}).value_counts()
+    by_set = counts.groupby(level="set").agg(["sum", "max"])
+    mixed = by_set[by_set["sum"] > by_set["max"]]
+    rows = int(mixed["sum"].sum())
+    return Conflicts(len(mixed), rows, rows - int(mixed["max"].sum())) if rows else None
+
+
+def overlapping_test_rows(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the test rows that copy a training row, and of the others that share a declared id with one."""
+    train, test, duplicates = dataset.train.index, dataset.test.index, dataset.duplicates
+    copies = duplicates.together[test]
+    if copies.any():
+        copies &= np.isin(duplicates.identity[test], duplicates.identity[train])
+    if (ids := dataset.declared.get("id")) is None:
+        return copies, np.zeros(len(test), bool)
+    return copies, np.isin(ids.values[test], ids.values[train]) & ~ids.gaps[test] & ~copies

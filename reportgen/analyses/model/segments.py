@@ -1,0 +1,123 @@
+"""Parts of the data where the model does worse than it expects to."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy import special
+
+from reportgen.analyses import inflation
+from reportgen.data.binning import binned, group_means
+from reportgen.data.dataset import Dataset
+from reportgen.data.privacy import Privacy
+from reportgen.data.table import Column
+from reportgen.errors import NotAssessed
+from reportgen.models.experiment import MIN_SAMPLE_ROWS, Experiment
+from reportgen.models.metrics import Predictions
+from reportgen.models.tasks import PerTask, Task
+
+Where = Literal["gaps", "level", "unnamed", "equal", "up_to", "from", "between"]
+
+MAX_ROWS, MAX_CELLS = 20_000, 2_000_000
+MIN_ROWS, MIN_SHARE, MAX_SHARE = 20, 0.03, 0.5
+LOSS_RATIO = PerTask(classes=1.5, numbers=2.0)
+"""How many times the expected loss a weak segment has. Noise in a number is seldom even, so that needs more."""
+LEAST_EXCESS = PerTask(classes=0.03, numbers=-np.inf)
+"""In the Brier score, since a multiple of a tiny loss is still tiny. An error in the target's unit has no floor."""
+LEAST_ELSEWHERE = PerTask(classes=1.0, numbers=0.0)
+"""Probabilities promise a loss of their own, so doing better than promised elsewhere is not held against a segment."""
+OPEN_END = 0.02
+"""A segment that reaches this close to an end of its column is told as "at most" or "at least"."""
+FOREST_RATIO = 1.6
+"""A forest with this much more loss inside a segment than outside shows that its rows are hard for any model."""
+_BINS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """The weakest segment of one column."""
+
+    column: Column
+    predictions: Predictions
+    inside: np.ndarray
+    """A mask of the predictions' rows."""
+    z: float
+    ratio: float
+    searched: int
+
+    @property
+    def p_value(self) -> float:
+        return special.ndtr(-self.z)
+
+
+def weakest_segments(dataset: Dataset, task: Task, held_out: Predictions) -> list[Segment]:
+    cv = held_out.take(held_out.rows.once())
+    cv = cv.take(cv.rows.sample(int(np.clip(MAX_CELLS // len(dataset.features), MIN_SAMPLE_ROWS, MAX_ROWS))))
+    if len(cv.rows) < 4 * MIN_ROWS:
+        raise NotAssessed("too_few_rows")
+    by_row = np.column_stack([np.ones(len(cv.rows)), *task.loss_against_expectation(cv)])
+    return [_weakest(column, task, cv, by_row) for column in dataset.features]
+
+
+def is_where_a_line_fits_worst(experiment: Experiment, segment: Segment) -> bool:
+    """Whether a forest copes inside the segment, and beats a linear model elsewhere too."""
+    rows = segment.predictions.rows
+    members, sample = rows.index[segment.inside], experiment.encode(rows.take(rows.sample(inflation.MAX_ROWS)))
+    forest = inflation.forest_predictions(sample)
+    loss, inside = experiment.task.row_loss(forest.y, forest.values), np.isin(forest.rows.index, members)
+    if loss[inside].mean() >= FOREST_RATIO * loss[~inside].mean():
+        return False
+    rest = sample.take(~np.isin(sample.rows.index, members))
+    flexible, linear = inflation.forest_predictions(rest), inflation.linear_predictions(rest)
+    return (
+        inflation.skill(rest, flexible) - inflation.skill(rest, linear) >= experiment.config.checks.thresholds.score_gap
+    )
+
+
+def _weakest(whole: Column, task: Task, cv: Predictions, by_row: np.ndarray) -> Segment:
+    """`by_row` holds a one, the loss, its expectation and its variance for each row."""
+    column = whole.take(cv.rows.index)
+    bins = binned(column.values, _BINS) if column.is_numeric else column.values + 1
+    by_bin = group_means(bins, by_row) * np.bincount(bins)[:, None]
+    runs = _runs(len(by_bin), bool(column.gaps.any())) if column.is_numeric else None
+    inside = by_bin if runs is None else runs @ by_bin
+    rows, observed, promised, variance = inside.T
+    other_rows, other_observed, other_promised, _ = np.maximum(by_row.sum(axis=0) - inside, 1e-12).T
+
+    # Measured against the other rows, so that a model that is too sure everywhere has no weak segment.
+    elsewhere = np.maximum(other_observed / other_promised, LEAST_ELSEWHERE[task])
+    ratio = observed / np.maximum(promised * elsewhere, 1e-12)
+    # On a square-root scale, since a sum of a few large losses is skewed.
+    z = 2 * (np.sqrt(ratio) - 1) * promised / np.sqrt(np.maximum(variance * (1 + rows / other_rows), 1e-12))
+
+    usable = (rows >= max(MIN_ROWS, MIN_SHARE * len(by_row))) & (rows <= MAX_SHARE * len(by_row))
+    matters = (ratio >= LOSS_RATIO[task]) & ((observed - promised) / np.maximum(rows, 1) >= LEAST_EXCESS[task])
+    z = np.where(usable & matters, z, 0)
+    top = int(z.argmax())
+    members = bins == top if runs is None else runs[top][bins]
+    return Segment(whole, cv, members, z[top], observed[top] / max(promised[top], 1e-12), int(usable.sum()))
+
+
+def _runs(bins: int, last_is_gaps: bool) -> np.ndarray:
+    """(segment, bin): every run of neighbouring bins."""
+    first, last = np.triu_indices(bins)
+    runs = (np.arange(bins) >= first[:, None]) & (np.arange(bins) <= last[:, None])
+    return runs[(last < bins - 1) | (first == last)] if last_is_gaps else runs
+
+
+def bounds_of(segment: Segment, privacy: Privacy) -> dict[str, Any]:
+    """Where the segment lies, as far as that may be told."""
+    column = segment.column
+    part = column.take(segment.predictions.rows.index[segment.inside])
+    if part.gaps[0]:
+        return {"where": "gaps"}
+    if not (column.is_numeric and privacy.shows_values(column)):
+        level = None if column.is_numeric else privacy.named_levels(column).get(int(part.values[0]))
+        return {"where": "unnamed"} if level is None else {"where": "level", "level": level}
+    low, high = part.values.min(), part.values.max()
+    bottom, top = np.nanquantile(column.values, [OPEN_END, 1 - OPEN_END])
+    if low < high and low <= bottom:
+        return {"where": "up_to", "high": high}
+    if low < high and high >= top:
+        return {"where": "from", "low": low}
+    return {"where": "between" if low < high else "equal", "low": low, "high": high}

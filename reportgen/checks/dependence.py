@@ -1,0 +1,148 @@
+"""Checks that the test rows are independent of the training rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from reportgen.analyses.data.group_leaks import GroupLeak
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.profile import whole_rows
+from reportgen.analyses.data.repeats import overlapping_test_rows
+from reportgen.analyses.inflation import Inflation
+from reportgen.analyses.model.honest import Remedy
+from reportgen.checks.declaration import Harm, check
+from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, warn_if
+from reportgen.checks.rows import MIN_ROWS
+from reportgen.data.hashing import factorize, occurrence
+from reportgen.errors import NotAssessed
+
+TELLING_ORDER = 0.24
+"""Above guessing, in AUC or R². Real numberings often follow the outcome a little, through time or place."""
+
+
+class IdentifierLeak(ColumnFacts):
+    metric: str
+    score: float
+    chance: float
+
+
+@check("identifier-leak", "data", explained_in_column_by=("group-leak",))
+def identifier_leak(data: DataMeasurements) -> Iterator[Finding[IdentifierLeak]]:
+    identifiers, task = data.dataset.with_role("identifier", "id"), data.task
+    if not identifiers:
+        raise NotAssessed("no_identifier")
+    if data.dataset.split.rule == "time":
+        raise NotAssessed("time_split")
+    data.require_rows()
+    for column in identifiers:
+        # Levels are sorted, so their numbers run in the identifiers' own order.
+        if (score := data.skill_in_order_of(column.values, data.limits.significance / len(identifiers))) is not None:
+            fix: dict[str, Any] = {"drop": [column.name]} | ({"id": None} if data.config.data.id == column.name else {})
+            facts = IdentifierLeak(column=column.name, metric=task.skill, score=score, chance=task.chance)
+            yield Finding(warn_if(score >= task.chance + TELLING_ORDER), facts, fix={"data": fix})
+
+
+class SharedGroups(Facts):
+    groups: int
+    rows_each: float
+    shared_rows: int
+    test_rows: int
+    declared: bool
+    prefix: bool
+    inflation: Inflation
+
+
+@check("group-leak", "split", harm=Harm.LEAK, news_by_column=True)
+def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
+    dataset = data.dataset
+    if dataset.split.rule == "time":
+        raise NotAssessed("groups_in_time")
+    if "group" not in dataset.declared:
+        data.require_rows()
+    for leak in data.group_leaks:
+        count = factorize(leak.groups).max() + 1
+        facts = SharedGroups(
+            groups=count,
+            rows_each=len(dataset) / count,
+            shared_rows=leak.shared_rows,
+            test_rows=len(dataset.test),
+            declared=leak.declared,
+            prefix=bool(leak.pattern),
+            inflation=leak.inflation,
+        )
+        remedy = Remedy(drop=() if leak.declared else (leak.column,), groups=leak.groups if leak.can_split else None)
+        severity: Severity = "critical" if leak.inflates else "warning"
+        yield Finding(severity, facts, (leak.column,), _by_group(data, leak) if leak.can_split else {}, remedy)
+
+
+class TrainTestOverlap(Facts):
+    copies: int
+    same_id: int
+    share: float
+    inflation: Inflation | None
+    method: str
+
+
+@check("train-test-overlap", "split", harm=Harm.LEAK)
+def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOverlap]]:
+    dataset, duplicates = data.dataset, data.dataset.duplicates
+    copies, same_id = overlapping_test_rows(dataset)
+    if not (shared := copies | same_id).any():
+        return
+    severity: Severity = "info"
+    inflation = None
+    if shared.sum() >= max(data.limits.duplicate_share * len(shared), MIN_ROWS):
+        inflation = data.inflation_by_overlap(shared.mean())
+        severity = "critical" if inflation.size >= data.limits.inflation and copies.any() else "warning"
+    # Removing repeats leaves a row that differs in its outcome, or that only shares an id.
+    whole = whole_rows(dataset)
+    all_repeats = np.isin(whole[dataset.test.index[shared]], whole[dataset.train.index]).all()
+    fix: dict[str, Any] = {"data": {"deduplicate": True}} if all_repeats else {}
+    if dataset.split.method == "random":
+        fix = {"split": {"method": "auto"}}
+    facts = TrainTestOverlap(
+        copies=copies.sum(),
+        same_id=same_id.sum(),
+        share=shared.mean(),
+        inflation=inflation,
+        method=dataset.split.method,
+    )
+    # Folds by group or time may part duplicates, so there the honest estimate takes one of each.
+    parted = dataset.split.rule in ("group", "time")
+    remedy = Remedy(keep=~duplicates.together | (occurrence(duplicates.identity) == 0) if parted else None)
+    yield Finding(severity, facts, (dataset.declared["id"].name,) if same_id.any() else (), fix, remedy)
+
+
+class TimeOverlap(Facts):
+    rows: int
+    share: float
+    own_file: bool
+
+
+@check("time-overlap", "split", harm=Harm.DOUBTFUL_SCORE)
+def time_overlap(data: DataMeasurements) -> Iterator[Finding[TimeOverlap]]:
+    dataset = data.dataset
+    if (time := dataset.declared.get("time")) is None:
+        raise NotAssessed("no_time")
+    train, test = time.values[dataset.train.index], time.values[dataset.test.index]
+    if np.isnan(train).all() or np.isnan(test).all():
+        raise NotAssessed("no_time")
+    # One shared moment at the boundary is how a cut by date ordinarily falls.
+    early = test < np.nanmax(train) if np.nanmax(test) > np.nanmax(train) else ~np.isnan(test)
+    if early.any():
+        facts = TimeOverlap(rows=early.sum(), share=early.mean(), own_file=dataset.split.own_test_file)
+        yield Finding(warn_if(facts.share >= data.limits.duplicate_share), facts, (time.name,), _split_by(data, "time"))
+
+
+def _split_by(data: DataMeasurements, method: str) -> dict[str, Any]:
+    return {"split": {"method": method}} | ({"data": {"test_path": None}} if data.dataset.split.own_test_file else {})
+
+
+def _by_group(data: DataMeasurements, leak: GroupLeak) -> dict[str, Any]:
+    if leak.declared:
+        return _split_by(data, "group")
+    fix: dict[str, Any] = {"data": {"group": leak.column}}
+    if leak.pattern or data.config.data.group_pattern:
+        fix["data"]["group_pattern"] = leak.pattern
+    return fix if data.config.split.method == "auto" else fix | {"split": {"method": "group"}}

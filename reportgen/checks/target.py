@@ -1,0 +1,116 @@
+"""Checks of the target, and of how many rows there are to learn it from."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.checks.declaration import Harm, check
+from reportgen.checks.finding import Facts, Finding, warn_if
+from reportgen.config.schema import ModelConfig, SplitConfig
+from reportgen.errors import NotAssessed
+from reportgen.models.metrics import wilson
+
+NEAR_LIMIT, CLEARLY_UNDER, SURELY_NEAR = 1.5, 0.9, 1.15
+"""Multiples of `minority_share`. A table right at the limit is a note, so that it does not flip from night to night."""
+MIN_TEST_ROWS, MIN_GROUPS = 20, 15
+"""With fewer, a single row or group moves a score by more than five points."""
+
+
+class ClassImbalance(Facts):
+    rarest: str
+    rows: int
+    share: float
+    commonest: str
+    commonest_share: float
+    decided: bool
+
+
+@check("class-imbalance", "target")
+def class_imbalance(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]:
+    dataset, model, counts = data.dataset, data.config.model, _class_counts(data)
+    rarest, commonest = int(np.where(counts > 0, counts, len(dataset)).argmin()), int(counts.argmax())
+    limit = data.limits.minority_share * 2 / len(counts)  # of many classes, each is measured against its even share
+    share = wilson(counts[rarest] / counts.sum(), counts.sum())
+    if share.high >= NEAR_LIMIT * limit:
+        return
+    if model.costs:
+        raise NotAssessed("costs_given")
+    totals = np.bincount(dataset.target.y)
+    facts = ClassImbalance(
+        rarest=dataset.target.labels[rarest],
+        rows=totals[rarest],
+        share=totals[rarest] / len(dataset),
+        commonest=dataset.target.labels[commonest],
+        commonest_share=totals[commonest] / len(dataset),
+        decided=model.threshold != ModelConfig().threshold,
+    )
+    fix = {}
+    if data.task.has_threshold and not facts.decided:
+        costs = dict.fromkeys(("false_positive", "false_negative"), 1)
+        costs["false_negative" if rarest else "false_positive"] = round(counts[commonest] / counts[rarest])
+        fix = {"model": {"costs": costs}}
+    severe = share.value < CLEARLY_UNDER * limit and share.high < SURELY_NEAR * limit and not facts.decided
+    yield Finding(warn_if(severe), facts, (dataset.target.name,), fix)
+
+
+class ClassRows(Facts):
+    label: str
+    train: int
+    test: int
+
+
+class RareClass(Facts):
+    classes: list[ClassRows]
+
+
+@check("rare-class", "target")
+def rare_class(data: DataMeasurements) -> Iterator[Finding[RareClass]]:
+    dataset = data.dataset
+    labels, train = dataset.target.labels, _class_counts(data)
+    test = np.bincount(dataset.test.y, minlength=len(labels))
+    rare = (train < data.limits.rare_class_rows) | (test == 0)
+    if not rare.any():
+        return
+    classes = [ClassRows(label=labels[i], train=train[i], test=test[i]) for i in np.argsort(train) if rare[i]]
+    fix = {}
+    if (~rare).sum() >= 2 and all(label.lstrip("-").isdecimal() for label in labels) and not data.config.data.labels:
+        common = [int(label) for label, is_rare in zip(labels, rare, strict=True) if not is_rare]
+        numbers = [int(label) for label, is_rare in zip(labels, rare, strict=True) if is_rare]
+        fix = {"data": {"labels": {n: common[np.abs(np.subtract(common, n)).argmin()] for n in numbers}}}
+    yield Finding("warning", RareClass(classes=classes), (dataset.target.name,), fix)
+
+
+Shortage = Literal["rows", "groups", "rows_for_columns", "test_rows"]
+
+
+class SmallSample(Facts):
+    rows: int
+    test_rows: int
+    features: int
+    groups: int
+    short_of: Shortage
+
+
+@check("small-sample", "split", harm=Harm.WEAK_FIT)
+def small_sample(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
+    dataset, rule = data.dataset, data.dataset.split.rule
+    groups, test_rows, features = dataset.train.unit_count, len(dataset.test), len(dataset.features)
+    rows = groups if rule in ("stratified", "random") else len(dataset.train)
+    shortages: dict[Shortage, bool] = {
+        "rows": rows < data.limits.min_rows,
+        "groups": rule == "group" and groups < MIN_GROUPS,
+        "rows_for_columns": rows < features,
+        "test_rows": test_rows < MIN_TEST_ROWS,
+    }
+    if short_of := next((name for name, holds in shortages.items() if holds), None):
+        facts = SmallSample(rows=rows, test_rows=test_rows, features=features, groups=groups, short_of=short_of)
+        can_enlarge = short_of == "test_rows" and not dataset.split.own_test_file
+        yield Finding("warning", facts, fix={"split": {"test_size": SplitConfig().test_size}} if can_enlarge else {})
+
+
+def _class_counts(data: DataMeasurements) -> np.ndarray:
+    if not data.task.classes:
+        raise NotAssessed("no_classes")
+    return np.bincount(data.dataset.train.y, minlength=data.task.classes)
