@@ -20,7 +20,7 @@ def test_numbers_of_a_sensitive_column(tmp_path):
     report = audit(**two_files(frame, tmp_path, 150), sensitive=["salary"])
     assert "`salary` is one odd value in 40 rows" in the(report, "disguised-missing").message
     assert "`salary` has 1 such value." in the(report, "outliers").message
-    assert the(report, "feature-shift").facts["items"][0]["train"] is None
+    assert the(report, "feature-shift").facts["items"][0]["quantiles"] is None
     assert not [value for value in ("7777", "98765432", "98,765,432", "70,") if value in told(report)]
 
 

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from reportgen import InputError
-from reportgen.checks.catalogue import CHECKS
+from reportgen.checks.catalogue import CHECKS, require_known_codes
 from reportgen.config import yaml_text
 from reportgen.config.loading import from_file
 from reportgen.config.schema import json_schema
@@ -50,7 +50,8 @@ def test_every_sample_config_is_accepted(editor, path):
 def test_schema_and_loader_agree(editor, text, tmp_path):
     (path := tmp_path / "audit.yaml").write_text(text)
     try:
-        loads = bool(from_file(path, {}))
+        require_known_codes(from_file(path, {}).config.checks.mute)
+        loads = True
     except InputError:
         loads = False
     assert editor.is_valid(yaml_text.parse(text, "")) == loads == (text in SHORTHANDS)

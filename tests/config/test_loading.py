@@ -44,7 +44,6 @@ def load(path):
         (START + "tuning:\n  refit: no", 5, "true or false"),
         (START + "tuning:\n  space:\n    alpha: [1, 0.1]", 6, "the lower bound first"),
         (START + "tuning:\n  space:\n    alpha: [0, 1]", 6, "at least 1e-12"),
-        (START + "checks:\n  mute:\n    - outliers\n    - no-signl", 7, "Did you mean 'no-signal'?"),
         (START + "suite:\n  algorithms:\n    - linear\n    - forest", 7, "'random_forest'"),
         (START + "suite:\n  algorithms: forest", 5, "'random_forest'"),
         (START + "suite:\n  algorithms:\n    - name: linear\n      parms: {}", 7, "Did you mean 'params'?"),

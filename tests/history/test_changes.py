@@ -114,7 +114,7 @@ def test_a_column_that_has_since_become_sensitive_is_not_quoted_from_the_history
 def test_a_crashed_check_neither_resolves_its_finding_nor_makes_it_new_again(night, monkeypatch):
     gappy = FIRST.assign(e=FIRST.e.mask(FIRST.index % 2 == 0))
     night(gappy)
-    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="ZeroDivisionError"):
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="ValueError"):
         patch.setitem(CHECKS, "missing-values", crashing("missing-values"))
         assert news(night(gappy), "resolved") == []
     assert news(night(gappy), "new") == []

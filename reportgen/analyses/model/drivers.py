@@ -12,6 +12,8 @@ FOLD_ROWS = 300
 MAX_COLUMNS = 60
 """Of a wider table, blocks of columns are shuffled first, and only those that matter most are looked into."""
 BATCH_CELLS = 8_000_000
+CLEAR_Z = 2
+"""Standard errors, over the folds."""
 ONE_WAY = 0.9
 """A column has a direction if this share of the movement that it causes goes one way."""
 STEADY_SHARE, LEAST_SHARE = 0.4, 1 / 50
@@ -53,11 +55,12 @@ class Importance:
 
 
 def rank_drivers(importance: Importance) -> list[Driver]:
-    """Largest first; columns whose shuffling does no harm are left out."""
+    """Largest first; columns whose shuffling does no clear harm are left out."""
     if not importance.by_fold:
         return []
     harm, along, against = np.array(importance.by_fold).T
-    means, positive = np.maximum(harm.mean(axis=1), 0), np.maximum(harm, 0)
+    means, positive = harm.mean(axis=1), np.maximum(harm, 0)
+    means[means <= CLEAR_Z * harm.std(axis=1) / np.sqrt(harm.shape[1])] = 0
     by_fold = positive / np.maximum(positive.sum(axis=0), np.finfo(float).tiny)
     drivers = []
     for column in np.argsort(-means, kind="stable")[: np.count_nonzero(means)]:

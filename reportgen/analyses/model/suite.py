@@ -77,7 +77,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Gap:
+class SideGap:
     """Test rows against held-out training rows, in one test on the loss pooled over the algorithms."""
 
     ratio: float
@@ -94,7 +94,7 @@ class Suite:
     members: list[Member]
     transfer: list[Point]
     refit: list[Point]
-    gap: Gap | None
+    gap: SideGap | None
     train_rows: int
     test_rows: int
     refit_rows: int
@@ -168,7 +168,7 @@ def compare_sides(experiment: Experiment, rows: SuiteRows, runs: list[MemberRun]
     )
 
 
-def _gap(task: Task, runs: list[MemberRun]) -> Gap | None:
+def _gap(task: Task, runs: list[MemberRun]) -> SideGap | None:
     if not runs:
         return None
     held, test = _unit_losses(task, [run.held for run in runs]), _unit_losses(task, [run.test for run in runs])
@@ -177,7 +177,7 @@ def _gap(task: Task, runs: list[MemberRun]) -> Gap | None:
     both = task.bounded(np.concatenate([held, test]))
     spread = both.std() * np.sqrt(1 / len(held) + 1 / len(test))
     z = (both[len(held) :].mean() - both[: len(held)].mean()) / spread if spread else 0.0
-    return Gap(float((test.mean() + 1e-12) / (held.mean() + 1e-12)), float(2 * special.ndtr(-abs(z))))
+    return SideGap(float((test.mean() + 1e-12) / (held.mean() + 1e-12)), float(2 * special.ndtr(-abs(z))))
 
 
 def _unit_losses(task: Task, by_algorithm: list[Predictions]) -> np.ndarray:
