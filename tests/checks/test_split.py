@@ -110,7 +110,9 @@ def test_a_clean_split_has_no_score_gap_and_a_corrupted_test_set_has(files, task
 
 def test_hidden_test_scores_leave_only_a_direction(files):
     finding = the(audit(**files(corrupted("binary")), test_scores="none"), "score-gap")
-    assert finding.facts == {"worse": True, "method": "test_file", "loss_change": None, "p_value": None} and not any(map(str.isdigit, finding.message))
+    assert finding.facts == {"worse": True, "method": "test_file", "loss_change": None, "p_value": None} and not any(
+        map(str.isdigit, finding.message)
+    )
 
 
 def test_an_easier_test_set(files):
