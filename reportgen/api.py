@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
+from sklearn import get_config
+from sklearn.base import BaseEstimator
 
 from reportgen import pipeline, runner
 from reportgen.config import loading
@@ -123,8 +126,21 @@ def audit(
     """
     frame = data if isinstance(data, pd.DataFrame) else None
     job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
+    estimator = _keeping_output_format(estimator)
     with job.locating_errors(), open_workers(job.config.compute) as workers:
         return Report(runner.audit(job, workers, Progress(job.name, quiet=not progress), frame, estimator))
+
+
+def _keeping_output_format(estimator: Any) -> Any:
+    """An audit runs under scikit-learn's defaults, but a pipeline may rely on the caller's `transform_output`."""
+    output = get_config()["transform_output"]
+    if output == "default" or not isinstance(estimator, BaseEstimator):
+        return estimator
+    estimator = deepcopy(estimator)
+    for part in estimator.get_params().values():
+        if isinstance(part, BaseEstimator) and hasattr(part, "transform") and hasattr(part, "set_output"):
+            part.set_output(transform=output)
+    return estimator
 
 
 def _as_in_yaml(value: Any) -> Any:

@@ -45,8 +45,10 @@ class Page:
         context: dict[str, Any] = {"target": result.data.target, "task": result.task, "labels": result.data.labels}
         context["model"] = result.model.traits
         self.worded = [
-            self._attempt(finding.code, tell, self._env, finding, number, **context)
-            or WordedFinding(finding, f"finding-{number}", escape(finding.code), Markup(), Markup())
+            self._attempt(finding.code, tell, self._env, finding, number, self._reported(finding.code), **context)
+            or WordedFinding(
+                finding, f"finding-{number}", escape(finding.code), Markup(), Markup(), escape(finding.code)
+            )
             for number, finding in enumerate(result.findings, 1)
         ]
 
@@ -77,6 +79,7 @@ class Page:
         """Page one as plain text, for the history, the email and the terminal."""
         variables = self._variables()
         words, front, result = vars(variables["brief"]), variables["front"], self.result
+        mail = vars(self._blaming_overrides(self._env.get_template("mail.j2").make_module, variables))
         steps = [
             {"severity": one.finding.severity, "title": plain(one.title), "next_step": plain(one.next_step)}
             for one in front.urgent
@@ -103,6 +106,9 @@ class Page:
             "steps": steps,
             "first_run": result.changes is None,
             "news": [plain(words["news_item"](item)) for item in result.news],
+            "headlines": [plain(mail["headline"](item)).rstrip(".") for item in result.news],
+            "data_age": plain(mail["data_age"]) or None,
+            "muted": [plain(mail["muted"](mute)) for mute in result.config.checks.mute],
         }
 
     def ending(self, flag: Flag, how: str) -> str:
@@ -112,6 +118,10 @@ class Page:
         """With the reason why it was not assessed in words."""
         reasons = vars(self._env.get_template("checks.j2").module)["reasons"]
         return replace(check, reason=plain(reasons[check.reason])) if check.status == "not_assessed" else check
+
+    def _reported(self, code: str) -> set[str]:
+        flags = [flag for run in self._result.earlier.recent[-1:] for flag in run.flags]
+        return {name for flag in flags if flag.code == code for name in flag.columns}
 
     def _variables(self) -> dict[str, Any]:
         result = self.result

@@ -1,5 +1,6 @@
 """The template environment, and findings put into words. Each sentence exists once, in templates/."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,6 +36,8 @@ class WordedFinding:
     title: Markup
     message: Markup
     next_step: Markup
+    headline: Markup
+    """Its news in one concrete line, for an email's subject. It is the title unless the wording sets a `headline`."""
 
     @property
     def lines(self) -> str:
@@ -53,10 +56,16 @@ def environment(overrides: Path | None = None) -> Environment:
     return _our_environment() if overrides is None else _environment(_Sandbox, [overrides, TEMPLATES])
 
 
-def tell(env: Environment, finding: Finding, number: int, **context: Any) -> WordedFinding:
+def tell(
+    env: Environment, finding: Finding, number: int, reported: Container[str] = (), **context: Any
+) -> WordedFinding:
+    """`reported` holds the columns that the run before had this finding for, which are no news."""
+    facts = dict(finding.facts)
+    items = facts.get("items", [])
     variables = {
         **context,
-        **dict(finding.facts),
+        **facts,
+        "new_items": [item for item in items if item.column not in reported] or items,
         "columns": finding.columns,
         "severity": finding.severity,
         "fix": finding.fix,
@@ -65,7 +74,9 @@ def tell(env: Environment, finding: Finding, number: int, **context: Any) -> Wor
     title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
     if finding.cause:
         next_step = vars(env.globals["terms"])["follows_from"](finding.cause)
-    return WordedFinding(finding, f"finding-{number}", title, message, next_step)
+    return WordedFinding(
+        finding, f"finding-{number}", title, message, next_step, Markup(words.get("headline", title)).strip()
+    )
 
 
 @cache

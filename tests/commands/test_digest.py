@@ -3,6 +3,7 @@
 import email
 import email.policy
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from tests.tables import table
 
 RISK, SALES = "risk@example.org", "sales@example.org"
 READERS = {"churn": [RISK, SALES], "cards": [RISK], "prices": [SALES]}
+FALL = "LIMIT_BAL: median fell from 140,000 to 140"
 
 
 @pytest.fixture
@@ -44,12 +46,29 @@ def attached(mail):
     return [json.loads(part.get_content())["title"] for part in mail.message.iter_attachments()]
 
 
+def test_the_subjects_alone_tell_which_night_and_which_dataset(night, server):
+    nights = []
+    for broken in ([], [], ["cards"]):
+        assert night(broken).code == 0
+        nights.append([re.sub(r", \d+ \w+ - ", ": ", subject) for subject in subjects(server.received)])
+    assert nights == [
+        [f"[Pass] {name} (table.csv): First run" for name in READERS],
+        [f"[Pass] {name} (table.csv): Nothing new" for name in READERS],
+        [
+            "[Pass] churn (table.csv): Nothing new",
+            f"[Needs review] cards (table.csv): {FALL}",
+            "[Pass] prices (table.csv): Nothing new",
+        ],
+    ]
+    assert server.received[1].text.splitlines()[0] == f"{FALL}."
+
+
 def test_a_digest_is_one_message_for_each_reader_with_their_audits_worst_first(night, server):
     night(digest=True)
     assert night(broken=["cards"], digest=True).code == 0
     (risk,), (sales,) = server.inbox(RISK), server.inbox(SALES)
     assert (attached(risk), attached(sales)) == (["cards", "churn"], ["churn", "prices"])
-    assert " - cards: LIMIT_BAL" in risk.message["Subject"].replace("New finding: ", "")
+    assert f" - cards: {FALL}" in risk.message["Subject"]
     assert sales.message["Subject"].endswith(" - Nothing new")
     assert "cards" not in sales.text + sales.html
 

@@ -10,6 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sklearn
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from reportgen.config.schema import ComputeConfig
 from reportgen.faults import Guard
@@ -81,6 +85,13 @@ def test_the_callers_settings_change_nothing(tmp_path, jobs):
         assert sklearn.get_config().items() >= theirs.items()
     for key in ("verdict", "model", "suite", "findings", "faults"):
         assert report(tmp_path / "set")[key] == report(tmp_path / "plain")[key]
+
+
+def test_a_pipeline_that_relies_on_the_callers_pandas_output_still_gets_it():
+    by_name = make_column_transformer(("passthrough", ["a", "b"]))
+    theirs = make_pipeline(SimpleImputer(), by_name, LogisticRegression())
+    with sklearn.config_context(transform_output="pandas"):
+        assert audit(table(rows=150).drop(columns=["region", "plan"]), estimator=theirs).to_dict()["faults"] == []
 
 
 @linux_only
