@@ -94,12 +94,12 @@ def conclude(audit: Audit, history: History) -> Result:
     earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
     past = Past(data.dataset, data.limits, data.privacy, audit.snapshot, earlier.runs, earlier.recent)
     outcomes = audit.outcomes | review.run_checks(past, config.checks.mute)
-    findings = review.ranked_findings(outcomes, data.dataset, config)
+    findings = review.ranked_findings(outcomes, data.dataset, config, data.privacy)
     checks = [outcomes[code].result for code in CHECKS]
     snapshot = with_flags(audit.snapshot, findings, checks, earlier)
     return Result(
         config=config,
-        command=audit.job.command,
+        command=audit.job.command.text(config.data, data.privacy.personal),
         task=data.task,
         data=audit.overview,
         model=audit.measured.model,

@@ -36,7 +36,8 @@ def audit(
     experiment = prepare(job, progress, frame)
     own = None if estimator is None else UsersEstimator.of(experiment, estimator, frame)
     if own:
-        job = replace(job, command=f"{job.command}  # in Python, with estimator={type(estimator).__name__}(...)")
+        suffix = f"  # in Python, with estimator={type(estimator).__name__}(...)"
+        job = replace(job, command=replace(job.command, suffix=suffix))
     return pipeline.run_audit(job, experiment, workers, progress, own)
 
 

@@ -11,6 +11,7 @@ from reportgen.analyses.statistics import shift_in_counts
 from reportgen.config.schema import Thresholds
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
+from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 from reportgen.history.snapshot import ColumnSummary, Headline, Snapshot, digest, shares_like
@@ -73,9 +74,11 @@ def drifts(before: ColumnSummary, rows: int, column: Column, shows_values: bool)
         return
     most = int(np.abs(new - old).argmax())
     if before.cuts:
-        distance, medians = abs(new[most] - old[most]), (before.median, float(np.nanmedian(column.values)))
+        distance = abs(new[most] - old[most])
+        # Release 0.1.0 stored single rows' values, so what is read from a summary is rounded too.
+        cut, *medians = rounded(column, [before.cuts[most], before.median or 0, np.nanmedian(column.values)])
         p_value = special.kolmogorov(distance / np.sqrt(1 / filled + 1 / before.filled))
-        yield Drift("numbers", distance, p_value, old[most], new[most], cut=before.cuts[most], medians=medians)
+        yield Drift("numbers", distance, p_value, old[most], new[most], cut=cut, medians=(medians[0], medians[1]))
     else:
         sides = ((old, before.filled), (new, filled))
         counts = [np.append(shares, max(1 - shares.sum(), 0)) * size for shares, size in sides]

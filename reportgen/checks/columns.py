@@ -11,6 +11,7 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.checks.declaration import check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, dropping
 from reportgen.data.hashing import factorize
+from reportgen.data.personal import Evidence, Holds
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME
 from reportgen.errors import NotAssessed
 
@@ -55,6 +56,19 @@ def identifier_column(data: DataMeasurements) -> Iterator[Finding[IdentifierColu
             distinct = factorize(column.values[~column.gaps]).max() + 1
             facts = IdentifierColumn(column=column.name, kind=column.kind, distinct=distinct)
             yield Finding("info", facts, fix=dropping(column.name))
+
+
+class PersonalData(ColumnFacts):
+    holds: Holds
+    by: Evidence
+    stands_for: str | None
+
+
+@check("personal-data", "columns")
+def personal_data(data: DataMeasurements) -> Iterator[Finding[PersonalData]]:
+    for name, found in data.privacy.personal.items():
+        if data.dataset.roles[name] != "dropped":
+            yield Finding("info", PersonalData(column=name, **vars(found)))
 
 
 class HighCardinality(ColumnFacts):

@@ -148,6 +148,7 @@ class WeakSegment(Facts):
     level: str | None = None
     low: float | None = None
     high: float | None = None
+    is_rounded: bool = False
     rows: int
     share: float
     error_inside: float

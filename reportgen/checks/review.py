@@ -11,6 +11,7 @@ from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict
 from reportgen.config.repeat import shareable
 from reportgen.config.schema import Config, Mute
 from reportgen.data.dataset import Dataset
+from reportgen.data.privacy import Privacy
 from reportgen.errors import NotAssessed
 from reportgen.faults import Fault
 
@@ -30,12 +31,12 @@ def run_checks(measurements: object, mutes: list[Mute]) -> dict[str, Outcome]:
     return {one.code: _run(one, measurements, [mute for mute in mutes if mute.code == one.code]) for one in due}
 
 
-def ranked_findings(outcomes: dict[str, Outcome], dataset: Dataset, config: Config) -> list[Finding]:
+def ranked_findings(outcomes: dict[str, Outcome], dataset: Dataset, config: Config, privacy: Privacy) -> list[Finding]:
     found = [finding for outcome in outcomes.values() for finding in outcome.findings]
     merged = _merged_by_column([_with_cause(finding, found) for finding in found])
     order = sorted(CHECKS, key=lambda code: CHECKS[code].harm)
     merged.sort(key=lambda finding: (-RANK[finding.severity], finding.cause is not None, order.index(finding.code)))
-    return [replace(finding, fix=_beside_config(finding.fix, dataset, config)) for finding in merged]
+    return [replace(finding, fix=_beside_config(finding.fix, dataset, config, privacy)) for finding in merged]
 
 
 def remedies(outcomes: dict[str, Outcome]) -> list[Remedy]:
@@ -106,7 +107,7 @@ def _merged_by_column(findings: list[Finding]) -> list[Finding]:
     return merged
 
 
-def _beside_config(fix: dict[str, Any], dataset: Dataset, config: Config) -> dict[str, Any]:
+def _beside_config(fix: dict[str, Any], dataset: Dataset, config: Config, privacy: Privacy) -> dict[str, Any]:
     """Pasted lines replace a key, so they repeat what the config already has under it."""
     if "data" not in fix:
         return fix
@@ -117,4 +118,4 @@ def _beside_config(fix: dict[str, Any], dataset: Dataset, config: Config) -> dic
         current["missing"] = {
             name: markers for name, column in dataset.columns.items() if markers and column.gaps.any()
         }
-    return shareable(fix | {"data": combined(current, fix["data"])}, config.data.sensitive)
+    return shareable(fix | {"data": combined(current, fix["data"])}, config.data, privacy.personal)

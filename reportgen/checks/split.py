@@ -12,6 +12,7 @@ from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, dropping, warn_if
+from reportgen.data.rounding import rounded
 from reportgen.errors import NotAssessed
 from reportgen.models.tasks import PerTask
 
@@ -153,7 +154,7 @@ def _shift_in_classes(data: DataMeasurements) -> TargetShift | None:
 def _shift_in_values(data: DataMeasurements) -> TargetShift | None:
     dataset, (train, test) = data.dataset, shift.independent_sides(data.dataset)
     distance, p_value = shift_in_numbers(train.y, test.y, data.limits.shift)
-    before, after = (float(np.median(rows.y)) for rows in (dataset.train, dataset.test))
+    before, after = rounded(dataset.columns[dataset.target.name], map(np.median, (dataset.train.y, dataset.test.y)))
     moved = p_value < data.limits.significance
     extreme = 0 if moved else shift.extreme_test_targets(dataset)
     facts = TargetShift(train=before, test=after, distance=distance, p_value=p_value, extreme_rows=extreme)

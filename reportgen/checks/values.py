@@ -12,6 +12,7 @@ from reportgen.analyses.inflation import Inflation
 from reportgen.analyses.model.honest import Remedy
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, dropping, warn_if
+from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 
@@ -153,7 +154,7 @@ def outliers(data: DataMeasurements) -> Iterator[Finding[OutlyingValues]]:
         )
         # In the target they swamp every score, too.
         severe = found.swamps and (column.name == data.dataset.target.name or found.extreme)
-        fix = _as_missing(column.name, [as_written(found.farthest)]) if shown and found.one_value else {}
+        fix = _as_missing(column.name, [as_written(found.code)]) if shown and found.code else {}
         yield Finding(warn_if(severe), facts, fix=fix)
 
 
@@ -161,12 +162,13 @@ def _sentinel_facts(
     data: DataMeasurements, column: Column, sentinels: list[Sentinel], rows: int, inflation: Inflation | None = None
 ) -> DisguisedMissing:
     facts = DisguisedMissing(column=column.name, rows=rows, share=rows / len(column.values), inflation=inflation)
-    values = {
-        "codes": [as_written(one.value) for one in sentinels],
-        "low": sentinels[-1].low,
-        "high": sentinels[-1].high,
-    }
-    return facts.model_copy(update=values) if data.privacy.shows_values(column) else facts
+    if not data.privacy.shows_values(column):
+        return facts
+    values: dict[str, object] = {"codes": [as_written(one.value) for one in sentinels]}
+    if (last := sentinels[-1]).low < last.high:  # classes have no range
+        real = column.take(np.flatnonzero(~np.isin(column.values, [one.value for one in sentinels])))
+        values["low"], values["high"] = rounded(real, [last.low, last.high])
+    return facts.model_copy(update=values)
 
 
 def _as_missing(name: str, markers: list | None) -> dict[str, object]:

@@ -46,7 +46,7 @@ class Job:
 
     name: str
     config: Config
-    command: str
+    command: repeat.RepeatCommand
     origin: Origin
     project: Path
     """What relative paths start from: the config's folder, or else the working directory."""
@@ -148,7 +148,7 @@ def _job(source: Path | None, settings: Settings, origin: Origin) -> Job:
         config = Config.model_validate(settings, context={"base": project})
     except ValidationError as error:
         raise InputError(origin.locate(*explain(error, settings))) from None
-    command = repeat.command(source, origin.overrides, config.data.sensitive)
+    command = repeat.RepeatCommand(source, origin.overrides)
     return Job(name_of(source) if source else "audit", config, command, origin, project)
 
 

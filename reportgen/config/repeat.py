@@ -1,23 +1,44 @@
 """Settings as a report may show them, and the command that repeats a run."""
 
 import shlex
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.data import DataConfig
 from reportgen.config.yaml_text import inline
 
+NOT_SHOWN = "(not shown)"
+_NAMING_CLASSES = (("data", "positive_class"), ("data", "labels"))
 
-def shareable(settings: dict[str, Any], sensitive: list[str]) -> dict[str, Any]:
-    """Without a sensitive column's values, or the mail and cluster settings, which name people and hosts."""
+
+def shareable(settings: dict[str, Any], data: DataConfig, personal: Collection[str]) -> dict[str, Any]:
+    """Without values of sensitive or personal columns, or the mail and cluster settings, which name people."""
     shared = {key: _plain(value) for key, value in settings.items() if key not in ("email", "compute")}
+    withheld = {name.strip().casefold() for name in (*data.sensitive, *personal)}
     if isinstance(markers := (shared.get("data") or {}).get("missing"), dict):
-        markers.update({name: ["(not shown)"] for name in markers if str(name) in sensitive})
+        markers.update({name: [NOT_SHOWN] for name in markers if str(name).strip().casefold() in withheld})
+    for section, key in _NAMING_CLASSES if data.target.strip().casefold() in withheld else ():
+        if (shared.get(section) or {}).get(key) not in (None, "auto", {}):
+            shared[section][key] = NOT_SHOWN
     return shared
 
 
-def command(source: Path | None, overrides: dict[str, Any], sensitive: list[str]) -> str:
+@dataclass(frozen=True)
+class RepeatCommand:
+    """It is put into words only once the table is read, when it is known which columns look personal."""
+
+    source: Path | None
+    overrides: dict[str, Any]
+    suffix: str = ""
+
+    def text(self, data: DataConfig, personal: Collection[str]) -> str:
+        return _command(self.source, shareable(self.overrides, data, personal)) + self.suffix
+
+
+def _command(source: Path | None, settings: dict[str, Any]) -> str:
     """Without a source file, the table was a DataFrame, and the command is a Python call."""
-    settings = shareable(overrides, sensitive)
     settings.pop("output", None)
     if source is None:
         data = settings.pop("data")

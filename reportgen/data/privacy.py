@@ -44,8 +44,7 @@ class Privacy:
         personal |= _stand_ins(dataset, shown, secret)
         if dataset.target.personal:
             personal[dataset.target.name] = dataset.target.personal
-        undeclared = {name: found for name, found in personal.items() if dataset.roles[name] != "dropped"}
-        return cls(frozenset(secret | unnamed | set(personal)), undeclared)
+        return cls(frozenset(secret | unnamed | set(personal)), personal)
 
     def shows_values(self, column: Column) -> bool:
         return column.name not in self.hidden and column.kind not in ("identifier", "text")

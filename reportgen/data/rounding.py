@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -20,7 +21,7 @@ STORAGE_ERROR = 1e-7
 """A number that was stored in 32 bits is this far, relatively, from the decimal that it stands for."""
 
 
-def rounded(column: Column, numbers: Iterable[float], *, inward: bool = False) -> list[float]:
+def rounded(column: Column, numbers: Iterable[SupportsFloat], *, inward: bool = False) -> list[float]:
     """For each number, a round one nearby that no row of the column holds, or that at least ten rows share.
 
     Years and dates stay whole. Where each of them has a row, as in a daily series, the result is merely round.

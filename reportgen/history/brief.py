@@ -1,10 +1,12 @@
 """Page one in brief: the part of a run's record that an email is made from."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from reportgen.config.repeat import NOT_SHOWN
 from reportgen.history.runs import Record
 
 
@@ -45,6 +47,21 @@ class Brief(RunNews):
     steps: list[Step]
     data_age: str | None = None
     muted: list[str] = []
+    withheld: list[str] = []
+    """The sensitive and personal columns."""
+    classes_withheld: bool = False
+
+    def screened(self, earlier: RunNews) -> RunNews:
+        """An earlier run's news, without the values that this run withholds and that one may have quoted."""
+        lines = {key: list(map(self._screened, getattr(earlier, key))) for key in ("news", "headlines")}
+        return earlier.model_copy(update=lines)
+
+    def _screened(self, line: str) -> str:
+        for column in self.withheld:
+            before, name, after = line.partition(f"`{column}`")
+            if re.search(r"[“\d]", after):
+                return f"{before}{name} {NOT_SHOWN}."
+        return re.sub("“.*”", NOT_SHOWN, line) if self.classes_withheld else line
 
 
 def briefs_of(records: list[Record]) -> list[Brief]:

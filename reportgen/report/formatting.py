@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 PERCENT_METRICS = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision")
 MAX_NAME_LENGTH = 120
+CELL_DIGITS = 7
 
 
 def count(value: float) -> str:
@@ -71,7 +72,8 @@ def cell(value: float, kind: str = "number") -> str:
     """A value of a column. Dates are held as days since 1970."""
     if kind == "date":
         return day(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(days=value))
-    text = number(value, 4)
+    # A value that was rounded for privacy is printed whole, or rounding it again could land on a row's own.
+    text = number(value, CELL_DIGITS if value % 1 and float(f"{value:.{CELL_DIGITS}g}") == value else 4)
     return text.replace(",", "") if abs(value) < 10_000 else text  # it may be a year
 
 

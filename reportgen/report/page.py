@@ -104,6 +104,8 @@ class Page:
             "caveat": plain(words["caveat"]) or None,
             "in_counts": plain(words["in_counts"]) or None,
             "steps": steps,
+            "withheld": [*result.config.data.sensitive, *result.data.personal],
+            "classes_withheld": result.data.target in result.data.personal,
             "first_run": result.changes is None,
             "news": [plain(words["news_item"](item)) for item in result.news],
             "headlines": [plain(mail["headline"](item)).rstrip(".") for item in result.news],

@@ -13,12 +13,12 @@ _PACKAGES = ("reportgen", "numpy", "pandas", "scipy", "scikit-learn", "scikit-op
 
 
 def provenance(result: Result) -> Provenance:
-    config = result.config
-    changed = shareable(config.model_dump(mode="json", exclude_defaults=True), config.data.sensitive)
+    config, personal = result.config, result.data.personal
+    changed = shareable(config.model_dump(mode="json", exclude_defaults=True), config.data, personal)
     return Provenance(
         versions=_versions(),
         seed=config.seed,
-        config=shareable(config.model_dump(mode="json"), config.data.sensitive),
+        config=shareable(config.model_dump(mode="json"), config.data, personal),
         config_lines=dump_settings({key: value for key, value in changed.items() if value != {} and key != "output"}),
         command=result.command,
     )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.checks.helpers import follow, noise, passed, skipped, the
+from tests.checks.helpers import follow, judge, noise, passed, skipped, the
 from tests.tables import audit, table
 
 
@@ -84,3 +84,10 @@ def test_one_feature_has_nothing_to_be_compared_with():
     report = audit(table(rows=200)[["a", "y"]])
     for code in ("collinearity", "duplicate-column", "dominant-feature"):
         assert skipped(report, code) == "There is only one feature."
+
+
+def test_personal_data_is_a_note_unless_it_is_declared():
+    frame = table().assign(contact=[f"zq{row % 9}@example.org" for row in range(600)])
+    (finding,) = judge("personal-data", frame)
+    assert (finding.severity, finding.columns, finding.facts.holds) == ("info", ("contact",), "email")
+    assert not any(judge("personal-data", frame, **{key: ["contact"]}) for key in ("sensitive", "public", "drop"))

@@ -63,7 +63,7 @@ def test_a_moved_class_share(files):
 def test_a_moved_number(files):
     frame = table("regression", ROWS).assign(y=lambda f: f.y + 12 * IN_TEST)
     finding = the(audit(**files(frame)), "target-shift", "warning")
-    assert finding.facts["test"] == pytest.approx(frame.y[IN_TEST].median())
+    assert finding.facts["test"] == pytest.approx(frame.y[IN_TEST].median(), abs=0.5)
     assert "The median of `y`" in finding.message and "threshold" not in finding.next_step
 
 

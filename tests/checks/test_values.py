@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reportgen.analyses.data.sentinels import find_sentinels
-from tests.checks.helpers import follow, noise, passed, skipped, the
+from tests.checks.helpers import follow, judge, noise, passed, skipped, the
 from tests.tables import audit, table
 
 
@@ -152,15 +152,23 @@ def test_a_wild_value_is_a_warning():
     frame = table()
     frame.loc[7, "d"] = 54_321
     finding = the(audit(frame), "outliers", "warning")
-    assert "`d` has 1 such value, 54,321," in finding.message and "outweigh all other rows" in finding.message
-    assert passed(follow(finding, frame), "outliers")
+    assert "`d` has 1 such value, of about 54,000," in finding.message and "outweigh all other rows" in finding.message
+    assert not finding.config  # it may be real
+
+
+def test_a_lone_code_among_the_outliers_can_be_declared():
+    frame = table()
+    frame.loc[7, "d"] = 99_999
+    (finding,) = judge("outliers", frame)
+    assert finding.fix == {"data": {"missing": {"d": [99_999]}}}
+    assert not judge("outliers", frame, **finding.fix["data"])
 
 
 def test_milder_outliers_are_a_note():
     frame = table()
     frame.loc[:1, "d"] = [30, 40]
     finding = the(audit(frame), "outliers", "info")
-    assert "2 such values, as far out as 40" in finding.message and "outweigh" not in finding.message
+    assert "2 such values, as far out as about 39.5" in finding.message and "outweigh" not in finding.message
     assert not finding.config
 
 

@@ -63,6 +63,16 @@ def test_without_send_there_is_a_preview_and_the_news_stays_owed(night, server, 
     assert not preview.exists()
 
 
+@pytest.mark.parametrize("classes", [False, True])
+def test_owed_news_does_not_quote_what_is_now_withheld(night, server, classes):
+    night(first_run=True)
+    news = ["Unreliable where `patient` is “Ada Zq”.", "Only 3% of the rows are “Bo Zq”."]
+    night(send=False, news=news)
+    night(withheld=["patient"], classes_withheld=classes)
+    text = server.received[-1].text
+    assert "Ada" not in text and "Unreliable where" in text and ("Bo Zq" in text) != classes
+
+
 def test_someone_elses_message_is_not_taken_for_our_preview(night, store):
     night()
     (store.directory / "report.eml").write_text("Subject: saved by hand")

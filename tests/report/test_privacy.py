@@ -1,15 +1,19 @@
 """What must reach no output: private values, and test scores that are hidden."""
 
+import email
 import json
 import re
+from email import policy
 
 import numpy as np
 import pytest
 from matplotlib.text import Text
 
+from reportgen.cli import main
 from reportgen.report.figures import figures_of, search
+from tests.checks.helpers import two_files
 from tests.report.reading import content_of, pdf_pages, words
-from tests.tables import audit, table
+from tests.tables import QUICK, audit, table
 
 SUITE = {"algorithms": ["linear", "nearest_neighbours", "decision_tree", "constant_dummy"]}
 
@@ -52,6 +56,49 @@ def test_private_values_reach_no_file_on_either_night(tmp_path):
     assert "north" in everything
     assert "SECRET" not in everything
     assert not re.search(r"7,?654,?\d{3}\b", everything)
+
+
+def test_undeclared_personal_values_reach_no_file_and_no_mail(tmp_path, monkeypatch):
+    frame, who = table(rows=900), np.random.default_rng(1).integers(0, 12, 900)
+    frame["carer"] = [f"Ada Zq{chr(97 + one)}ley" for one in who]
+    frame["bed"], frame["contact"] = 7654000 + who, [f"zq{one % 5}@example.org" for one in range(900)]
+    frame["y"] = np.where((frame.y == "yes") ^ (who == 3), "Anna Zqsmith", "Peter Zqjones")
+    config = {
+        "data": {"path": "visits.csv", "target": "y", "positive_class": "Anna Zqsmith"},
+        "email": {"from": "a@example.org", "to": ["b@example.org"], "smtp": {"host": "localhost"}},
+    }
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    (tmp_path / "visits.yaml").write_text(json.dumps(config | {key: QUICK[key] for key in ("tuning", "suite")}))
+    run = ["run", "visits.yaml", "--jobs", "1", "--set", "data.missing={carer: [Zq Doe]}", "--format"]
+    frame.to_csv("visits.csv", index=False)
+    assert main([*run, "json"]) == 0
+    frame[(who > 3) | (frame.a > 1)].to_csv("visits.csv", index=False)
+    assert main([*run, "html,json,pdf"]) == 0
+
+    mail = email.message_from_bytes((tmp_path / "reports/visits/report.eml").read_bytes(), policy=policy.default)
+    bodies = [part.get_content() for part in mail.walk() if part.get_content_maintype() == "text"]
+    everything = "".join([everything_in(tmp_path / "reports"), mail["subject"], *bodies])
+    assert "north" in everything and "class 1" in everything
+    assert not re.search(r"Zq[a-z ]{4}|Zq Doe|zq\d@|7,?654,?0\d\d\b", everything)
+    findings = json.loads((tmp_path / "reports/visits/report.json").read_text())["findings"]
+    (note,) = [one for one in findings if one["code"] == "personal-data"]
+    assert note["severity"] == "info" and set(note["columns"]) == {"carer", "bed", "contact", "y"}
+
+
+def test_no_number_in_a_report_is_one_rows_value(tmp_path):
+    frame = table("regression", rows=900)
+    frame[["a", "b", "y"]] += np.random.default_rng(1).random((900, 3)).round(9) / 10_000
+    frame.loc[frame.b > 1, "y"] += 40 * frame.e
+    frame.loc[700:, ["a", "y"]] += [1, 15]
+    frame.loc[3, "a"], frame.loc[:39, "b"] = 4321.98765, -999
+    report = audit(**two_files(frame, tmp_path, 200))
+    assert {"outliers", "disguised-missing", "feature-shift", "target-shift", "weak-segment"} <= {
+        one.code for one in report.findings
+    }
+    report.write(tmp_path / "out", ["json"])
+    stored = numbers_in([json.loads(path.read_text()) for path in (tmp_path / "out").rglob("*.json")])
+    assert not stored & {*frame.a, *frame.b[40:], *frame.y}
 
 
 @pytest.fixture(scope="module")

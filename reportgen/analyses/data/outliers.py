@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.sentinels import BULK, is_a_usual_code
 from reportgen.data.encoding import centre_and_spread
+from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 
@@ -29,8 +31,10 @@ class Outliers:
     swamps: bool
     extreme: bool
     """Whether they are beyond what one such column in a million would reach."""
-    one_value: bool
+    code: float | None
+    """Their one value, if they have just one and it is written like a missing-value code, such as 9999."""
     farthest: float
+    """Rounded towards the other values."""
     low: float
     high: float
     """The range of 98% of the other values."""
@@ -49,10 +53,12 @@ def find_outliers(data: DataMeasurements) -> Iterator[tuple[Column, Outliers]]:
         if not (beyond := beyond_the_tail(values, NOTE_RARITY)).any():
             continue
         far, rest = values[beyond], values[~beyond]
-        low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
+        low, high = np.quantile(rest, BULK, method="nearest")
         farthest = far[np.abs(far / 2 - np.median(rest) / 2).argmax()]
+        (farthest,), (low, high) = rounded(column, [farthest], inward=True), rounded(column, [low, high])
         extreme = bool(beyond_the_tail(values, WARNING_RARITY).any())
-        yield column, Outliers(len(far), swamp(values, beyond), extreme, len(set(far)) == 1, farthest, low, high)
+        code = far[0] if len(set(far)) == 1 and is_a_usual_code(far[0]) else None
+        yield column, Outliers(len(far), swamp(values, beyond), extreme, code, farthest, low, high)
 
 
 def swamp(values: np.ndarray, beyond: np.ndarray) -> bool:

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from reportgen.analyses.data.correlation import Correlation
 from reportgen.analyses.data.profile import ClassBalance, Distribution, Profile, class_balance, distribution, profile
 from reportgen.data.privacy import Privacy
+from reportgen.data.rounding import rounded
 from reportgen.data.table import Source
 from reportgen.models.experiment import Experiment
 
@@ -24,7 +23,7 @@ class SplitFacts:
     duplicates_together: int
     duplicates_spread: int
     test_from: float | None
-    """In a split by time, the first moment of the test set, if it may be shown."""
+    """In a split by time, the first moment of the test set, rounded, if it may be shown."""
     time_kind: str | None
 
 
@@ -47,6 +46,8 @@ class Overview:
     """The training rows that folds and tuning use."""
     min_level_rows: int
     level_names: dict[str, dict[int, str]]
+    personal: list[str]
+    """The columns whose values are withheld because they look personal."""
 
     @property
     def sampled(self) -> bool:
@@ -67,7 +68,7 @@ def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation 
         dataset.test.unit_count,
         int(dataset.duplicates.together.sum()),
         int((dataset.duplicates.copied & dataset.duplicates.in_clump).sum()),
-        float(np.min(time.values[dataset.test.index])) if time and privacy.shows_values(time) else None,
+        rounded(time, [time.values[dataset.test.index].min()])[0] if time and privacy.shows_values(time) else None,
         time.kind if time else None,
     )
     return Overview(
@@ -86,4 +87,5 @@ def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation 
         sample_rows=len(experiment.sample),
         min_level_rows=experiment.sample.encoder.min_level_rows,
         level_names={column.name: privacy.named_levels(column) for column in dataset.features},
+        personal=list(privacy.personal),
     )

@@ -168,6 +168,11 @@ def find_sentinels(values: np.ndarray) -> list[Sentinel]:
     return found + _lone_spike(distinct, counts)
 
 
+def is_a_usual_code(value: float) -> bool:
+    """Such as 999 or -9999, which hardly any measurement hits by chance."""
+    return abs(value) >= SMALLEST_NINES_AMID_VALUES and bool(_NINES.fullmatch(spell_number(value)))
+
+
 def as_written(value: float) -> int | float:
     """As a file and a config spell it: 999, not 999.0."""
     return int(value) if value % 1 == 0 and abs(value) < 1e15 else float(value)

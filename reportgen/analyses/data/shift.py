@@ -10,6 +10,7 @@ from scipy import special
 from reportgen.analyses.data.outliers import NOTE_RARITY, beyond_the_tail, swamp
 from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
 from reportgen.data.dataset import Dataset
+from reportgen.data.rounding import rounded
 from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
@@ -64,7 +65,7 @@ def shifts_of(column: Column, train: Rows, test: Rows, least: float) -> Iterator
 
 
 def quantiles_of(column: Column, rows: Rows) -> list[float]:
-    return np.nanquantile(column.values[rows.index], QUANTILES, method="nearest").tolist()
+    return sorted(rounded(column, np.nanquantile(column.values[rows.index], QUANTILES, method="nearest")))
 
 
 def extreme_test_targets(dataset: Dataset) -> int:

@@ -10,6 +10,7 @@ from reportgen.analyses import inflation
 from reportgen.data.binning import binned, group_means
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
+from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 from reportgen.models.experiment import MIN_SAMPLE_ROWS, Experiment
@@ -116,8 +117,8 @@ def bounds_of(segment: Segment, privacy: Privacy) -> dict[str, Any]:
         return {"where": "unnamed"} if level is None else {"where": "level", "level": level}
     low, high = part.values.min(), part.values.max()
     bottom, top = np.nanquantile(column.values, [OPEN_END, 1 - OPEN_END])
-    if low < high and low <= bottom:
-        return {"where": "up_to", "high": high}
-    if low < high and high >= top:
-        return {"where": "from", "low": low}
-    return {"where": "between" if low < high else "equal", "low": low, "high": high}
+    exact = {"low": low, "high": high}
+    where = "equal" if low == high else "up_to" if low <= bottom else "from" if high >= top else "between"
+    ends = {end: exact[end] for end in {"up_to": ["high"], "from": ["low"]}.get(where, exact)}
+    shown = dict(zip(ends, rounded(column, ends.values()), strict=True))
+    return {"where": where, "is_rounded": shown != ends, **shown}

@@ -3,8 +3,14 @@
 import ipaddress
 import re
 from collections.abc import Callable
+from typing import Literal
 
 from reportgen.data.personal.words import folded, vocabulary, words_of
+
+Holds = Literal[
+    "name", "user name", "email", "street address", "phone", "card", "account", "national number", "network address",
+    "birth date", "person's number", "long number", "stand-in",
+]  # fmt: skip
 
 PHONE_DIGITS = range(7, 16)
 CARD_DIGITS = range(12, 20)
@@ -105,7 +111,7 @@ def is_street_address(text: str) -> bool:
     return any(word[_STREET_STEM:].endswith(endings) for word in words) or folded(text).startswith("c/")
 
 
-FORMATS: dict[str, Callable[[str], object]] = {
+FORMATS: dict[Holds, Callable[[str], object]] = {
     "email": _EMAIL.search,
     "user name": _HANDLE.fullmatch,
     "account": is_iban,

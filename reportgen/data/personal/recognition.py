@@ -8,9 +8,12 @@ from typing import Literal
 import numpy as np
 
 from reportgen.data.personal import formats
+from reportgen.data.personal.formats import Holds
 from reportgen.data.personal.headers import Header
 from reportgen.data.personal.people import NameEvidence
 from reportgen.data.table import Column
+
+Evidence = Literal["values", "name", "mapping"]
 
 VALUES_READ = 100
 MOST, NEARLY_ALL = 0.5, 0.85
@@ -30,17 +33,16 @@ MIN_SIGNS = 4
 
 # Seconds since 1970 in any unit, from 1995 to 2033, or a date and time written as digits.
 _TIMESTAMP = re.compile(r"(1\d|[89])\d{8}(\d{3}){0,3}|(19|20)\d\d[01]\d[0-3]\d([0-2]\d([0-5]\d){0,2})?")
-_NUMBERED = ("phone", "card", "account", "national number")
+_NUMBERED: tuple[Holds, ...] = ("phone", "card", "account", "national number")
 
 
 @dataclass(frozen=True)
 class Recognition:
-    holds: str
-    """"name", "user name", "email", "street address", "phone", "card", "account", "national number",
-    "network address", "birth date", "person's number", "long number", or "stand-in" for a hidden column."""
-    by: Literal["values", "name", "mapping"]
+    holds: Holds
+    by: Evidence
     """By "name", the column's name says so and its values fit."""
     stands_for: str | None = None
+    """The hidden column that a stand-in maps onto."""
 
 
 def recognise(column: Column) -> Recognition | None:
@@ -68,7 +70,7 @@ def _sample(column: Column) -> list[str]:
     return [f"{number:.0f}" for number in distinct[:: len(distinct) // VALUES_READ + 1]]
 
 
-def _by_name(header: Header, texts: list[str], column: Column) -> str | None:
+def _by_name(header: Header, texts: list[str], column: Column) -> Holds | None:
     """The values have to fit: `telephone` may hold yes and no, and `address` the years spent there."""
     digits = np.median([formats.count_digits(text) for text in texts])
     numbered = header.mentions("number")
@@ -93,13 +95,13 @@ def _by_name(header: Header, texts: list[str], column: Column) -> str | None:
     return None
 
 
-def _by_format(header: Header, texts: list[str]) -> str | None:
+def _by_format(header: Header, texts: list[str]) -> Holds | None:
     holds = _format_of(texts)
     # Part numbers, versions and stations are written in such forms too.
     return holds if holds in ("email", "account") or not header.is_about("thing") else None
 
 
-def _format_of(texts: list[str]) -> str | None:
+def _format_of(texts: list[str]) -> Holds | None:
     found = Counter(next((holds for holds, test in formats.FORMATS.items() if test(text)), None) for text in texts)
     del found[None]
     if found["email"]:  # nothing else looks like one, so one is enough
@@ -110,7 +112,7 @@ def _format_of(texts: list[str]) -> str | None:
     return found.most_common(1)[0][0] if enough else None
 
 
-def _by_words(header: Header, texts: list[str], column: Column) -> str | None:
+def _by_words(header: Header, texts: list[str], column: Column) -> Holds | None:
     if column.is_numeric:
         return None
     names = NameEvidence.of(texts)
@@ -128,7 +130,7 @@ def _by_words(header: Header, texts: list[str], column: Column) -> str | None:
     return "name" if enough_signs and names.known >= needed else None
 
 
-def _by_length(header: Header, texts: list[str], column: Column) -> str | None:
+def _by_length(header: Header, texts: list[str], column: Column) -> Holds | None:
     """Long numbers of one length are seldom measurements. An identifier is withheld anyway, so it needs no guess."""
     if column.kind in ("identifier", "text") or header.mentions("measure") or header.is_about("thing"):
         return None

@@ -25,7 +25,8 @@ class Mailing:
         """What went wrong with the ledger, for the terminal."""
 
     def for_group(self, group: audience.Group) -> MailedAudit:
-        return MailedAudit(self.name, self.brief, self.store.runs.folder / self.brief.run, group.missed)
+        missed = list(map(self.brief.screened, group.missed))
+        return MailedAudit(self.name, self.brief, self.store.runs.folder / self.brief.run, missed)
 
     def record(self, reached: list[str]) -> None:
         """Note in the ledger who has had this run. A full disk is no reason to hold back the mail."""
