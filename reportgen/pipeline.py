@@ -1,7 +1,7 @@
 """The audit from top to bottom: config -> table -> split -> measurements -> findings -> result."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -20,6 +20,7 @@ from reportgen.config.loading import Job
 from reportgen.config.schema import Config
 from reportgen.data.dataset import build_dataset
 from reportgen.data.loading import load_table
+from reportgen.data.names import with_table_names
 from reportgen.faults import Fault, Guard
 from reportgen.history.runs import History
 from reportgen.history.snapshot import Snapshot, take_snapshot
@@ -48,13 +49,16 @@ class Audit:
 def prepare(config: Config, frame: pd.DataFrame | None = None) -> Experiment:
     """Everything up to the first fit."""
     require_known_codes(config.checks.mute)
-    experiment = Experiment.of(build_dataset(load_table(config.data, frame), config), config)
+    table = load_table(config.data, frame)
+    config = with_table_names(config, table.columns)
+    experiment = Experiment.of(build_dataset(table, config), config)
     members(config, experiment.task)
     return experiment
 
 
 def run_audit(job: Job, experiment: Experiment, workers: Executor, progress: Progress, model: Model | None) -> Audit:
     """Audit `model`, or else the L1 model."""
+    job = replace(job, config=experiment.config)  # with the table's own spelling of its columns
     config, task, guard = job.config, experiment.task, Guard()
 
     with progress.stage("checking the data"):

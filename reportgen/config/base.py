@@ -18,6 +18,10 @@ def _as_name(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _null_as_word(value: Any) -> Any:
+    return ["null" if item is None else item for item in value] if isinstance(value, list) else value
+
+
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
@@ -39,6 +43,6 @@ class _OneOrMore(BeforeValidator):
 
 Name = Annotated[str, BeforeValidator(_as_name, json_schema_input_type=str | float | bool)]
 OneOrMore = _OneOrMore(_as_list)
-Names = Annotated[list[Name], OneOrMore]
+Names = Annotated[list[Name], BeforeValidator(_null_as_word), OneOrMore]
 RelativePath = Annotated[Path, BeforeValidator(_as_path)]
 """A path that is made absolute from the folder of the YAML file."""

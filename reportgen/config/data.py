@@ -7,9 +7,12 @@ from pydantic import Field, model_validator
 
 from reportgen.config.base import Name, Names, RelativePath, Section
 
+COLUMN_KEYS = ("target", "id", "group", "time", "drop", "sensitive", "public", "types", "unify", "keep_case")
+"""The keys that name columns. They are matched to the table's names whatever their letter case."""
+
 
 class DataConfig(Section):
-    path: RelativePath | None = Field(default=None, description="The table, or a pattern whose newest match is read.")
+    path: RelativePath | None = Field(default=None, description="The table: a file, a folder of parts, or a pattern.")
     builtin: Literal["breast_cancer", "wine", "diabetes"] | None = Field(
         default=None, description="A table that ships with scikit-learn; its target column is named `target`."
     )
@@ -41,8 +44,9 @@ class DataConfig(Section):
     )
     labels: dict[Name, Name] = Field(default={}, description="Target values to rename.")
     unify: Names = Field(
-        default=[], description="Columns whose levels are merged where they differ only in case or spacing."
+        default=[], description="Columns in which even short codes, such as Aa and aa, are merged whatever their case."
     )
+    keep_case: Names = Field(default=[], description="Columns in which letter case always tells levels apart.")
     deduplicate: bool = Field(
         default=False, description="Leave out rows that repeat another in every feature and the target."
     )

@@ -1,11 +1,14 @@
 """YAML text in and out, with line numbers and limits."""
 
+import math
 import re
 from io import StringIO
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.representer import SafeRepresenter
 
 from reportgen.errors import InputError
 
@@ -15,11 +18,54 @@ MAX_CONFIG_VALUES = 100_000
 KeyPath = tuple[str | int, ...]
 
 
+class _AsTyped:
+    """A number that remembers its spelling, because 007 or 1.10 may be the name of a column or of a class."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _IntAsTyped(_AsTyped, int): ...
+
+
+class _FloatAsTyped(_AsTyped, float): ...
+
+
+class _AsTypedConstructor(SafeConstructor):
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        if node.tag == "tag:yaml.org,2002:timestamp":
+            return node.value  # no key takes a date, but a column or a missing marker may be spelled as one
+        value = super().construct_object(node, deep)
+        if type(value) not in (int, float) or str(value) == node.value or not math.isfinite(value):
+            return value
+        number = _IntAsTyped(value) if isinstance(value, int) else _FloatAsTyped(value)
+        number.text = node.value
+        return number
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        for key, _ in node.value if isinstance(node, MappingNode) else []:
+            # As numbers, the keys 1.1 and 1.10 would be one.
+            if re.fullmatch(r"0\d+|-?\d+\.\d+0|null", str(key.value), re.IGNORECASE):
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+class _AsTypedRepresenter(SafeRepresenter):
+    def represent_data(self, data: Any) -> Any:
+        if isinstance(data, _AsTyped):
+            return self.represent_scalar(f"tag:yaml.org,2002:{'int' if isinstance(data, int) else 'float'}", data.text)
+        return super().represent_data(data)
+
+
 def parse(text: str, origin: str) -> Any:
     """Plain data only: no tag can import or run code."""
     try:
+        yaml = YAML(typ="safe", pure=True)
+        yaml.Constructor = _AsTypedConstructor
         _refuse_huge_expansion(YAML(typ="safe", pure=True).compose(text), origin)
-        return YAML(typ="safe", pure=True).load(text)
+        return yaml.load(text)
     except YAMLError as error:
         raise InputError(_describe(error, origin)) from None
     except RecursionError:
@@ -51,6 +97,7 @@ def section_text(text: str, key: str) -> str:
 def dump(data: Any, flow: bool | None = None) -> str:
     """YAML as a person would write it: innermost lists and mappings on one line, keys in their own order."""
     yaml, text = YAML(typ="safe", pure=True), StringIO()
+    yaml.Representer = _AsTypedRepresenter
     yaml.default_flow_style = flow
     yaml.width = 10_000
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]

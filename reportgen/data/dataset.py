@@ -14,7 +14,10 @@ from reportgen.data.rows import Rows
 from reportgen.data.split import Split, split_rows
 from reportgen.data.table import Column, Source, Table
 from reportgen.data.target import Target, read_target, with_positive_class
+from reportgen.data.types.levels import sorted_levels
 from reportgen.errors import InputError
+from reportgen.sources.cells import Cells
+from reportgen.sources.names import plain_spelling
 
 Role = Literal["feature", "target", "id", "group", "time", "dropped", "identifier", "text", "constant", "empty"]
 
@@ -97,10 +100,6 @@ def build_dataset(table: Table, config: Config) -> Dataset:
     )
 
 
-def plain_spelling(level: str) -> str:
-    return " ".join(level.split()).casefold()
-
-
 def unify(column: Column) -> Column:
     """Merge levels that differ only in case or spacing, under their commonest spelling."""
     if column.levels is None:
@@ -124,8 +123,8 @@ def grouped_by(column: Column, pattern: str) -> Column:
 
 
 def _renamed(column: Column, names: list[str]) -> Column:
-    levels, code = np.unique(np.array(names, object), return_inverse=True)
-    return replace(column, levels=levels, values=np.append(code, -1).astype(np.int32)[column.values])
+    cells = sorted_levels(Cells.from_codes(column.values, names))
+    return replace(column, levels=cells.texts, values=cells.values)
 
 
 def _role(column: Column, data: DataConfig, keep: np.ndarray) -> Role:

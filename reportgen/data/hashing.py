@@ -1,4 +1,4 @@
-"""Hashes of cells and rows that are the same for any row order, column order, file format or machine."""
+"""Hashes of cells and rows that are the same for any row order, column order, letter case, file format or machine."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.table import Column
+from reportgen.sources.names import plain_spelling, plain_spellings
 
 
 def mix(values: np.ndarray, salt: int | np.ndarray = 0) -> np.ndarray:
@@ -16,13 +17,21 @@ def mix(values: np.ndarray, salt: int | np.ndarray = 0) -> np.ndarray:
 
 
 def cell_hashes(column: Column) -> np.ndarray:
-    name = int.from_bytes(blake2b(column.name.encode(errors="replace"), digest_size=7).digest())
+    spelling = column.name if column.has_namesake else plain_spelling(column.name)
+    name = int.from_bytes(blake2b(spelling.encode(errors="replace"), digest_size=7).digest())
     if column.levels is not None:
-        levels = np.append(pd.util.hash_array(column.levels, categorize=False), np.uint64(0))
+        levels = np.append(_level_hashes(column.levels), np.uint64(0))
         return mix(levels, name)[column.values]
     # File formats round the last digits of a number differently, so the last 12 of its 52 bits are rounded off.
     bits = np.where(np.isnan(column.values), np.inf, column.values + 0.0).view(np.uint64)
     return mix((bits + np.uint64(1 << 11)) >> np.uint64(12), name)
+
+
+def _level_hashes(levels: np.ndarray) -> np.ndarray:
+    hashes = pd.util.hash_array(np.array(plain_spellings(levels), dtype=object), categorize=False)
+    kept_apart = pd.Index(hashes).duplicated(keep=False)  # such as Aa and aa
+    hashes[kept_apart] = pd.util.hash_array(levels[kept_apart], categorize=False)
+    return hashes
 
 
 def row_hashes(columns: Iterable[Column], rows: int) -> np.ndarray:

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from reportgen.config.data import DataConfig
-from reportgen.data.names import check_names
+from reportgen.data.names import resolve_names
 from reportgen.data.table import Table
 from reportgen.data.types.conventions import Conventions
 from reportgen.data.types.identifiers import DistinctRows
 from reportgen.data.types.kinds import Typist
 from reportgen.errors import InputError, nearest
 from reportgen.sources import limits
-from reportgen.sources.cells import Cells
-from reportgen.sources.reader import Part, read_file, read_main, reading
+from reportgen.sources.cells import Cells, Habits
+from reportgen.sources.names import matching_names
+from reportgen.sources.reader import Extract, read_main, read_path, reading
 from reportgen.sources.source import ReadingNote, Source
 
 
@@ -25,9 +26,8 @@ class RawTable:
     columns: dict[str, Cells]
     source: Source
     test_source: Source | None
-    decimal_marks: frozenset[str]
-    """The marks in the columns that the readers have already made floats of."""
-    separators: frozenset[str]
+    lines: np.ndarray
+    habits: Habits
 
 
 def load_table(config: DataConfig, frame: pd.DataFrame | None = None) -> Table:
@@ -37,49 +37,67 @@ def load_table(config: DataConfig, frame: pd.DataFrame | None = None) -> Table:
 def read_table(config: DataConfig, frame: pd.DataFrame | None = None) -> RawTable:
     """Read `frame`, else `config.builtin`, else `config.path`, and append `config.test_path`."""
     main = read_main(config, frame)
-    check_names(config, main.columns, has_header=main.sheet.header is not None)
-    columns, sheets, test_source = main.columns, [main.sheet], None
-    if config.test_path:
-        test = read_file(config.test_path, config.model_copy(update={"skip_lines": None}), "data.test_path")
-        with reading(test.source.name, "data.test_path"):
-            limits.check_shape(main.source.rows + test.source.rows, len(columns))
-            matched, notes = _match_columns(main, test, config)
-        columns = {name: Cells.join([cells, matched[name]]) for name, cells in columns.items()}
-        sheets.append(test.sheet)
-        test_source = replace(test.source, notes=(*test.source.notes, *notes))
-    marks = frozenset(sheet.decimal for sheet in sheets if sheet.decimal)
-    separators = frozenset(sheet.separator for sheet in sheets if sheet.separator)
-    return RawTable(columns, main.source, test_source, marks, separators)
+    config = _resolve_names(config, main)
+    raw = RawTable(main.columns, main.source, None, main.sheet.row_lines, main.sheet.habits)
+    if config.test_path is None:
+        return raw
+    test = read_path(config.test_path, config.model_copy(update={"skip_lines": None}), "data.test_path")
+    with reading(test.source.name, "data.test_path"):
+        limits.check_shape(main.source.rows + test.source.rows, len(raw.columns))
+        matched, notes = _match_columns(main, test, config)
+    return RawTable(
+        columns={name: Cells.join([cells, matched[name]]) for name, cells in raw.columns.items()},
+        source=raw.source,
+        test_source=replace(test.source, notes=(*test.source.notes, *notes)),
+        lines=np.concatenate([raw.lines, test.sheet.row_lines]),
+        habits=raw.habits.together_with(test.sheet.habits),
+    )
 
 
 def type_table(raw: RawTable, config: DataConfig) -> Table:
     """Give each column its kind and its values. The same cells can be typed again under other settings."""
+    config = resolve_names(config, raw.columns)
     rows = DistinctRows([cells for name, cells in raw.columns.items() if name != config.target], raw.source.rows)
-    typist = Typist(config, Conventions(config, raw.decimal_marks, semicolons=";" in raw.separators), rows)
+    typist = Typist(config, Conventions(config, raw.habits), rows)
     typed = typist.type_columns(raw.columns)
-    return Table(typed, replace(raw.source, notes=(*raw.source.notes, *typist.notes)), raw.test_source)
+    return Table(typed, replace(raw.source, notes=(*raw.source.notes, *typist.notes)), raw.test_source, raw.lines)
 
 
-def _match_columns(main: Part, test: Part, config: DataConfig) -> tuple[dict[str, Cells], list[ReadingNote]]:
+def _resolve_names(config: DataConfig, main: Extract) -> DataConfig:
+    try:
+        return resolve_names(config, main.columns)
+    except InputError as error:
+        if main.sheet.header is not None or config.columns:
+            raise
+        raise InputError(
+            f"{error} No header was found, so columns are named by position. "
+            "If the first row holds the names, set `data.header: true`.",
+            error.key,
+        ) from None
+
+
+def _match_columns(main: Extract, test: Extract, config: DataConfig) -> tuple[dict[str, Cells], list[ReadingNote]]:
     """The test table's columns under the names of the main one."""
     found = test.columns
     if (main.sheet.header is None or test.sheet.header is None) and not config.columns:
         found = _by_position(main, test)
+    spare = {name: cells for name, cells in found.items() if name not in main.columns}
     matched = {}
     for name in main.columns:
         if name in found:
             matched[name] = found[name]
+        elif len(alike := matching_names(name, spare)) == 1:
+            matched[name] = spare.pop(alike[0])
         elif name in config.drop:
             matched[name] = Cells(np.full(test.source.rows, np.nan))
         else:
-            near = nearest(name, (other for other in found if other not in main.columns))
+            near = nearest(name, spare)
             advice = "A test set needs the target" if name == config.target else "Add it, or list it in `data.drop`"
             raise InputError(f"It has no column '{name}'" + (f", only '{near}'. " if near else ". ") + f"{advice}.")
-    extra = [name for name in found if name not in matched]
-    return matched, [ReadingNote("extra-columns", {"columns": extra})] if extra else []
+    return matched, [ReadingNote("extra-columns", {"columns": list(spare)})] if spare else []
 
 
-def _by_position(main: Part, test: Part) -> dict[str, Cells]:
+def _by_position(main: Extract, test: Extract) -> dict[str, Cells]:
     names = {id(cells): name for name, cells in main.columns.items()}
     if len(test.sheet.columns) == len(main.sheet.columns):
         # Pairing before empty columns are left out allows for one that is empty in the test set alone.

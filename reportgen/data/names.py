@@ -1,32 +1,40 @@
-"""The column names that a config uses."""
+"""The column names that a config uses, matched to the table's own."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from typing import Any
 
-from reportgen.config.data import DataConfig
+from reportgen.config.data import COLUMN_KEYS, DataConfig
+from reportgen.config.schema import Config
 from reportgen.errors import InputError, suggestion
+from reportgen.sources.names import matching_names
 
 
-def check_names(config: DataConfig, names: Collection[str], has_header: bool) -> None:
-    used: dict[str, Iterable[str | None]] = {
-        "target": [config.target],
-        "id": [config.id],
-        "group": [config.group],
-        "time": [config.time],
-        "drop": config.drop,
-        "sensitive": config.sensitive,
-        "public": config.public,
-        "unify": config.unify,
-        "types": config.types,
-        "missing": config.missing if isinstance(config.missing, dict) else [],
-    }
-    for key, wanted in used.items():
-        for name in wanted:
-            if name is None or name in names:
-                continue
-            advice = suggestion(name, names)
-            if not has_header and not config.columns:
-                advice += (
-                    " No header was found, so columns are named by position."
-                    " If the first row holds the names, set `data.header: true`."
-                )
-            raise InputError(f"There is no column named '{name}'. {advice}", key=f"data.{key}")
+def with_table_names(config: Config, names: Collection[str]) -> Config:
+    """The config with every column spelled as in the table, so that later steps can compare names exactly."""
+    mutes = [
+        # A muted column may be one that the table has lost, so it need not be found.
+        mute.model_copy(update={"columns": [(matching_names(name, names) or [name])[0] for name in mute.columns]})
+        for mute in config.checks.mute
+    ]
+    checks = config.checks.model_copy(update={"mute": mutes}) if mutes else config.checks
+    return config.model_copy(update={"data": resolve_names(config.data, names), "checks": checks})
+
+
+def resolve_names(config: DataConfig, names: Collection[str]) -> DataConfig:
+    keys = [key for key in COLUMN_KEYS if getattr(config, key)]
+    if isinstance(config.missing, dict):
+        keys.append("missing")
+    return config.model_copy(update={key: _resolved(getattr(config, key), names, f"data.{key}") for key in keys})
+
+
+def _resolved(value: Any, names: Collection[str], key: str) -> Any:
+    if isinstance(value, list):
+        return [_resolved(item, names, key) for item in value]
+    if isinstance(value, dict):
+        return {_resolved(name, names, key): setting for name, setting in value.items()}
+    matches = matching_names(value, names)
+    if not matches:
+        raise InputError(f"There is no column named '{value}'. {suggestion(value, names)}", key=key)
+    if len(matches) > 1:
+        raise InputError(f"'{value}' could be '{matches[0]}' or '{matches[1]}'. Write it as the table does.", key=key)
+    return matches[0]

@@ -28,6 +28,8 @@ class Column:
     """In a column that mixes numbers with other text, how many cells are numbers. Otherwise 0."""
     stray_cells: int = 0
     """In such a column, how many cells are the other text. If the column's kind is number, they became gaps."""
+    has_namesake: bool = False
+    """Whether another column's name differs from this one's only in capitals or spaces."""
 
     @property
     def is_numeric(self) -> bool:
@@ -47,4 +49,6 @@ class Table:
 
     columns: dict[str, Column]
     source: Source
-    test_source: Source | None = None
+    test_source: Source | None
+    lines: np.ndarray
+    """Where each row stands in its source, from 1: its line in text, its row in a worksheet, or else its number."""

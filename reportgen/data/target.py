@@ -1,5 +1,6 @@
 """The target column becomes classes or numbers."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,13 +11,14 @@ from reportgen.data.personal import Recognition, recognise
 from reportgen.data.table import Column
 from reportgen.errors import InputError, nearest, suggestion
 from reportgen.sources.cells import spell_number
+from reportgen.sources.names import matching_names
 
 TaskName = Literal["binary", "multiclass", "regression"]
 
 MAX_CLASSES = 100
 MAX_MAGNITUDE = 1e100
-_LABEL_DIGITS = 12
-"""Formats round the last digits of a number differently, so a label is named by its first twelve."""
+_LABEL_TOLERANCE = 1e-7
+"""Formats round a number differently, and float32 keeps only seven digits of a label such as 0.1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,8 @@ def read_target(column: Column, config: DataConfig, from_test_file: np.ndarray) 
         )
     typed = [spell_number(value) for value in distinct] if column.levels is None else list(column.levels[distinct])
     renames = {find_label(old, typed) or old: new for old, new in config.labels.items()}
-    renamed = [renames.get(label, label) for label in typed]
+    kept = [label for label in typed if label not in renames]
+    renamed = [(find_label(renames[label], kept) or renames[label]) if label in renames else label for label in typed]
     labels = tuple(dict.fromkeys(renamed))
     y = np.array([labels.index(label) for label in renamed])[y]
     classes = Column(column.name, "category", y, np.array(labels, object))
@@ -89,17 +92,16 @@ def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Targe
 
 
 def find_label(wanted: str, labels: list[str] | tuple[str, ...]) -> str | None:
-    """The label as typed, or else the one that is the same word in another case, or the same number."""
-    if wanted in labels:
-        return wanted
-    return next((label for label in labels if _loosely(label) == _loosely(wanted)), None)
+    """The label as typed, or else the only one that is the same word in another case, or the same number."""
+    matches = matching_names(wanted, labels) or [label for label in labels if _is_same_number(label, wanted)]
+    return matches[0] if len(matches) == 1 else None
 
 
-def _loosely(label: str) -> str:
+def _is_same_number(label: str, wanted: str) -> bool:
     try:
-        return f"{float(label):.{_LABEL_DIGITS}g}"
+        return math.isclose(float(label), float(wanted), rel_tol=_LABEL_TOLERANCE if "." in label else 0)
     except ValueError:
-        return label.casefold()
+        return False
 
 
 def _is_quantity(column: Column, from_test_file: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ block is inspected with NumPy. Any other goes through the csv module, which can 
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TextIO
 
 import numpy as np
@@ -27,9 +27,15 @@ _NEWLINE, _SPACE, _ZERO, _NINE = b"\n 09"
 @dataclass(frozen=True)
 class Block:
     data: bytes
-    lines: int
+    row_ends: np.ndarray
+    """Where in `data` the line break that ends each row is."""
+    lines: np.ndarray
+    """The line on which each row starts."""
     zero_led: set[int]
     """The columns in which a cell starts like 007."""
+
+    def row_bytes(self, index: int) -> bytes:
+        return self.data[self.row_ends[index - 1] + 1 if index else 0 : self.row_ends[index]]
 
 
 def read_line(stream: TextIO) -> str:
@@ -49,20 +55,28 @@ class Blocks:
         self.ragged_rows = self.first_ragged_line = self.blank_lines = 0
         self.remarks: list[int] = []
         """The lines, since the last row, that hold one remark. They are a footer unless a row follows."""
+        self.last_row_line = line
+        self.lone_cell = ""
+        """A remark on the line just below the last row. It may instead be the start of a row that was cut off."""
+        self.ends_in_line_break = True
 
     def __iter__(self) -> Iterator[Block]:
         while text := self.stream.read(BLOCK_SIZE):
             # The C parser would cut a cell short at a NUL.
             text = (text.replace("\0", "") if "\0" in text else text) + read_line(self.stream)
-            text += "" if text.endswith("\n") else "\n"
+            self.ends_in_line_break = text.endswith("\n")
+            text += "" if self.ends_in_line_break else "\n"
             block = None if self.remarks else _inspect(self.dialect.squeeze(text).encode(), self.dialect, self.width)
             if block:
-                self.line += block.lines
-                yield block
-            elif mended := self._mend(text):
+                yield replace(block, lines=block.lines + self.line)
+                self.line += int(block.lines[-1]) + block.row_bytes(len(block.lines) - 1).count(b"\n")
+                self.last_row_line = self.line
+                continue
+            mended, lines = self._mend(text)
+            if lines:
                 block = _inspect(mended.encode(), self.dialect, self.width)
                 assert block, "mended rows are regular"
-                yield block
+                yield replace(block, lines=np.array(lines))
 
     def notes(self) -> list[ReadingNote]:
         ragged = {"rows": self.ragged_rows, "line": self.first_ragged_line, "filled": self.ragged == "fill"}
@@ -73,23 +87,25 @@ class Blocks:
         ]
         return [note for count, note in notes if count]
 
-    def _mend(self, text: str) -> str:
-        """The rows that are kept, written again at the full width."""
+    def _mend(self, text: str) -> tuple[str, list[int]]:
+        """The rows that are kept, written again at the full width, and the lines on which they started."""
         lines = io.StringIO(text).readlines()
         reader = csv.reader(map(self.dialect.squeeze, self._run_on(lines)), **self.dialect.options)
         output = io.StringIO()
         writer = csv.writer(output, lineterminator="\n", **{"quoting": csv.QUOTE_ALL, **self.dialect.options})
-        done = 0
+        done, starts = 0, []
         for row in reader:
             if reader.line_num > done + 1 or (row and row[-1].endswith("\n")):
                 self._check_quotes(lines[done : reader.line_num], self.line + done + 1)
             if self._keep(row, self.line + done + 1):
                 writer.writerow(row[: self.width] + [""] * (self.width - len(row)))
+                starts.append(self.line + done + 1)
+                self.last_row_line = self.line + reader.line_num
             done = reader.line_num
             if done >= len(lines):
                 break
         self.line += done
-        return output.getvalue()
+        return output.getvalue(), starts
 
     def _run_on(self, lines: list[str]) -> Iterator[str]:
         """The lines, and then as many more as a quoted cell that runs on beyond the block asks for."""
@@ -114,11 +130,13 @@ class Blocks:
             self.blank_lines += 1
             return False
         if len(row) == 1 < self.needed and is_remark(row[0]):
+            self.lone_cell = row[0] if line == self.last_row_line + 1 else ""
             self.remarks.append(line)
             return False
         for remark in self.remarks:
             self._ragged(remark, 1, can_fill=False)
         self.remarks.clear()
+        self.lone_cell = ""
         if self.needed <= len(row) <= self.width:
             return True
         self._ragged(line, len(row), can_fill=not any(map(str.strip, row[self.width :])))
@@ -152,7 +170,8 @@ def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
             return None
         is_edge = is_edge | is_quote
         is_end = is_end & ~np.logical_xor.accumulate(is_quote)
-    row_ends = line_ends[is_end[line_ends]]
+    last_lines = np.flatnonzero(is_end[line_ends])
+    row_ends = line_ends[last_lines]
     np.equal(chars, _ZERO, out=is_zero_led)
     is_zero_led[1:] &= is_edge[:-1]
     is_zero_led[:-1] &= np.greater_equal(chars, _ZERO, out=spare)[1:]
@@ -160,7 +179,8 @@ def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
     cells_before_end, cells_before_zero = _count_before(is_end, row_ends, np.flatnonzero(is_zero_led))
     if not np.array_equal(cells_before_end + 1, np.arange(1, len(row_ends) + 1) * width):
         return None
-    return Block(data, len(line_ends), set(np.unique(cells_before_zero % width).tolist()))
+    first_lines = np.append(0, last_lines[:-1] + 1) + 1
+    return Block(data, row_ends, first_lines, set(np.unique(cells_before_zero % width).tolist()))
 
 
 def _count_before(flags: np.ndarray, *places: np.ndarray) -> list[np.ndarray]:

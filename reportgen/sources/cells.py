@@ -1,18 +1,21 @@
 """Columns as a reader found them, before they have a kind."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from reportgen.sources.names import plain_spellings
 from reportgen.sources.source import ReadingNote
 
 LONG_NUMBER = 1e15
 """Whole numbers from here up may lose digits as floats, so readers hand them over as text."""
 
 _EXACT_INTEGERS = 2**53
+MICROSECONDS_A_DAY = 86_400_000_000
 
 
 def has_long_numbers(values: np.ndarray) -> bool:
@@ -33,6 +36,14 @@ class Cells:
     texts: np.ndarray | None = None
     stored_numbers: frozenset[str] = frozenset()
     """The texts that spell what the source stored as a number. Their decimal mark is never in doubt."""
+    stored_as: Literal["date", "category"] | None = None
+    """What the source itself says of the column. Dates are floats that count days since 1970."""
+
+    @classmethod
+    def from_moments(cls, moments: np.ndarray) -> Self:
+        """From NumPy's datetime64."""
+        days = moments.astype("datetime64[us]").view(np.int64) / MICROSECONDS_A_DAY
+        return cls(np.where(np.isnat(moments), np.nan, days), stored_as="date")
 
     @classmethod
     def from_codes(
@@ -49,18 +60,25 @@ class Cells:
         """The parts, one below the other."""
         if len(parts) == 1:
             return parts[0]
-        if all(part.texts is None for part in parts):
-            return cls(np.concatenate([part.values for part in parts]))
+        stored_as = next((part.stored_as for part in parts if part.stored_as), None)
+        if all(part.texts is None and (part.stored_as == stored_as or np.isnan(part.values).all()) for part in parts):
+            return cls(np.concatenate([part.values for part in parts]), stored_as=stored_as)
         parts = [part.as_text() for part in parts]
         merged, distinct = pd.factorize(np.concatenate([part.distinct for part in parts]))
         renumbered = np.split(merged, np.cumsum([len(part.distinct) for part in parts[:-1]]))
         codes = [np.append(new, -1).astype(np.int32)[part.values] for new, part in zip(renumbered, parts, strict=True)]
-        return cls(np.concatenate(codes), distinct, frozenset().union(*(part.stored_numbers for part in parts)))
+        stored_numbers = frozenset().union(*(part.stored_numbers for part in parts))
+        return cls(np.concatenate(codes), distinct, stored_numbers, "category" if stored_as == "category" else None)
 
     @property
     def distinct(self) -> np.ndarray:
         """The texts, of which a column of floats has none."""
         return np.empty(0, dtype=object) if self.texts is None else self.texts
+
+    @cached_property
+    def plain(self) -> list[str]:
+        """The `plain_spelling` of each text."""
+        return plain_spellings(self.distinct)
 
     @property
     def counts(self) -> np.ndarray:
@@ -71,34 +89,49 @@ class Cells:
         if self.texts is not None:
             return self
         codes, numbers = pd.factorize(self.values + 0.0)
+        if self.stored_as == "date":
+            moments = np.round(numbers * MICROSECONDS_A_DAY).astype(np.int64).view("datetime64[us]")
+            return Cells.from_codes(codes, np.datetime_as_string(moments, unit="us" if (numbers % 1).any() else "D"))
         texts = [spell_number(number) for number in numbers.tolist()]
         return Cells(codes.astype(np.int32), np.array(texts, dtype=object), frozenset(texts))
 
     def respell(self, texts: Sequence[str | None] | np.ndarray) -> "Cells":
         """The same cells with each text replaced by its counterpart."""
-        return Cells.from_codes(self.values, texts, self.stored_numbers)
+        return replace(Cells.from_codes(self.values, texts, self.stored_numbers), stored_as=self.stored_as)
 
     def without(self, unwanted: np.ndarray) -> "Cells":
         """The same cells with gaps in place of the texts that the mask picks."""
         if not unwanted.any():
             return self
         codes = np.append(np.where(unwanted, -1, np.cumsum(~unwanted) - 1), -1).astype(np.int32)
-        return Cells(codes[self.values], self.distinct[~unwanted], self.stored_numbers)
+        return replace(self, values=codes[self.values], texts=self.distinct[~unwanted])
 
     def spread(self, by_text: np.ndarray) -> np.ndarray:
         """One float for each cell, from one for each text."""
         return np.append(by_text, np.nan)[self.values]
 
     def take(self, rows: np.ndarray) -> "Cells":
-        taken = Cells(self.values[rows], self.texts, self.stored_numbers)
+        taken = replace(self, values=self.values[rows])
         return taken if self.texts is None else taken.without(taken.counts == 0)
 
     def text_at(self, row: int) -> str:
         """One cell as text, empty for a gap."""
         value = self.values[row]
         if self.texts is None:
-            return "" if np.isnan(value) else spell_number(float(value))
+            return "" if np.isnan(value) else self.take(np.array([row])).as_text().distinct[0]
         return "" if value < 0 else self.texts[value]
+
+
+class Habits(NamedTuple):
+    """How a text file writes its cells, which no longer shows in the columns that its reader has made floats of."""
+
+    decimal_marks: frozenset[str] = frozenset()
+    gap_words: frozenset[str] = frozenset()
+    semicolons: bool = False
+
+    def together_with(self, other: "Habits") -> "Habits":
+        marks, words = self.decimal_marks | other.decimal_marks, self.gap_words | other.gap_words
+        return Habits(marks, words, self.semicolons or other.semicolons)
 
 
 @dataclass
@@ -108,10 +141,14 @@ class Sheet:
     header: list[str] | None
     columns: list[Cells]
     notes: list[ReadingNote] = field(default_factory=list)
-    decimal: str | None = None
-    """The decimal mark of the columns that the reader has already made floats of, if it met one."""
-    separator: str | None = None
+    habits: Habits = field(default_factory=Habits)
+    lines: np.ndarray | None = None
+    """The line of the file, or the row of the worksheet, on which each row starts. None where rows are only counted."""
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def row_lines(self) -> np.ndarray:
+        return np.arange(1, self.rows + 1) if self.lines is None else self.lines

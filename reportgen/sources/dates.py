@@ -27,6 +27,11 @@ _PLAIN_FORMS = [
 ]
 # With dots and a short year, only two digits throughout make a date: 1.2.10 is a version.
 _EITHER_ORDER = re.compile(rf"(?!\d\.\d+\.\d\d$|\d+\.\d\.\d\d$)(\d{{1,2}})([-/.])(\d{{1,2}})\2{_YEAR}")
+CLOCK = re.compile(
+    r"(?:(?P<days>-?\d{1,6}) days?,? )?(?P<sign>[-+]?)(?P<first>\d{1,6}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?"
+    r"(?P<fraction>\.\d+)? ?(?P<half>[ap]m)?"
+)
+"""A duration or a time of day, in lower case, as spreadsheets, Python and pandas write them."""
 _EPOCH = date(1970, 1, 1).toordinal()
 
 

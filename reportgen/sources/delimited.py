@@ -17,16 +17,21 @@ from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.sources.blocks import Blocks, read_line
-from reportgen.sources.cells import Sheet
+from reportgen.sources.cells import Habits, Sheet
 from reportgen.sources.dialect import declared_separator, find_dialect
+from reportgen.sources.endings import refuse_if_cut_off
 from reportgen.sources.files import open_bytes
 from reportgen.sources.gaps import is_gap
 from reportgen.sources.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from reportgen.sources.names import plain_spelling
 from reportgen.sources.numbers import decimal_shown, read_number
-from reportgen.sources.parsing import COMMON_GAPS, NO_DECIMAL, parse_blocks
+from reportgen.sources.parsing import COMMON_GAPS, NO_DECIMAL, ParsingPlan, parse_blocks
 from reportgen.sources.source import ReadingNote
 
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
+_YEAR_AND_PART = re.compile(r"\s*\d{4}[.,]\d\d?\s*")
+"""As a number, a time of 2024.10 would be that of 2024.1."""
+_ROWS_TRIED = 3
 
 
 def read_delimited(path: Path, config: DataConfig) -> Sheet:
@@ -49,19 +54,19 @@ def read_delimited(path: Path, config: DataConfig) -> Sheet:
     rows = [row for row in sample[layout.first_row :] if any(map(str.strip, row))]
     width, needed = _widths(layout, rows)
     decimal = config.decimal if config.decimal != "auto" else _decimal_in(rows)
-    as_text = _text_columns(rows) | {
-        position for position, name in enumerate(layout.header or []) if config.types.get(name, "number") != "number"
-    }
+    plan = _plan(layout.header or [], rows, width, config, decimal or ("." if dialect.separator == "," else NO_DECIMAL))
     # A column can turn out to be text after its first blocks were made floats. Then the file is read again.
-    columns = None
-    while columns is None:
+    parsed = None
+    while parsed is None:
         with _open_text(path, config.encoding, first_line) as stream:
             blocks = Blocks(stream, first_line, dialect, width, needed, config.ragged)
-            columns = parse_blocks(blocks, as_text, decimal or ("." if dialect.separator == "," else NO_DECIMAL))
+            parsed = parse_blocks(blocks, plan)
+    refuse_if_cut_off(blocks, parsed.columns, parsed.lines)
 
     notes = [ReadingNote("separator", {"separator": dialect.separator, "padded": dialect.padded}), *layout.notes]
     header = layout.header and (layout.header + [""] * width)[:width]
-    return Sheet(header, columns, notes + blocks.notes(), decimal, dialect.separator)
+    habits = Habits(frozenset(decimal or ""), frozenset(parsed.gap_words), semicolons=dialect.separator == ";")
+    return Sheet(header, parsed.columns, notes + blocks.notes(), habits, parsed.lines)
 
 
 def _count_lines(path: Path) -> int:
@@ -135,7 +140,22 @@ def _decimal_in(rows: list[Row]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def _text_columns(rows: list[Row]) -> set[int]:
-    """A first guess, which spares parsing the first blocks twice."""
-    cells = ((position, cell.strip()) for row in rows[:3] for position, cell in enumerate(row))
-    return {position for position, cell in cells if cell not in COMMON_GAPS and not _PLAIN_NUMBER.fullmatch(cell)}
+def _plan(header: Row, rows: list[Row], width: int, config: DataConfig, decimal: str) -> ParsingPlan:
+    """A first guess at the columns of text, which spares parsing the first blocks twice."""
+    names = [*map(plain_spelling, config.columns or header), *[""] * width]
+    names = [name or f"column_{position + 1}" for position, name in enumerate(names[:width])]
+    not_numbers = {plain_spelling(name) for name, kind in config.types.items() if kind != "number"}
+    declared = {position for position, name in enumerate(names) if name in not_numbers}
+    as_typed = {
+        position for position, name in enumerate(names) if config.date_format or name == plain_spelling(config.target)
+    }
+    plan = ParsingPlan(decimal, as_text=set(declared), worded=set(), as_typed=as_typed | declared)
+    for position, cells in enumerate(islice(zip_longest(*rows, fillvalue=""), width)):
+        first = [cell for cell in map(str.strip, cells[:_ROWS_TRIED]) if cell not in COMMON_GAPS]
+        if not all(map(_PLAIN_NUMBER.fullmatch, first)):
+            plan.as_text.add(position)
+            if not {"true", "false"} & {cell.lower() for cell in first}:
+                plan.worded.add(position)
+        elif names[position] == plain_spelling(config.time or "") and any(map(_YEAR_AND_PART.fullmatch, cells)):
+            plan.as_text.add(position)
+    return plan

@@ -9,6 +9,7 @@ from typing import Any
 
 from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
+from reportgen.sources.names import matching_names
 from reportgen.sources.numbers import read_number
 
 WHITESPACE = " "
@@ -92,9 +93,11 @@ def _score(dialect: Dialect, lines: list[str], target: str) -> float:
     if not widths:
         return 0
     score = max(widths.values()) / len(rows)
-    names_target = any(len(row) > 1 and target in map(str.strip, row) for row in rows[:30])
+    names_target = any(len(row) > 1 and matching_names(target, row) for row in rows[:30])
     if dialect.separator == WHITESPACE:
         # Sentences and date-times split evenly on spaces too, so spaces win a close call only between numbers.
         score *= 1.01 if all(map(read_number, rows[-1])) else 0.5
-        names_target = names_target and any(len(row) == len(rows[-1]) and target in row for row in rows[:30])
+        names_target = names_target and any(
+            len(row) == len(rows[-1]) and matching_names(target, row) for row in rows[:30]
+        )
     return score * (2 if names_target else 1)

@@ -2,16 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.sources.cells import Cells, Sheet, has_long_numbers, spell_number
 from reportgen.sources.names import clean_name
@@ -29,24 +28,6 @@ def read_frame(frame: pd.DataFrame) -> Sheet:
     header = [_name(name) for name in (*index, *frame.columns)]
     notes = [ReadingNote("index-columns", {"columns": header[: len(index)]})] if index else []
     return Sheet(header, [_cells_of_series(column) for column in columns], notes)
-
-
-def read_parquet(path: Path) -> Sheet:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError as error:
-        raise InputError("Reading Parquet needs pyarrow. Install it with: pip install 'reportgen[parquet]'") from error
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            metadata = file.metadata
-            limits.check_shape(metadata.num_rows, metadata.num_columns)
-            limits.check_bytes(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)))
-            # As floats, long whole numbers with gaps would lose digits.
-            exact = {pyarrow.int64(): pd.Int64Dtype(), pyarrow.uint64(): pd.UInt64Dtype()}
-            return read_frame(file.read().to_pandas(types_mapper=exact.get))
-    except pyarrow.ArrowException as error:
-        raise InputError("It is damaged, or is not a Parquet file that pyarrow can read. Export it again.") from error
 
 
 def read_builtin(name: str) -> Sheet:
@@ -68,8 +49,12 @@ def sha256_of_sheet(sheet: Sheet) -> str:
 
 def cells_of_objects(values: Sequence[Any]) -> Cells:
     """A column of Python objects of any types, as a workbook or an object column holds them."""
-    if set(map(type, values)) == {float}:
+    types = set(map(type, values))
+    if types == {float}:
         return Cells(np.array(values, dtype=np.float64))
+    if timedelta in types:
+        # A spreadsheet shows a duration of less than a day as a time, unless its format has [h].
+        values = [_seconds(value) if isinstance(value, timedelta | time) else value for value in values]
     texts = np.array([spell(value) for value in values], dtype=object)
     codes, distinct = pd.factorize(texts)
     stored = frozenset(texts[np.fromiter(map(_is_number, values), dtype=bool, count=len(texts))]) - {""}
@@ -92,6 +77,11 @@ def spell(value: Any) -> str:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
+def _seconds(value: timedelta | time) -> float:
+    length = value if isinstance(value, timedelta) else datetime.combine(date.min, value, None) - datetime.min
+    return length.total_seconds()
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool | np.timedelta64)
 
@@ -101,21 +91,26 @@ def _name(name: Any) -> str:
 
 
 def _cells_of_series(column: pd.Series) -> Cells:
-    kind = column.dtype.kind
-    if kind == "m":
-        column, kind = column.dt.total_seconds(), "f"
-    if kind in "iuf":
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    if column.dtype.kind == "M":
+        moments = pd.DatetimeIndex(column)
+        return Cells.from_moments((moments.tz_convert(None) if moments.tz else moments).to_numpy())
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    is_category = isinstance(column.dtype, pd.CategoricalDtype) or str(column.dtype).startswith("dictionary<")
+    if column.dtype.kind in "iuf":
         values = column.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-        if kind == "f" or not has_long_numbers(values):
+        if column.dtype.kind == "f" or not has_long_numbers(values):
             return Cells(values)
-    elif pd.api.types.infer_dtype(column) not in ("string", "categorical", "boolean", "datetime64", "date"):
+    elif not is_category and pd.api.types.infer_dtype(column) not in ("string", "boolean", "date"):
         # Factorizing would take True for 1, and cannot hash a list.
         return cells_of_objects(column.tolist())
     codes, distinct = pd.factorize(column)
-    if isinstance(distinct, pd.DatetimeIndex):
-        moments = (distinct.tz_convert(None) if distinct.tz else distinct).to_numpy()
-        whole_days = (moments == moments.astype("datetime64[D]")).all()
-        return Cells.from_codes(codes, np.datetime_as_string(moments, unit="D" if whole_days else "us").tolist())
     values = distinct.tolist()
-    texts = [spell(value) for value in values]
-    return Cells.from_codes(codes, texts, frozenset(compress(texts, map(_is_number, values))))
+    if set(map(type, values)) == {str}:
+        cells = Cells(codes.astype(np.int32), np.array(values, dtype=object))
+    else:
+        texts = [spell(value) for value in values]
+        cells = Cells.from_codes(codes, texts, frozenset(compress(texts, map(_is_number, values))))
+    return replace(cells, stored_as="category") if is_category else cells

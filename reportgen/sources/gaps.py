@@ -9,8 +9,11 @@ AMONG_VALUES = ALWAYS | {"na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "(nul
 AMONG_VALUES |= {"-", "--", "---", "–", "—", ".", ".."}
 """Gaps among numbers, dates and booleans. Among other text they may be real levels: NA is also a region."""
 
+ANSWERS = frozenset({"none", "nil"})
+"""Gaps among numbers, but answers in their own right beside yes and no."""
+
 TOOL_WORDS = frozenset({"na", "n/a", "nan", "null"})
-"""What R, pandas and databases write for a gap. The rest of the column decides what they mean among text."""
+"""What R, pandas and databases write for a gap. The rest of the table decides what they mean among text."""
 
 
 def is_gap(text: str) -> bool:

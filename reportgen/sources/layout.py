@@ -8,12 +8,15 @@ from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
 from reportgen.sources.dates import looks_like_date
 from reportgen.sources.gaps import is_gap
-from reportgen.sources.names import clean_name
+from reportgen.sources.names import clean_name, matching_names
 from reportgen.sources.numbers import read_number
 from reportgen.sources.source import ReadingNote
 
 SAMPLE_ROWS = 200
 _COLUMNS_JUDGED = 60
+_MOST_HEADER_LINES = 5
+_FEWEST_NEW_CELLS = 3
+"""A row of data hardly ever has a value of its own in this many columns that repeat, and shares none."""
 
 Row = list[str]
 
@@ -48,10 +51,9 @@ def find_layout(sample: list[Row], config: DataConfig) -> Layout:
     notes.append(ReadingNote("header", {"present": has_header}))
     if not has_header:
         return Layout(None, places[start], body.width, notes)
-    last = start
-    if len(rows) > start + 3 and _Body(rows[start + 2 :]).is_units(rows[start + 1]):
-        notes.append(ReadingNote("units-row"))
-        last += 1
+    last = start + _lines_below_header(rows[start + 1 :])
+    if last > start:
+        notes.append(ReadingNote("units-row", {"rows": last - start}))
     header = rows[start]
     if _has_row_names(header, rows[last + 1 :]):
         header = ["", *header]
@@ -93,18 +95,20 @@ class _Body:
         new = sum(cell not in seen and 2 * len(seen) <= seen.total() for cell, seen in cells)
         return sum(cell in seen for cell, seen in cells), new
 
-    def is_units(self, row: Row) -> bool:
+    def describes_columns(self, row: Row) -> bool:
         values, words = self.over_values(row)
-        if values or not words or len(row) != self.width or self.over_words(row)[0]:
+        recurring, new = self.over_words(row)
+        if values or recurring or len(row) != self.width:
             return False
         # One word alone might be a stray cell in a real row.
-        return words > 1 or all(is_gap(row[column]) for column in self.words)
+        is_alone = words == 1 and all(is_gap(row[column]) for column in self.words)
+        return is_alone or words > 1 or words + new >= _FEWEST_NEW_CELLS
 
 
 def _skip_titles(rows: list[Row], body: _Body, target: str) -> int:
     """The index of the row that names the target, or else of the first that is about as full as the table."""
     for start, row in enumerate(rows):
-        names_target = target in row and len(row) > 1
+        names_target = len(row) > 1 and matching_names(target, row)
         if names_target and _filled(row) >= body.filled:
             return start
         is_full = len(row) >= body.width - 1 and 2 * _filled(row) >= body.filled
@@ -117,13 +121,21 @@ def _skip_titles(rows: list[Row], body: _Body, target: str) -> int:
 def _header_below(rows: list[Row], start: int, target: str) -> int | None:
     """A row soon after `start` that names the target, reads as a header, and has no data above it."""
     for index, row in enumerate(rows[start + 1 : min(start + 30, len(rows) - 1)], start + 1):
-        if target in row and len(row) > 1 and row != rows[start]:
+        if matching_names(target, row) and len(row) > 1 and row != rows[start]:
             below = _Body(rows[index + 1 :])
             values, words = below.over_values(row)
             is_header = not below.over_words(row)[0] and not _is_value(target) and (words or not values)
             after_data = any(below.over_words(above)[0] for above in rows[start:index])
             return index if is_header and not after_data else None
     return None
+
+
+def _lines_below_header(rows: list[Row]) -> int:
+    """How many of the first rows still describe the columns, with units, questions or a survey's field codes."""
+    count = 0
+    while count < min(_MOST_HEADER_LINES, len(rows) - 2) and _Body(rows[count + 1 :]).describes_columns(rows[count]):
+        count += 1
+    return count
 
 
 def _has_row_names(header: Row, below: list[Row]) -> bool:
@@ -144,14 +156,14 @@ def _is_title(row: Row, body: _Body) -> bool:
 def _is_header(rows: list[Row], start: int, config: DataConfig) -> bool:
     row = rows[start]
     below = [other for other in rows[start + 1 :] if other != row]
-    if config.target in row:
-        column = row.index(config.target)
+    if named := matching_names(config.target, row):
+        column = row.index(named[0])
         if not _is_value(config.target) or all(other[column : column + 1] != [config.target] for other in below):
             return True
     body = _Body(below)
     values, words = body.over_values(row)
     recurring, new = body.over_words(row)
-    if config.columns or re.fullmatch(r"column_\d+", config.target):
+    if config.columns or re.fullmatch(r"column_\d+", config.target, re.IGNORECASE):
         # The config expects no header, so it takes more than a stray word to see one.
         return words > values + recurring or (not values and not recurring and new > 2)
     counting = len(row) > 2 and any(row == [str(first + i) for i in range(len(row))] for first in (0, 1))

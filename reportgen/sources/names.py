@@ -1,12 +1,39 @@
-"""Column names: cleaning them, and making them unique."""
+"""Column names: cleaning them, matching them, and making them unique."""
 
 import unicodedata
+from collections.abc import Collection
+
+import numpy as np
 
 from reportgen.sources.source import ReadingNote
 
 
 def clean_name(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
+
+
+def plain_spelling(text: str) -> str:
+    """What is left of a name or a level without its capitals and stray spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
+
+
+def plain_spellings(texts: np.ndarray) -> list[str]:
+    """`plain_spelling` of each text. Tidy ASCII, which a million keys usually are, is done as one string."""
+    listed = texts.tolist()
+    joined = "|".join(["", *listed, ""])
+    is_tidy = joined.isascii() and joined.isprintable() and not any(stray in joined for stray in ("  ", "| ", " |"))
+    if is_tidy and joined.count("|") == len(listed) + 1:
+        lower = joined.lower()
+        return listed if lower == joined else lower.split("|")[1:-1]
+    return list(map(plain_spelling, listed))
+
+
+def matching_names(wanted: str, names: Collection[str]) -> list[str]:
+    """The name as typed, or else those that differ from it only in capitals and spaces."""
+    if wanted in names:
+        return [wanted]
+    plain = plain_spelling(wanted)
+    return [name for name in names if plain_spelling(name) == plain]
 
 
 def name_columns(header: dict[int, str]) -> tuple[list[str], list[ReadingNote]]:

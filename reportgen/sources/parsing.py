@@ -1,18 +1,22 @@
 """Parsing blocks of delimited text with pandas' C parser: plain numbers as floats, and all else as typed."""
 
+import csv
 import io
 import os
+import re
 import warnings
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from reportgen.sources import limits
-from reportgen.sources.blocks import Blocks
+from reportgen.sources import gaps, limits
+from reportgen.sources.blocks import Block, Blocks
 from reportgen.sources.cells import Cells, has_long_numbers
+from reportgen.sources.dialect import Dialect
 
 COMMON_GAPS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
 """Gaps that keep a column of numbers on the fast path. Any other is settled when its text is typed."""
@@ -22,63 +26,73 @@ NO_DECIMAL = "\x01"
 
 BATCH_BLOCKS = 24
 _THREADS = min(os.cpu_count() or 1, 4)
+_ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
 
 
-def parse_blocks(blocks: Blocks, as_text: set[int], decimal: str) -> list[Cells] | None:
-    """The columns, adding to `as_text` those that prove not to be plain numbers.
+@dataclass
+class ParsingPlan:
+    """What is known of the columns, by position. `as_text` grows as more of them prove not to be plain numbers."""
 
-    None if one of them had been made floats in another batch. Its spelling is lost, so parsing must start again.
-    """
-    parts: list[list[Cells]] = [[] for _ in range(blocks.width)]
-    pending: deque[Future[list[Cells]]] = deque()
+    decimal: str
+    as_text: set[int]
+    worded: set[int]
+    """Text columns with words. They parse fastest if pandas is left to see for itself that they are text."""
+    as_typed: set[int]
+    """Columns that the config may want as text, even if they hold date-times."""
+
+
+@dataclass
+class Parsed:
+    columns: list[Cells]
+    lines: np.ndarray
+    gap_words: set[str] = field(default_factory=set)
+
+
+@dataclass
+class _Batch:
+    columns: list[pd.Series]
+    lines: np.ndarray
+    gap_words: set[str]
+
+
+def parse_blocks(blocks: Blocks, plan: ParsingPlan) -> Parsed | None:
+    """None if a column proved to be text after it had been made floats. Its spelling is lost, so start again."""
+    parts: list[list[pd.Series]] = [[] for _ in range(blocks.width)]
+    lines: list[np.ndarray] = [np.empty(0, dtype=int)]
+    gap_words: set[str] = set()
+    pending: deque[Future[_Batch]] = deque()
 
     def collect() -> None:
-        for position, cells in enumerate(pending.popleft().result()):
-            parts[position].append(cells)
-            if cells.texts is not None:
-                as_text.add(position)
-        limits.check_shape(rows=sum(len(cells.values) for cells in parts[0]), columns=blocks.width)
+        batch = pending.popleft().result()
+        lines.append(batch.lines)
+        gap_words.update(batch.gap_words)
+        for position, column in enumerate(batch.columns):
+            parts[position].append(column)
+            if not _is_numeric(column):
+                plan.as_text.add(position)
+        limits.check_shape(rows=sum(map(len, lines)), columns=blocks.width)
 
     # The parser releases the GIL, so blocks are parsed while the next ones are read and inspected.
     with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as pool:
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is parsed again as text
-        for batch in _batches(blocks, as_text):
-            pending.append(pool.submit(_parse, batch, blocks, frozenset(as_text), decimal))
+        for batch in _batches(blocks, plan):
+            pending.append(pool.submit(_parse, batch, blocks, plan, frozenset(plan.as_text), frozenset(plan.worded)))
             if len(pending) > _THREADS:
                 collect()
         while pending:
             collect()
-        if any(cells.texts is None for position, part in enumerate(parts) if position in as_text for cells in part):
+        if any(_is_numeric(column) for position in plan.as_text for column in parts[position]):
             return None
-        return list(pool.map(_join, parts))
+        columns = pool.map(_join, parts, [position in plan.as_typed for position in range(blocks.width)])
+        return Parsed(list(columns), np.concatenate(lines), gap_words)
 
 
-def _join(parts: list[Cells]) -> Cells:
-    joined = Cells.join(parts or [Cells(np.empty(0))])
-    parts.clear()  # so that the table is never held twice
-    return joined
-
-
-class _Chain(io.RawIOBase):
-    """Blocks read as one file, without the copy that joining them would make."""
-
-    def __init__(self, batch: list[bytes]) -> None:
-        self.streams = deque(map(io.BytesIO, batch))
-
-    def read(self, size: int = -1) -> bytes:
-        while self.streams:
-            if data := self.streams[0].read(size):
-                return data
-            self.streams.popleft()
-        return b""
-
-
-def _batches(blocks: Blocks, as_text: set[int]) -> Iterator[list[bytes]]:
+def _batches(blocks: Blocks, plan: ParsingPlan) -> Iterator[list[Block]]:
     """Blocks in groups, since each call of the parser has a cost for every column."""
-    batch: list[bytes] = []
+    batch: list[Block] = []
     for block in blocks:
-        as_text |= block.zero_led
-        batch.append(block.data)
+        plan.as_text |= block.zero_led
+        batch.append(block)
         if len(batch) == BATCH_BLOCKS:
             yield batch
             batch = []
@@ -86,24 +100,66 @@ def _batches(blocks: Blocks, as_text: set[int]) -> Iterator[list[bytes]]:
         yield batch
 
 
-def _parse(batch: list[bytes], blocks: Blocks, as_text: frozenset[int], decimal: str) -> list[Cells]:
+def _parse(
+    batch: list[Block], blocks: Blocks, plan: ParsingPlan, as_text: frozenset[int], worded: frozenset[int]
+) -> _Batch:
     frame = pd.read_csv(
-        _Chain(batch),
+        io.BytesIO(b"".join(block.data for block in batch)),
         header=None,
-        dtype=dict.fromkeys(as_text, object),
+        dtype=dict.fromkeys(as_text - worded, object),
         na_values={position: COMMON_GAPS for position in range(blocks.width) if position not in as_text},
         keep_default_na=False,
-        decimal=decimal,
+        decimal=plan.decimal,
         skip_blank_lines=False,
         **blocks.dialect.options,
     )
-    columns, inexact = [], set()
-    for position, column in frame.items():
-        if position in as_text:
-            codes, texts = pd.factorize(column.to_numpy())
-            columns.append(Cells(codes.astype(np.int32), texts))
-        elif column.dtype.kind in "iuf" and not has_long_numbers(values := column.to_numpy(dtype=np.float64)):
-            columns.append(Cells(values))
-        else:
+    columns = [column for _, column in frame.items()]
+    inexact = {position for position in worded if pd.api.types.infer_dtype(columns[position]) != "string"}
+    first_gaps = {}
+    for position in set(range(blocks.width)) - as_text:
+        values = columns[position].to_numpy()
+        if not _is_numeric(columns[position]) or has_long_numbers(values):
             inexact.add(position)
-    return _parse(batch, blocks, as_text | inexact, decimal) if inexact else columns
+        elif (is_gap := np.isnan(values)).any():
+            first_gaps[position] = int(is_gap.argmax())
+    if inexact:
+        return _parse(batch, blocks, plan, as_text | inexact, worded - inexact)
+    rows = {row: _cells_of_row(batch, row, blocks.dialect) for row in set(first_gaps.values())}
+    gap_words = {rows[row][position].lower() for position, row in first_gaps.items()} & gaps.TOOL_WORDS
+    return _Batch(columns, np.concatenate([block.lines for block in batch]), gap_words)
+
+
+def _cells_of_row(batch: list[Block], row: int, dialect: Dialect) -> list[str]:
+    for block in batch:
+        if row < len(block.lines):
+            break
+        row -= len(block.lines)
+    return next(csv.reader([block.row_bytes(row).decode()], **dialect.options))
+
+
+def _join(parts: list[pd.Series], as_typed: bool) -> Cells:
+    if all(map(_is_numeric, parts)):
+        cells = Cells(np.concatenate([np.empty(0), *(part.to_numpy() for part in parts)]))
+    else:
+        column = pd.concat(parts)
+        cells = (None if as_typed else _as_moments(column)) or _as_texts(column)
+    parts.clear()  # so that the table is never held twice
+    return cells
+
+
+def _as_moments(column: pd.Series) -> Cells | None:
+    """ISO date-times seldom repeat, so they are converted whole and not by distinct text, if every cell is one."""
+    if not _ISO_MOMENT.fullmatch(column.iloc[0]):
+        return None
+    texts = column.to_numpy(dtype=object)
+    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True, cache=False)
+    return None if any(texts[moments.isna()]) else Cells.from_moments(moments.tz_convert(None).to_numpy())
+
+
+def _as_texts(column: pd.Series) -> Cells:
+    codes, texts = pd.factorize(column)
+    return Cells(codes.astype(np.int32), texts.to_numpy(dtype=object))
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"

@@ -1,5 +1,6 @@
-"""From a file or a frame to tidy columns of cells."""
+"""From a file, a folder or a frame to tidy columns of cells."""
 
+import hashlib
 import lzma
 import zipfile
 import zlib
@@ -15,14 +16,17 @@ import pandas as pd
 from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
 from reportgen.sources import files, frames, limits, tidy
+from reportgen.sources.arrow import read_parquet
 from reportgen.sources.cells import Cells, Sheet
 from reportgen.sources.delimited import read_delimited
+from reportgen.sources.finding import File, Found, find_local
+from reportgen.sources.parts import join_parts
 from reportgen.sources.source import ReadingNote, Source
 from reportgen.sources.workbook import read_workbook
 
 
 @dataclass(frozen=True)
-class Part:
+class Extract:
     """The main table or the test table, read and tidied."""
 
     sheet: Sheet
@@ -30,41 +34,22 @@ class Part:
     source: Source
 
 
-def read_main(config: DataConfig, frame: pd.DataFrame | None) -> Part:
+def read_main(config: DataConfig, frame: pd.DataFrame | None) -> Extract:
     if frame is not None or config.builtin:
         name = "DataFrame" if frame is not None else str(config.builtin)
         with reading(name, None):
             sheet = frames.read_frame(frame) if frame is not None else frames.read_builtin(name)
-            return _tidied(sheet, config, Source(name, frames.sha256_of_sheet(sheet), 0), laid_out=False)
+            return _extract(sheet, config, Source(name, frames.sha256_of_sheet(sheet), 0))
     if config.path is None:
         raise InputError("There is no table to read. Set `data.path` or `data.builtin`.", key="data.path")
-    return read_file(config.path, config, "data.path")
+    return read_path(config.path, config, "data.path")
 
 
-def read_file(pattern: Path, config: DataConfig, key: str) -> Part:
-    with reading(pattern.name, key):
-        path, notes = files.find_file(pattern)
+def read_path(path: Path, config: DataConfig, key: str) -> Extract:
     with reading(path.name, key):
-        status = path.stat()
-        limits.check_bytes(status.st_size)
-        form = files.format_of(path)
-        with ThreadPoolExecutor(1) as pool:
-            sha256 = pool.submit(files.sha256_of, path)
-            if form == "parquet":
-                sheet = frames.read_parquet(path)
-            else:
-                sheet = (read_workbook if form == "workbook" else read_delimited)(path, config)
-        if form != "parquet" and config.skip_lines:
-            notes.append(ReadingNote("skipped-lines", {"lines": config.skip_lines}))
-        sheet.notes[:0] = notes
-        source = Source(path.name, sha256.result(), 0, modified=datetime.fromtimestamp(status.st_mtime, UTC))
-        return _tidied(sheet, config, source, laid_out=form != "parquet")
-
-
-def _tidied(sheet: Sheet, config: DataConfig, source: Source, laid_out: bool) -> Part:
-    tidy.drop_rows(sheet, laid_out)
-    columns = tidy.named_columns(sheet, config)
-    return Part(sheet, columns, replace(source, rows=sheet.rows, notes=tuple(sheet.notes)))
+        folder, found = find_local(path)
+    with reading(found.name, key):
+        return _read_found(folder, found, config)
 
 
 @contextmanager
@@ -77,3 +62,45 @@ def reading(name: str, key: str | None) -> Iterator[None]:
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or "It is damaged or cut short"
         raise InputError(f"Cannot read {name}. {cause}.", key=key) from error
+
+
+def _read_found(folder: Path, found: Found, config: DataConfig) -> Extract:
+    limits.check_bytes(sum(file.size for file in found.files))
+    with ThreadPoolExecutor(1) as pool:
+        digests = [pool.submit(files.sha256_of, folder / file.path) for file in found.files]
+        if found.in_parts:
+            sheet = join_parts((file, _read_part(folder, file, config)) for file in found.files)
+            named = [
+                (str(file.path.parent), digest.result()) for file, digest in zip(found.files, digests, strict=True)
+            ]
+            sha256 = hashlib.sha256(ascii(sorted(named)).encode()).hexdigest()
+        else:
+            sheet, sha256 = _read_file(folder / found.files[0].path, config), digests[0].result()
+    sheet.notes[:0] = found.notes
+    times = [file.modified for file in found.files if file.modified is not None]
+    modified = datetime.fromtimestamp(max(times), UTC) if times else None
+    return _extract(sheet, config, Source(found.name, sha256, 0, modified=modified))
+
+
+def _read_part(folder: Path, file: File, config: DataConfig) -> Sheet:
+    with reading(f"its part {file.path}", None):
+        return _read_file(folder / file.path, config)
+
+
+def _read_file(path: Path, config: DataConfig) -> Sheet:
+    form = files.format_of(path)
+    if form == "parquet":
+        return read_parquet(path)
+    sheet = (read_workbook if form == "workbook" else read_delimited)(path, config)
+    if config.skip_lines:
+        sheet.notes.insert(0, ReadingNote("skipped-lines", {"lines": config.skip_lines}))
+    tidy.drop_surroundings(sheet)
+    return sheet
+
+
+def _extract(sheet: Sheet, config: DataConfig, source: Source) -> Extract:
+    tidy.drop_empty_rows(sheet)
+    if not sheet.rows:
+        raise InputError("It has no rows of data.")
+    columns = tidy.named_columns(sheet, config)
+    return Extract(sheet, columns, replace(source, rows=sheet.rows, notes=tuple(sheet.notes)))

@@ -17,18 +17,21 @@ from reportgen.sources.source import ReadingNote
 _TOTAL = re.compile(r"(grand |overall )?(totals?|totale?|totaal|sum|summe|gesamt|итого|合计|合計):?", re.IGNORECASE)
 
 
-def drop_rows(sheet: Sheet, laid_out: bool) -> None:
-    """Leave out empty rows and, if people `laid_out` the sheet, repeated headers, a footer and a row of totals."""
+def drop_empty_rows(sheet: Sheet) -> None:
     _drop(sheet, _rows_where(sheet, _is_empty), "empty-rows", "rows")
-    if laid_out and sheet.rows:
-        if header := sheet.header:
-            repeats = _rows_where(sheet, lambda position, text: clean_name(text) == header[position])
-            _drop(sheet, repeats, "repeated-headers", "rows")
-        _drop(sheet, np.arange(_footer_start(sheet), sheet.rows), "footer-lines", "lines")
-        if _ends_in_totals(sheet):
-            _drop(sheet, np.array([sheet.rows - 1]), "totals-row", "rows")
+
+
+def drop_surroundings(sheet: Sheet) -> None:
+    """Leave out what people put around the rows of a sheet: repeated headers, a footer and a row of totals."""
+    drop_empty_rows(sheet)
     if not sheet.rows:
-        raise InputError("It has no rows of data.")
+        return
+    if header := sheet.header:
+        repeats = _rows_where(sheet, lambda position, text: clean_name(text) == header[position])
+        _drop(sheet, repeats, "repeated-headers", "rows")
+    _drop(sheet, np.arange(_footer_start(sheet), sheet.rows), "footer-lines", "lines")
+    if _ends_in_totals(sheet):
+        _drop(sheet, np.array([sheet.rows - 1]), "totals-row", "rows")
 
 
 def named_columns(sheet: Sheet, config: DataConfig) -> dict[str, Cells]:
@@ -79,6 +82,7 @@ def _drop(sheet: Sheet, rows: np.ndarray, code: str, fact: str) -> None:
     if not len(rows):
         return
     kept = np.delete(np.arange(sheet.rows), rows)
+    sheet.lines = sheet.row_lines[kept]
     for position, cells in enumerate(sheet.columns):
         sheet.columns[position] = cells.take(kept)
     earlier = sum(note.facts[fact] for note in sheet.notes if note.code == code)

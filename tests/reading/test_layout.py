@@ -164,3 +164,34 @@ def test_a_cell_far_down_the_file_still_decides_the_kind(read, small_blocks, las
 def test_a_file_without_a_table_is_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+FIRMS = "firm,size,y\n" + "".join(f"Acme {row} Ltd,{row}.5,{('yes', 'no')[row % 2]}\n" for row in range(60))
+
+
+@pytest.mark.parametrize("stump", ["Acme 6", "Acme 6\n", "Zenith & ", "Acme 60 Ltd,1.5,ye", "Acme 60 Ltd,1.5,"])
+def test_a_file_that_is_cut_off_is_refused(read, stump):
+    with pytest.raises(InputError, match=r"cut off.* line 62") as raised:
+        read(FIRMS + stump)
+    assert "Acme" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "end", ["\nAcme group", "Source: Acme", "(60 rows)", "For internal use\n", "Do not pass this on"]
+)
+def test_a_remark_below_names_is_a_footer(read, end):
+    assert read(FIRMS + end).source.rows == 60
+
+
+@pytest.mark.parametrize("rows", [ROWS * 3, "small,north,no\nlarge,south,yes\n" * 6])
+def test_the_three_header_lines_of_a_survey_are_no_rows(read, rows):
+    codes = ",".join(f'"{{""ImportId"":""Q{number}""}}"' for number in range(3))
+    table = read(f"size,region,y\nHow large?,Where?,Would you renew?\n{codes}\n{rows}")
+    assert contents(table) == contents(read(f"size,region,y\n{rows}"))
+
+
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_each_row_knows_its_line(read, write, small_blocks, repeats):
+    text = "A title\nx,y\n" + 'a,0\n"b\nc",1\nd,0\n' * repeats + "\nx,y\ne,1\n"
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if line[:2] in ("a,", '"b', "d,", "e,")]
+    assert read(text, test_path=write("x,y\n\na,1\n", "test.csv")).lines.tolist() == [*lines, 3]

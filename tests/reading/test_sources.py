@@ -198,7 +198,7 @@ def test_a_pattern_reads_the_newest_match(write, newest, older, by):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("tabel.csv", "Did you mean 'table.csv'"), ("*.tsv", "No file"), (".", "not a file")]
+    ("name", "message"), [("tabel.csv", "Did you mean 'table.csv'"), ("*.tsv", "No file"), (".", "no parts")]
 )
 def test_a_path_with_no_file(write, name, message):
     with pytest.raises(InputError, match=message):

@@ -1,9 +1,12 @@
 """Numbers, dates, gaps and levels."""
 
+import numpy as np
+import pandas as pd
+import pyarrow
 import pytest
 
 from reportgen.errors import InputError
-from tests.reading.helpers import cells, contents, days, notes
+from tests.reading.helpers import cells, contents, days, load, notes
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_digits_that_are_codes_keep_their_spelling(column):
 
 def test_none_and_na_are_levels_among_text(column):
     read = column(["None", "NA", "EU", "?", "", "eu", " EU"])
-    assert read.levels.tolist() == [" EU", "EU", "NA", "None", "eu"]
+    assert read.levels.tolist() == ["EU", "NA", "None"]
     assert read.gaps.sum() == 2
 
 
@@ -84,18 +87,17 @@ def test_booleans_keep_their_labels(column):
     for labels in (["No", "Yes"], ["FALSE", "TRUE"]):
         read = column([*labels, "NA"])
         assert (read.kind, cells(read)) == ("boolean", [*labels, None])
-    assert column(["Yes", "No", "yes"]).kind == "category"
 
 
 def test_quoted_labels_lose_their_quotes(read):
     assert contents(read("x,y\n'a','-1'\n'b','1'\n")) == {"x": ["a", "b"], "y": [-1, 1]}
 
 
-def test_markers_match_numbers_by_value_and_text_as_typed(read):
+def test_markers_match_numbers_by_value_and_text_in_any_case(read):
     text = "a;b;y\n-200,0;unknown;0\n1,5;Unknown;-200\n0;0;1\n"
     assert contents(read(text, missing=["-200", "unknown"])) == {
         "a": [None, 1.5, 0],
-        "b": [None, "Unknown", "0"],
+        "b": [None, None, 0],
         "y": [0, None, 1],
     }
     assert contents(read(text, missing={"a": ["0"]}))["y"] == [0, -200, 1]
@@ -183,3 +185,36 @@ def test_na_among_words_is_a_gap_and_among_codes_a_level(column):
     assert cells(column(["male", "female", "NA", "male"])) == ["male", "female", None, "male"]
     assert cells(column(["EU", "APAC", "NA", "EU"])) == ["EU", "APAC", "NA", "EU"]
     assert cells(column(["gravel", "NA", "NA", "NA"])) == ["gravel", "NA", "NA", "NA"]
+
+
+@pytest.mark.parametrize("levels", [["none", "yes"], ["-", "yes"], ["no", "none", "yes"]])
+def test_none_is_an_answer_beside_yes(column, levels):
+    assert cells(column(levels * 2)) == levels * 2
+    assert cells(column(["True", "False", "None"])) == ["True", "False", None]
+
+
+@pytest.mark.parametrize(("number_gap", "level"), [("", "NA"), ("NA", None)])
+@pytest.mark.parametrize("before", [0, 300])
+def test_one_file_has_one_meaning_of_na(read, small_blocks, number_gap, level, before):
+    rows = "Attchd,TA,1.5,EU,0\nDetchd,Gd,2.5,APAC,1\n" * (before + 1)
+    table = contents(read(f"type,quality,area,region,y\n{rows}NA,NA,{number_gap},NA,0\n"))
+    assert [table[name][-1] for name in ("type", "quality", "region")] == [level, level, "NA"]
+
+
+def test_a_marker_matches_a_column_of_float32():
+    values = np.array([-999.9, 0.1, 1e20], dtype="float32")
+    assert load({"x": values, "y": 1}, missing=["-999.9", "1e20"]).columns["x"].gaps.tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("form", ["frame", "arrow-backed", "parquet"])
+def test_a_category_of_numbers_stays_a_category(tmp_path, form):
+    source = pd.DataFrame({"x": [37, 74, 37, 111], "y": [1, 2, 3, 50]}).astype("category")
+    if form == "arrow-backed":
+        source = pyarrow.Table.from_pandas(source).to_pandas(types_mapper=pd.ArrowDtype)
+    elif form == "parquet":
+        source.to_parquet(source := tmp_path / "t.parquet")
+    assert contents(load(source)) == {"x": ["37", "74", "37", "111"], "y": ["1", "2", "3", "50"]}
+    assert contents(load(source, task="regression", types={"x": "number"})) == {
+        "x": [37, 74, 37, 111],
+        "y": [1, 2, 3, 50],
+    }

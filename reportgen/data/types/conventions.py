@@ -6,17 +6,18 @@ from reportgen.config.data import DataConfig
 from reportgen.data.types.dates import Dates, order_of
 from reportgen.data.types.numbers import Numbers
 from reportgen.errors import InputError
-from reportgen.sources.cells import Cells
+from reportgen.sources.cells import Cells, Habits
 
 
 class Conventions:
     """The decimal marks and the orders of day and month that a table shows."""
 
-    def __init__(self, config: DataConfig, marks: frozenset[str], semicolons: bool) -> None:
-        self.marks = set(marks)
+    def __init__(self, config: DataConfig, habits: Habits) -> None:
+        self.marks = set(habits.decimal_marks)
+        self.gap_words = habits.gap_words
         self.orders: set[str] = set()
         self.configured_order = order_of(config.date_format or "")
-        self.semicolons = semicolons
+        self.semicolons = habits.semicolons
 
     def learn(self, numbers: Numbers | None, dates: Dates | None) -> None:
         self.marks |= numbers.marks if numbers else set()

@@ -8,12 +8,17 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.sources.cells import Cells
+from reportgen.sources.cells import MICROSECONDS_A_DAY, Cells
 from reportgen.sources.dates import DATE_AND_TIME, looks_like_date, read_day, read_time
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
-_MICROSECONDS_A_DAY = 86_400_000_000
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
+"""1 January of the year 1, and 31 December 9999."""
+_TEXTS_TRIED = 200
 _SPREADSHEET_EPOCH = 25_569
+_NUMBERED = {"year": (1000, 2999), "serial": (10_000, 80_000), "seconds": (1e8, 5e9), "milliseconds": (1e11, 5e12)}
+"""The ranges in which each way of numbering days gives dates of our age. They do not overlap."""
+_A_DAY_IN = {"seconds": 86_400, "milliseconds": 86_400_000}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,7 @@ class Dates:
 def read_dates(cells: Cells, date_format: str | None) -> Dates | None:
     """Read every distinct text, by `date_format` if that fits. None if the column is plainly something else."""
     texts = cells.distinct
-    probe = texts[:: len(texts) // 200 + 1]
+    probe = texts[:: len(texts) // _TEXTS_TRIED + 1]
     if date_format and np.isfinite(_by_format(probe, date_format)).any():
         days = _by_format(texts, date_format)
         return Dates(days, days)
@@ -57,10 +62,27 @@ def read_dates(cells: Cells, date_format: str | None) -> Dates | None:
         if parts := DATE_AND_TIME.fullmatch(texts[index].strip().lower()):
             time = time_of(parts["time"])
             readings[:, index] = [
-                (day * _MICROSECONDS_A_DAY + time) / _MICROSECONDS_A_DAY for day in day_of(parts["date"])
+                (day * MICROSECONDS_A_DAY + time) / MICROSECONDS_A_DAY for day in day_of(parts["date"])
             ]
             dotted = dotted or parts["date"].count(".") == 2
     return Dates(readings[0], readings[1], dotted)
+
+
+def fits_format(cells: Cells, date_format: str | None) -> bool:
+    return date_format is not None and bool(np.isfinite(_by_format(cells.distinct, date_format)).all())
+
+
+def days_of(markers: list[str]) -> np.ndarray:
+    """The markers that can only be read as one date, such as 9999-12-31."""
+    dates = read_dates(Cells.from_codes(np.arange(len(markers)), markers), None)
+    if dates is None:
+        return np.empty(0)
+    earlier, later = np.fmin(dates.day_first, dates.month_first), np.fmax(dates.day_first, dates.month_first)
+    return earlier[earlier == later]
+
+
+def outside_calendar(days: np.ndarray) -> np.ndarray:
+    return (days < _FIRST_DAY) | (days >= _LAST_DAY + 1)
 
 
 def order_of(date_format: str) -> str | None:
@@ -71,17 +93,14 @@ def order_of(date_format: str) -> str | None:
 def dates_from_numbers(values: np.ndarray) -> tuple[np.ndarray, str] | None:
     """Days for numbers that were declared to be dates, with the name of the spelling that their size shows."""
     low, high = np.nanmin(values), np.nanmax(values)
-    for spelling, form, first, last in (("year", "%Y", 1000, 2999), ("compact", "%Y%m%d", 1e7, 3e7)):
-        if first <= low and high <= last:
-            cells = Cells(values).as_text()
-            days = _by_format(cells.distinct, form)
-            return None if np.isnan(days).any() else (cells.spread(days), spelling)
-    if low >= 10_000 and high <= 80_000:
-        return values - _SPREADSHEET_EPOCH, "serial"
-    for spelling, a_second in (("seconds", 1), ("milliseconds", 1000)):
-        if low >= 1e8 * a_second and high <= 5e9 * a_second:
-            return values / (86_400 * a_second), spelling
-    return None
+    spelling = next((name for name, (first, last) in _NUMBERED.items() if first <= low and high <= last), None)
+    if spelling == "year":
+        cells = Cells(values).as_text()
+        days = _by_format(cells.distinct, "%Y")
+        return None if np.isnan(days).any() else (cells.spread(days), spelling)
+    if spelling == "serial":
+        return values - _SPREADSHEET_EPOCH, spelling
+    return (values / _A_DAY_IN[spelling], spelling) if spelling else None
 
 
 def _by_format(texts: np.ndarray, date_format: str) -> np.ndarray:
@@ -91,4 +110,4 @@ def _by_format(texts: np.ndarray, date_format: str) -> np.ndarray:
         raise InputError(
             f"'{date_format}' is not a date format. Write it like %d/%m/%Y.", key="data.date_format"
         ) from error
-    return np.where(times.isna(), np.nan, times.as_unit("us").asi8 / _MICROSECONDS_A_DAY)
+    return np.where(times.isna(), np.nan, times.as_unit("us").asi8 / MICROSECONDS_A_DAY)

@@ -1,6 +1,7 @@
 """Giving each column its kind and its values."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,13 +10,18 @@ import numpy as np
 from reportgen.config.data import DataConfig
 from reportgen.data.table import Column, Kind
 from reportgen.data.types.conventions import Conventions
-from reportgen.data.types.dates import Dates, dates_from_numbers, read_dates
+from reportgen.data.types.dates import Dates, dates_from_numbers, days_of, fits_format, outside_calendar, read_dates
+from reportgen.data.types.durations import read_durations
+from reportgen.data.types.gap_words import gaps_among_text, words_for_gaps
 from reportgen.data.types.identifiers import DistinctRows, is_numeric_key, kind_of_text
 from reportgen.data.types.levels import among, mask, sorted_levels, unwrap
-from reportgen.data.types.numbers import Numbers, read_numbers
+from reportgen.data.types.numbers import Numbers, equal_as_stored, read_numbers
+from reportgen.data.types.periods import may_be_calendar, spell_as_dates
+from reportgen.data.types.spellings import merge_spellings, spelled_as
 from reportgen.errors import InputError
 from reportgen.sources import gaps
 from reportgen.sources.cells import Cells
+from reportgen.sources.names import plain_spelling
 from reportgen.sources.numbers import read_number
 from reportgen.sources.source import ReadingNote
 
@@ -38,6 +44,17 @@ class _Draft:
     dates: Dates | None = None
     numeric_cells: int = 0
     stray_cells: int = 0
+    gap_words: frozenset[str] = frozenset()
+    """The words such as NA that stand among its numbers, dates or booleans."""
+
+    @property
+    def is_text(self) -> bool:
+        return self.cells.texts is not None and not (self.numbers or self.dates)
+
+    def keep(self, cells: Cells) -> None:
+        """Go on with these cells, which have gaps where words such as NA stood."""
+        self.gap_words |= gaps.TOOL_WORDS.intersection(self.cells.plain)
+        self.cells = cells
 
 
 class Typist:
@@ -45,13 +62,22 @@ class Typist:
 
     def __init__(self, config: DataConfig, conventions: Conventions, rows: DistinctRows) -> None:
         self.config, self.conventions, self.rows = config, conventions, rows
+        self._gap_words: frozenset[str] = frozenset()
         self._noted: dict[tuple[Any, ...], list[str]] = {}
 
     def type_columns(self, columns: dict[str, Cells]) -> dict[str, Column]:
         drafts = [self._draft(name, cells) for name, cells in columns.items()]
         for draft in drafts:
             self.conventions.learn(draft.numbers, draft.dates)
-        return {draft.name: self._finish(draft) for draft in drafts}
+        among_values = self.conventions.gap_words.union(*(draft.gap_words for draft in drafts))
+        self._gap_words = words_for_gaps(
+            [draft.cells for draft in drafts if draft.is_text], among_values, columns.values()
+        )
+        names = Counter(map(plain_spelling, columns))
+        return {
+            draft.name: replace(self._finish(draft), has_namesake=names[plain_spelling(draft.name)] > 1)
+            for draft in drafts
+        }
 
     @property
     def notes(self) -> list[ReadingNote]:
@@ -70,53 +96,78 @@ class Typist:
         draft = _Draft(name, cells, self.config.types.get(name))
         if draft.wanted:
             self._note("declared-type", name, kind=draft.wanted)
-        if self.config.date_format and self._is_declared_date(draft):
-            cells = cells.as_text()  # the format may be digits alone, like %Y%m%d
-        if cells.texts is None:
-            return draft
-        cells, changes = unwrap(cells.without(among(cells.texts, gaps.ALWAYS)))
+        if cells.stored_as == "date":
+            if draft.wanted == "date" or (draft.wanted is None and name != self.config.target):
+                return draft
+            draft.cells = cells.as_text()
+        elif self._is_declared_date(draft) and cells.texts is None and may_be_calendar(cells.values):
+            draft.cells = cells.as_text()  # 6.2024 and 20240131 are dates by their digits, not by their size
+        if draft.cells.texts is not None:
+            draft.cells = self._cleaned(name, draft.cells)
+            if draft.wanted in (None, "number", "date"):
+                self._read_values(draft)
+        return draft
+
+    def _cleaned(self, name: str, cells: Cells) -> Cells:
+        cells, changes = unwrap(cells.without(among(cells, gaps.ALWAYS)))
         for code in changes:
             self._note(code, name)
-        if markers := {marker.strip() for marker in self._markers(name)}:
-            marked = mask(cells.distinct, lambda text: text.strip() in markers)
-            if marked.any():
-                self._note("missing-markers", name)
-            cells = cells.without(marked)
-        draft.cells = cells.without(among(cells.distinct, gaps.ALWAYS)) if changes else cells
-        if draft.wanted in (None, "number", "date"):
-            self._read_values(draft)
-        return draft
+        if (marked := spelled_as(cells, self._markers(name), name in self.config.keep_case)).any():
+            self._note("missing-markers", name)
+        return cells.without(marked | among(cells, gaps.ALWAYS))
 
     def _read_values(self, draft: _Draft) -> None:
         """Fill in the draft's dates or its numbers, if the column holds either."""
-        cells = draft.cells.without(among(draft.cells.distinct, gaps.AMONG_VALUES))
+        cells = draft.cells.without(among(draft.cells, gaps.AMONG_VALUES))
         if not len(cells.distinct):
-            draft.cells = cells
-            return
-        counts = cells.counts
-        is_target = draft.name == self.config.target
-        if draft.wanted == "date" or (draft.wanted is None and not is_target):
-            dates = read_dates(cells, self.config.date_format)
-            if dates and _are_dates(dates, cells, self._is_declared_date(draft) or bool(self.config.date_format)):
-                draft.cells, draft.dates = cells, dates
-                return
+            draft.keep(cells)
+        elif _is_boolean(cells) and len(set(cells.plain)) == 2:
+            # Beside yes and no, none is a third answer. Beside true and false, it is Python's gap.
+            answers = gaps.ANSWERS if "true" not in cells.plain else frozenset()
+            draft.keep(draft.cells.without(among(draft.cells, gaps.AMONG_VALUES - answers)))
+        elif not self._read_dates(draft, cells) and not self._is_stored_category(draft):
+            if (seconds := read_durations(cells, declared=draft.wanted == "number")) is None:
+                self._read_numbers(draft, cells)
+            else:
+                self._note("durations", draft.name)
+                draft.keep(cells)
+                draft.cells = Cells(cells.spread(seconds))
+                if stray_cells := int(cells.counts[np.isnan(seconds)].sum()):
+                    draft.numeric_cells, draft.stray_cells = int(cells.counts.sum()) - stray_cells, stray_cells
+
+    def _read_dates(self, draft: _Draft, cells: Cells) -> bool:
+        if draft.wanted == "number" or (draft.wanted is None and draft.name == self.config.target):
+            return False
+        date_format, declared = self.config.date_format, self._is_declared_date(draft)
+        if declared and not fits_format(cells, date_format) and (spelled := spell_as_dates(draft.name, cells)):
+            self._note("period-dates", draft.name)
+            cells, date_format = spelled, None
+        dates = read_dates(cells, date_format)
+        if dates and _are_dates(dates, cells, declared or bool(date_format)):
+            draft.keep(cells)
+            draft.dates = dates
+        return draft.dates is not None
+
+    def _read_numbers(self, draft: _Draft, cells: Cells) -> None:
         numbers = read_numbers(cells, self.config.decimal)
         found = numbers.found
         if not found.any():
-            if _is_boolean(cells.distinct):
-                draft.cells = cells
             return
+        counts = cells.counts
         if not found.all():
             draft.numeric_cells, draft.stray_cells = int(counts[found].sum()), int(counts[~found].sum())
         if draft.wanted or (draft.name == self.config.time and draft.stray_cells < counts.sum() / 2):
             is_number = True
         elif _are_codes(cells, numbers):
             self._note("digit-codes", draft.name)
-            draft.cells, is_number = cells, False
+            draft.keep(cells)
+            is_number = False
         else:
+            is_target = draft.name == self.config.target
             is_number = not draft.stray_cells or _has_few_strays(draft, cells, numbers, is_target)
         if is_number:
-            draft.cells, draft.numbers = cells, numbers
+            draft.keep(cells)
+            draft.numbers = numbers
 
     def _finish(self, draft: _Draft) -> Column:
         try:
@@ -137,6 +188,9 @@ class Typist:
         name, cells = draft.name, draft.cells
         if draft.dates:
             return self._of_dates(draft, draft.dates)
+        if cells.stored_as == "date":
+            self._note("dates", name, order=None)
+            return self._of_days(name, cells.values)
         if draft.numbers:
             return self._of_numbers(draft, cells.spread(self._spelled_numbers(name, draft.numbers, cells)))
         if cells.texts is None:
@@ -162,7 +216,7 @@ class Typist:
     def _of_numbers(self, draft: _Draft, values: np.ndarray) -> Column:
         name = draft.name
         if markers := [reading for reading in map(read_number, self._markers(name)) if reading]:
-            marked = np.isin(values, [marker.value for marker in markers])
+            marked = equal_as_stored(values, [marker.value for marker in markers])
             if marked.any():
                 self._note("missing-markers", name)
                 values = np.where(marked, np.nan, values)
@@ -193,36 +247,45 @@ class Typist:
         self._note("dates", draft.name, order=order)
         if not dates.found.all():
             self._note("stray-dates", draft.name)
-        return Column(
-            draft.name, "date", draft.cells.spread(dates.month_first if order == "month" else dates.day_first)
-        )
+        return self._of_days(draft.name, draft.cells.spread(dates.month_first if order == "month" else dates.day_first))
+
+    def _of_days(self, name: str, days: np.ndarray) -> Column:
+        if (marked := np.isin(days, days_of(self._markers(name)))).any():
+            self._note("missing-markers", name)
+        if (impossible := outside_calendar(days)).any():
+            self._note("stray-dates", name)
+        days = np.where(marked | impossible, np.nan, days)
+        return Column(name, "empty" if np.isnan(days).all() else "date", days)
 
     def _of_levels(self, draft: _Draft) -> Column:
-        cells = sorted_levels(self._without_gap_words(draft))
+        cells = draft.cells.as_text()
+        if (gap_words := gaps_among_text(cells, self._gap_words)).any():
+            self._note("gap-words", draft.name)
+            cells = cells.without(gap_words)
+        merged = merge_spellings(cells, keep_case=draft.name in self.config.keep_case)
+        if merged is not cells:
+            self._note("merged-spellings", draft.name)
+        cells = sorted_levels(merged)
         kind: Kind = "category"
         if self._is_declared_key(draft):
             kind = "identifier"
         elif draft.wanted == "text":
             kind = "text"
-        elif draft.wanted is None and _is_boolean(cells.distinct):
+        elif draft.wanted is None and len(cells.distinct) <= 2 and _is_boolean(cells):
             kind = "boolean"
         elif self._is_free(draft):
             kind = kind_of_text(draft.name, cells, self.rows)
         return Column(draft.name, kind, cells.values, cells.distinct, 0, draft.numeric_cells, draft.stray_cells)
 
-    def _without_gap_words(self, draft: _Draft) -> Cells:
-        """Among text, NA is a level beside codes such as EU, beside other gaps, or as most of the column."""
-        cells = draft.cells
-        if cells.texts is None or not (found := among(cells.texts, gaps.TOOL_WORDS)).any():
-            return cells
-        beside_codes = mask(cells.texts[~found][:1000], _CAPITALS.fullmatch).any()
-        if beside_codes or (cells.values < 0).any() or cells.counts[found].sum() > len(cells.values) / 2:
-            return cells
-        self._note("gap-words", draft.name)
-        return cells.without(found)
+    def _is_stored_category(self, draft: _Draft) -> bool:
+        """Whether the source calls it a category, as of store numbers, and the config asks for no numbers."""
+        is_quantity = draft.name == self.config.target and self.config.task == "regression"
+        return draft.cells.stored_as == "category" and not (
+            draft.wanted or is_quantity or self._is_declared_date(draft)
+        )
 
     def _is_declared_date(self, draft: _Draft) -> bool:
-        return draft.wanted == "date" or draft.name == self.config.time
+        return draft.wanted == "date" or (draft.wanted is None and draft.name == self.config.time)
 
     def _is_declared_key(self, draft: _Draft) -> bool:
         return draft.wanted == "identifier" or (self._is_free(draft) and draft.name == self.config.id)
@@ -232,12 +295,12 @@ class Typist:
         return draft.wanted is None and draft.name not in (self.config.target, self.config.time, self.config.group)
 
 
-def _is_boolean(texts: np.ndarray) -> bool:
-    if not 0 < len(texts) <= 2:
+def _is_boolean(cells: Cells) -> bool:
+    if len(cells.distinct) > _FEW_LEVELS:
         return False
-    words = {text.lower() for text in texts}
+    words = set(cells.plain)
     # A lone F or N is more likely a code than an answer.
-    return words in _BOOLEANS or (len(texts) == 1 and any(words < pair for pair in _BOOLEANS[:2]))
+    return words in _BOOLEANS or (len(words) == 1 and any(words < pair for pair in _BOOLEANS[:2]))
 
 
 def _are_dates(dates: Dates, cells: Cells, declared: bool) -> bool:

@@ -62,6 +62,14 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
     return Numbers(point, comma, frozenset(marks), unit, grouped)
 
 
+def equal_as_stored(values: np.ndarray, markers: list[float]) -> np.ndarray:
+    """Which values are one of the markers. A column that was once float32 holds -999.9 as -999.900024."""
+    with np.errstate(over="ignore"):
+        was_float32 = np.array_equal(values.astype(np.float32), values, equal_nan=True)
+        rounded = np.array(markers, dtype=np.float32).tolist() if was_float32 else []
+    return np.isin(values, markers + rounded)
+
+
 def _keep_main_unit(readings: dict[int, Reading], cells: Cells) -> str:
     """Remove the readings that cannot be compared with the rest: a € among $, or a bare 12 among percentages."""
     if not any(reading.unit for reading in readings.values()):
