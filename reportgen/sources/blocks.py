@@ -176,16 +176,8 @@ def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
     is_zero_led[1:] &= is_edge[:-1]
     is_zero_led[:-1] &= np.greater_equal(chars, _ZERO, out=spare)[1:]
     is_zero_led[:-1] &= np.less_equal(chars, _NINE, out=spare)[1:]
-    cells_before_end, cells_before_zero = _count_before(is_end, row_ends, np.flatnonzero(is_zero_led))
-    if not np.array_equal(cells_before_end + 1, np.arange(1, len(row_ends) + 1) * width):
+    cell_ends = np.flatnonzero(is_end)
+    if len(cell_ends) != width * len(row_ends) or not np.array_equal(cell_ends[width - 1 :: width], row_ends):
         return None
-    first_lines = np.append(0, last_lines[:-1] + 1) + 1
-    return Block(data, row_ends, first_lines, set(np.unique(cells_before_zero % width).tolist()))
-
-
-def _count_before(flags: np.ndarray, *places: np.ndarray) -> list[np.ndarray]:
-    """How many flags are set before each place. Counting 64 at a time is ten times faster than listing them."""
-    packed = np.packbits(flags, bitorder="little")
-    words = np.pad(packed, (0, -len(packed) % 8)).view("<u8")
-    totals = np.cumsum(np.bitwise_count(words), dtype=np.int64)
-    return [totals[at // 64] - np.bitwise_count(words[at // 64] >> (at % 64).astype(np.uint64)) for at in places]
+    zero_led = np.unique(np.searchsorted(cell_ends, np.flatnonzero(is_zero_led)) % width)
+    return Block(data, row_ends, np.append(0, last_lines[:-1] + 1) + 1, set(zero_led.tolist()))

@@ -26,18 +26,18 @@ def test_numbers_of_a_sensitive_column(tmp_path):
 
 @pytest.mark.parametrize("sensitive", [[], ["faith"]])
 def test_levels_of_a_sensitive_column(tmp_path, sensitive):
-    frame = table().assign(faith=np.tile(["zephyr", "Zephyr", "quill"], 200), plan="basic")
+    frame = table().assign(faith=np.tile(["zzz", "Zzz", "quill"], 200), plan="basic")
     frame.loc[500:, "faith"] = "umber"
     report = audit(**two_files(frame, tmp_path, 150), sensitive=sensitive)
     assert {"spelling-variants", "unseen-category", "feature-shift"} <= {one.code for one in report.findings}
-    assert any(level in told(report) for level in ("zephyr", "quill", "umber”")) == (not sensitive)
+    assert any(level in told(report) for level in ("zzz", "quill", "umber”")) == (not sensitive)
 
 
 def test_identifiers_free_text_and_rare_levels(tmp_path):
     frame = table()
     frame["customer_id"] = [f"ZQ{rank:04.0f}" for rank in frame.y.rank(method="first")]
     frame["remark"] = [f"zq rang about order {n} and left a message" for n in range(600)]
-    frame.loc[594:, "region"], frame.loc[:3, "plan"] = "zq island", ["zq", "ZQ", "zq", "zq"]
+    frame.loc[594:, "region"], frame.loc[:3, "plan"] = "zq island", ["Zq", "ZQ", "Zq", "Zq"]
     report = audit(**two_files(frame, tmp_path, 150))
     expected = {"identifier-leak", "identifier-column", "unseen-category", "spelling-variants"}
     assert expected <= {one.code for one in report.findings} and "zq" not in told(report)

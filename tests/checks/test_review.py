@@ -74,6 +74,7 @@ def test_gaps_that_leak_are_told_once():
 
 def test_a_new_spelling_is_told_once(tmp_path):
     frame = table()
+    frame["region"] = frame.region.str[0]
     frame.loc[450:, "region"] = frame.region.str.upper()
     report = audit(**two_files(frame, tmp_path, 150))
     assert [one.code for one in report.findings if one.severity != "info"] == ["spelling-variants"]

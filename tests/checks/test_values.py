@@ -136,10 +136,11 @@ def test_a_few_levels_that_look_like_numbers_are_only_a_note():
 @pytest.mark.parametrize(("rows", "severity", "named"), [(20, "warning", True), (2, "info", False)])
 def test_spellings(rows, severity, named):
     frame = table()
-    frame.loc[frame.index[frame.region == "north"][:rows], "region"] = "North"
+    frame["region"] = frame.region.replace("north", "aa")
+    frame.loc[frame.index[frame.region == "aa"][:rows], "region"] = "Aa"
     finding = the(audit(frame), "spelling-variants", severity)
     assert f"1 value also appears with other capitals or spaces, in {rows} rows" in finding.message
-    assert ("such as “north” and “North”" in finding.message) == named
+    assert ("such as “aa” and “Aa”" in finding.message) == named
     assert passed(follow(finding, frame), "spelling-variants")
 
 

@@ -57,7 +57,13 @@ def test_capitals_and_spaces_give_the_clean_split(clean, prepare, roles):
 
 
 def test_capitals_and_spaces_give_the_clean_audit_and_keep_a_sensitive_column_hidden(clean):
-    settings = {"sensitive": ["Plan"], "drop": ["shop"], "tuning": {"calls": 0}, "suite": {"algorithms": []}, "jobs": 1}
+    settings = {
+        "sensitive": ["Plan"],
+        "drop": ["shop"],
+        "tuning": {"calls": 0},
+        "suite": {"algorithms": "naive_bayes"},
+        "jobs": 1,
+    }
     first, second = (audit(frame, "churned", **settings).to_dict() for frame in (clean, sloppy(clean)))
     assert (first["verdict"], first["model"]["cv"]) == (second["verdict"], second["model"]["cv"])
     assert "family pack" not in str(second).lower()

@@ -53,8 +53,9 @@ def code_in_target(table: Table, share: float, rng: Generator) -> list[str]:
 
 def spellings(table: Table, share: float, rng: Generator) -> list[str]:
     name, rows = pick(table.categories, rng), anywhere(table, share, rng)
-    words = table.frame.loc[rows, name].str
-    table.frame.loc[rows, name] = (words.upper(), words.title(), words.title() + " ", words[:] + " ")[rng.integers(4)]
+    # Words are merged as they are read, so only codes of one letter are left for the check to ask about.
+    table.frame[name] = [chr(ord("a") + code % 26) for code in table.frame[name].factorize()[0]]
+    table.frame.loc[rows, name] = table.frame.loc[rows, name].str.upper()
     return [name]
 
 
