@@ -61,7 +61,7 @@ def test_capitals_and_spaces_give_the_clean_audit_and_keep_a_sensitive_column_hi
         "sensitive": ["Plan"],
         "drop": ["shop"],
         "tuning": {"calls": 0},
-        "suite": {"algorithms": "naive_bayes"},
+        "suite": {"algorithms": "linear"},
         "jobs": 1,
     }
     first, second = (audit(frame, "churned", **settings).to_dict() for frame in (clean, sloppy(clean)))
