@@ -26,6 +26,14 @@ def table(task="binary", rows=600, seed=0):
     return frame
 
 
+def recording(task="binary", rows=600, seed=0):
+    """Five sensors and an outcome that all wander by themselves, so that only a row's neighbours tell its outcome."""
+    steps = np.random.default_rng(seed).normal(size=(rows + 200, 6))
+    wandering = pd.DataFrame(steps).ewm(span=60).mean().ewm(span=5).mean()[200:].round(5)
+    frame = wandering.set_axis([*"abcde", "y"], axis=1).reset_index(drop=True)
+    return frame if task == "regression" else frame.assign(y=np.where(frame.y > frame.y.median(), "yes", "no"))
+
+
 def audit(data, target="y", **settings):
     """An audit without tuning and with a small suite, unless `settings` say otherwise."""
     return reportgen.audit(data, target, **(QUICK | settings))

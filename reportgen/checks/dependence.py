@@ -17,8 +17,8 @@ from reportgen.checks.rows import MIN_ROWS
 from reportgen.data.hashing import factorize, occurrence
 from reportgen.errors import NotAssessed
 
-TELLING_ORDER = 0.24
-"""Above guessing, in AUC or R². Real numberings often follow the outcome a little, through time or place."""
+SHARED_SHARE = 0.5
+"""Of the test rows. Where fewer share a group with training and the score gains nothing, that is only a note."""
 
 
 class IdentifierLeak(ColumnFacts):
@@ -32,15 +32,15 @@ def identifier_leak(data: DataMeasurements) -> Iterator[Finding[IdentifierLeak]]
     identifiers, task = data.dataset.with_role("identifier", "id"), data.task
     if not identifiers:
         raise NotAssessed("no_identifier")
-    if data.dataset.split.rule == "time":
-        raise NotAssessed("time_split")
+    if data.dataset.split.rule in ("time", "blocks"):
+        raise NotAssessed(f"{data.dataset.split.rule}_split")
     data.require_rows()
     for column in identifiers:
         # Levels are sorted, so their numbers run in the identifiers' own order.
         if (score := data.skill_in_order_of(column.values, data.limits.significance / len(identifiers))) is not None:
             fix: dict[str, Any] = {"drop": [column.name]} | ({"id": None} if data.config.data.id == column.name else {})
             facts = IdentifierLeak(column=column.name, metric=task.skill, score=score, chance=task.chance)
-            yield Finding(warn_if(score >= task.chance + TELLING_ORDER), facts, fix={"data": fix})
+            yield Finding("info", facts, fix={"data": fix})
 
 
 class SharedGroups(Facts):
@@ -51,6 +51,9 @@ class SharedGroups(Facts):
     declared: bool
     prefix: bool
     inflation: Inflation
+    inflates: bool
+    error_ratio: float | None
+    """How much larger the squared error is on unseen groups, where that is notable."""
 
 
 @check("group-leak", "split", harm=Harm.LEAK, news_by_column=True)
@@ -61,19 +64,22 @@ def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
     if "group" not in dataset.declared:
         data.require_rows()
     for leak in data.group_leaks:
-        count = factorize(leak.groups).max() + 1
+        count = factorize(leak.entity.groups).max() + 1
         facts = SharedGroups(
             groups=count,
             rows_each=len(dataset) / count,
             shared_rows=leak.shared_rows,
             test_rows=len(dataset.test),
             declared=leak.declared,
-            prefix=bool(leak.pattern),
-            inflation=leak.inflation,
+            prefix=bool(leak.entity.pattern),
+            inflation=leak.dependence.inflation,
+            inflates=leak.inflates,
+            error_ratio=leak.dependence.error_ratio if leak.flatters and not leak.inflates else None,
         )
-        remedy = Remedy(drop=() if leak.declared else (leak.column,), groups=leak.groups if leak.can_split else None)
-        severity: Severity = "critical" if leak.inflates else "warning"
-        yield Finding(severity, facts, (leak.column,), _by_group(data, leak) if leak.can_split else {}, remedy)
+        column, fix = leak.entity.column, _by_group(data, leak) if leak.can_split else {}
+        remedy = Remedy(drop=() if leak.declared else (column,), groups=leak.entity.groups)
+        matters = leak.declared or leak.flatters or leak.shared_rows >= SHARED_SHARE * len(dataset.test)
+        yield Finding("critical" if leak.inflates and fix else warn_if(matters), facts, (column,), fix, remedy)
 
 
 class TrainTestOverlap(Facts):
@@ -109,7 +115,7 @@ def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOver
         method=dataset.split.method,
     )
     # Folds by group or time may part duplicates, so there the honest estimate takes one of each.
-    parted = dataset.split.rule in ("group", "time")
+    parted = dataset.split.rule in ("group", "time", "blocks")
     remedy = Remedy(keep=~duplicates.together | (occurrence(duplicates.identity) == 0) if parted else None)
     yield Finding(severity, facts, (dataset.declared["id"].name,) if same_id.any() else (), fix, remedy)
 
@@ -142,7 +148,10 @@ def _split_by(data: DataMeasurements, method: str) -> dict[str, Any]:
 def _by_group(data: DataMeasurements, leak: GroupLeak) -> dict[str, Any]:
     if leak.declared:
         return _split_by(data, "group")
-    fix: dict[str, Any] = {"data": {"group": leak.column}}
-    if leak.pattern or data.config.data.group_pattern:
-        fix["data"]["group_pattern"] = leak.pattern
+    entity, declared = leak.entity, data.config.data.group
+    fix: dict[str, Any] = {"data": {"group": entity.column}}
+    if entity.pattern or data.config.data.group_pattern:
+        fix["data"]["group_pattern"] = entity.pattern
+    if declared and declared != entity.column:  # it would otherwise become a feature
+        fix["data"]["drop"] = [declared]
     return fix if data.config.split.method == "auto" else fix | {"split": {"method": "group"}}

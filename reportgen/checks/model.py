@@ -137,7 +137,7 @@ def unstable_folds(measured: Measurements) -> Iterator[Finding[UnstableFolds]]:
         spread.std >= UNSTABLE_SPREAD * data.limits.score_gap
         and unevenness(model, data.task) < data.limits.significance
     ):
-        ordered = not data.config.cross_validation.shuffle and rule != "time"
+        ordered = not data.config.cross_validation.shuffle and rule not in ("time", "blocks") and not data.series
         facts = UnstableFolds(metric=data.task.skill, spread=spread, rule=rule, unshuffled=ordered)
         yield Finding("warning", facts, fix={"cross_validation": {"shuffle": True}} if ordered else {})
 

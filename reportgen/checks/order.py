@@ -6,9 +6,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
-from reportgen.checks.declaration import check
+from reportgen.analyses.data.series import is_monotone
+from reportgen.analyses.inflation import Inflation
+from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
+
+FLATTERING_ERROR_RATIO = 1.8
+"""Blocks cost a forest some accuracy wherever the order means anything. In real series its error grows this much."""
 
 
 class SortedRows(Facts):
@@ -17,31 +22,72 @@ class SortedRows(Facts):
     by_target: bool
     date: str | None
     unshuffled: bool
+    dependent: bool
+    """Whether the rows form a series or groups, which shuffling would part."""
 
 
-@check("sorted-rows", "split", explained_by=("group-leak",))
+@check("sorted-rows", "split", explained_by=("group-leak", "serial-rows"))
 def sorted_rows(data: DataMeasurements) -> Iterator[Finding[SortedRows]]:
     dataset = data.dataset
-    if dataset.split.rule == "time":
-        raise NotAssessed("time_split")
+    _require_shuffled_split(data)
     data.require_rows()
     score = data.skill_in_order_of(np.arange(len(dataset)), data.limits.significance)
     in_file = np.sort(dataset.train.index)
-    dates = [column for column in dataset.features if column.kind == "date" and _is_monotone(column.values[in_file])]
+    dates = [column for column in dataset.features if column.kind == "date" and is_monotone(column.values[in_file])]
     if score is None and not dates:
         return
     y, date = dataset.target.y[in_file], dates[0].name if dates else None
-    by_target = _is_monotone(y) or np.count_nonzero(np.diff(y)) < data.task.classes
+    by_target = is_monotone(y) or np.count_nonzero(np.diff(y)) < data.task.classes
     unshuffled = score is not None and not data.config.cross_validation.shuffle and dataset.split.rule != "random"
-    facts = SortedRows(metric=data.task.skill, score=score, by_target=by_target, date=date, unshuffled=unshuffled)
+    facts = SortedRows(
+        metric=data.task.skill,
+        score=score,
+        by_target=by_target,
+        date=date,
+        unshuffled=unshuffled and not data.series,
+        dependent=bool(data.series or data.entities) or "group" in dataset.declared,
+    )
     fix: dict[str, Any] = {}
-    if date:
+    if date and not dates[0].gaps.any():
         fix = {"data": {"time": date}}
-    elif unshuffled:
+    elif facts.unshuffled:
         fix = {"cross_validation": {"shuffle": True}}
-    yield Finding(warn_if(unshuffled), facts, (date or dataset.target.name,), fix)
+    yield Finding(warn_if(facts.unshuffled), facts, (date or dataset.target.name,), fix)
 
 
-def _is_monotone(values: np.ndarray) -> bool:
-    steps = np.diff(values[~np.isnan(values)])
-    return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
+class SerialRows(Facts):
+    time: str | None
+    in_file_order: bool
+    inflation: Inflation
+    error_ratio: float
+    own_test_file: bool
+
+
+@check("serial-rows", "split", harm=Harm.LEAK)
+def serial_rows(data: DataMeasurements) -> Iterator[Finding[SerialRows]]:
+    split = data.dataset.split
+    _require_shuffled_split(data)
+    if split.rule == "group":
+        raise NotAssessed("group_split")
+    data.require_rows()
+    series, dependence = data.series, data.serial_dependence
+    if not (series and dependence and dependence.error_ratio >= FLATTERING_ERROR_RATIO):
+        return
+    facts = SerialRows(
+        time=series.time,
+        in_file_order=series.in_file_order,
+        inflation=dependence.inflation,
+        error_ratio=dependence.error_ratio,
+        own_test_file=split.own_test_file,
+    )
+    fix: dict[str, Any] = {"split": {"method": "blocks"}}
+    if series.time:
+        fix = {"data": {"time": series.time}}
+        if data.config.split.method != "auto":
+            fix["split"] = {"method": "time"}
+    yield Finding("critical" if dependence.is_material else "warning", facts, fix=fix)
+
+
+def _require_shuffled_split(data: DataMeasurements) -> None:
+    if (rule := data.dataset.split.rule) in ("time", "blocks"):
+        raise NotAssessed(f"{rule}_split")

@@ -52,6 +52,8 @@ def feature_shift(data: DataMeasurements) -> Iterator[Finding[FeatureShift]]:
     train, test = shift.independent_sides(data.dataset)
     features, limits = data.dataset.features, data.limits
     shifts = [(column, one) for column in features for one in shift.shifts_of(column, train, test, limits.shift)]
+    if not shifts and train.in_time_order:
+        raise NotAssessed("too_few_stretches")
     found = {
         column: one
         for column, one in sorted(shifts, key=lambda entry: entry[1].distance)
@@ -67,7 +69,8 @@ def feature_shift(data: DataMeasurements) -> Iterator[Finding[FeatureShift]]:
         )
         can_drop = len(found) <= min(MAX_DROPPED, len(features) - 1)
         yield Finding("warning", facts, fix=dropping(column.name) if can_drop else {})
-    for joint in () if found else joint_shifts(features, train, test):
+    forgetful = [column for column in features if shift.memory(column.values, train) == 1]
+    for joint in () if found else joint_shifts(forgetful, train, test):
         if joint.p_value < limits.significance / 2 and joint.distance >= JOINT_DISTANCE * limits.shift:
             yield Finding("warning", FeatureShift(column=joint.parts[0], **vars(joint)), joint.parts)
             return
@@ -139,7 +142,9 @@ def score_gap(measured: Measurements) -> Iterator[Finding[ScoreGap]]:
 
 def _shift_in_classes(data: DataMeasurements) -> TargetShift | None:
     dataset, task, limits = data.dataset, data.task, data.limits
-    counts = [np.bincount(rows.y, minlength=task.classes) for rows in shift.independent_sides(dataset)]
+    counts = [
+        np.bincount(rows.y, minlength=task.classes) for rows in shift.independent_sides(dataset, dataset.target.y)
+    ]
     distance, p_value = shift_in_counts(*counts)
     before, after = (np.bincount(rows.y, minlength=task.classes) / len(rows) for rows in (dataset.train, dataset.test))
     moved = max(task.classes_to_find, key=lambda label: abs(after[label] - before[label]))
@@ -152,7 +157,7 @@ def _shift_in_classes(data: DataMeasurements) -> TargetShift | None:
 
 
 def _shift_in_values(data: DataMeasurements) -> TargetShift | None:
-    dataset, (train, test) = data.dataset, shift.independent_sides(data.dataset)
+    dataset, (train, test) = data.dataset, shift.independent_sides(data.dataset, data.dataset.target.y)
     distance, p_value = shift_in_numbers(train.y, test.y, data.limits.shift)
     before, after = rounded(dataset.columns[dataset.target.name], map(np.median, (dataset.train.y, dataset.test.y)))
     moved = p_value < data.limits.significance

@@ -73,7 +73,7 @@ Bounds = Annotated[list[Setting], Field(min_length=2, max_length=2), AfterValida
 
 
 class SplitConfig(Section):
-    method: Literal["auto", "stratified", "group", "time", "random"] = Field(
+    method: Literal["auto", "stratified", "group", "time", "blocks", "random"] = Field(
         default="auto", description="How to draw the test set; `auto` follows `data.time`, then `data.group`."
     )
     test_size: Share = Field(default=0.2, description="The share of rows held out for the test.")

@@ -16,9 +16,11 @@ from reportgen.data.table import Column
 from reportgen.data.target import Target
 from reportgen.errors import InputError
 
-Rule = Literal["stratified", "group", "time", "random"]
+Rule = Literal["stratified", "group", "time", "blocks", "random"]
 
 MIN_TRAIN_ROWS, MIN_TEST_ROWS, MIN_GROUPS = 8, 2, 4
+MIN_BLOCKS, MIN_CLASS_BLOCKS = 20, 5
+"""Fewer blocks would leave too few to fold and to test on; many more would be too short to part the neighbours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +48,15 @@ def split_rows(
     """`roles` holds the declared id, group and time columns under those names."""
     rule = _rule(config, roles)
     own_file = bool(from_test_file.any())
-    followed = roles.get(_role_of(rule))
+    followed = None if rule == "blocks" else roles.get(_role_of(rule))
     follows = followed.name if followed else None
     # Among duplicates, the label decides who counts as the first, so that row order does not.
     label = mix(target.y.astype(float).view(np.uint64)) if rule == "stratified" else np.uint64(0)
     separate = _numbered(duplicates.identity, label, from_test_file)
-    unit = mix(_units(rule, duplicates, roles, separate), config.seed)
+    if rule == "blocks":
+        unit = mix(_blocks_of_files(_strata(target), from_test_file), config.seed)
+    else:
+        unit = mix(_units(rule, duplicates, roles, separate), config.seed)
     if rule == "random":
         order = np.arange(len(unit))
     elif rule == "time":
@@ -75,6 +80,29 @@ def split_rows(
     train, test = order[~is_test[order]], order[is_test[order]]
     _require_rows(len(train), len(test), config)
     return Split(rule, train, test, unit, own_file, follows)
+
+
+def block_length(rows: int) -> int:
+    """A power of two, so that a file keeps its blocks while rows are appended, until it has doubled."""
+    return 1 << max((rows // MIN_BLOCKS).bit_length() - 1, 0)
+
+
+def blocks(stratum: np.ndarray) -> np.ndarray:
+    """Numbers for contiguous stretches of rows. In a file sorted by class, each class is cut into several."""
+    position, length = np.arange(len(stratum)), block_length(len(stratum))
+    if not is_sorted_by_class(stratum):
+        return position // length
+    lengths = np.clip(np.bincount(stratum) // MIN_CLASS_BLOCKS, 1, length)
+    return stratum * len(stratum) + occurrence(stratum) // lengths[stratum]
+
+
+def is_sorted_by_class(stratum: np.ndarray) -> bool:
+    return bool(0 < np.count_nonzero(np.diff(stratum)) < np.count_nonzero(np.bincount(stratum)))
+
+
+def _blocks_of_files(stratum: np.ndarray, from_test_file: np.ndarray) -> np.ndarray:
+    """Each file is cut by itself: even numbers for the main one, and odd ones for a test file."""
+    return np.concatenate([2 * blocks(stratum[~from_test_file]), 2 * blocks(stratum[from_test_file]) + 1])
 
 
 def _role_of(rule: Rule) -> str:

@@ -17,6 +17,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import cell_hashes
 from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
 from reportgen.data.rounding import rounded_quantiles
+from reportgen.data.split import block_length
 from reportgen.data.table import Column
 from reportgen.history.identity import SourceIdentity
 
@@ -86,6 +87,8 @@ def take_snapshot(dataset: Dataset, config: Config, privacy: Privacy, estimator:
     """`run` holds the fields that are results: created, metric and score."""
     split = dataset.split
     follows = [split.follows, config.data.group_pattern] if split.follows else sorted(c.name for c in dataset.features)
+    if split.rule == "blocks":
+        follows = [str(block_length(len(dataset)))]
     by_method = {"test_file": [], "time": follows, "random": [config.seed]}.get(split.method, [config.seed, follows])
     basis = _name([split.method, None if split.own_test_file else config.split.test_size, by_method])
     test_set = dataset.test_source.sha256 if dataset.test_source else basis

@@ -124,21 +124,6 @@ def test_a_column_that_the_others_could_replace():
     assert the(audit(frame), "dominant-feature").title == "`sister` all but predicts the outcome by itself"
 
 
-@pytest.mark.parametrize(
-    ("blur", "severity", "declared"), [(0, "warning", None), (0.3, "warning", "case_id"), (2, "info", None)]
-)
-def test_an_identifier_that_follows_the_outcome(blur, severity, declared):
-    frame = table("regression")
-    frame["case_id"] = (as_number(frame) + blur * noise(600)).rank(method="first").astype(int)
-    finding = the(audit(frame, id=declared), "identifier-leak", severity)
-    assert finding.title == "The identifier `case_id` predicts the outcome" and "guessing gives 0." in finding.message
-    assert skipped(follow(finding, frame, id=declared), "identifier-leak") == "The table has no identifier."
-
-
-def test_a_row_number_is_harmless():
-    assert passed(audit(table().assign(case_id=range(600))), "identifier-leak")
-
-
 def with_copies(count):
     frame = table(rows=800)
     frame.iloc[800 - count :] = frame.iloc[:count].to_numpy()

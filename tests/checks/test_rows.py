@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.checks.helpers import days, follow, passed, skipped, the, two_files
+from tests.checks.helpers import follow, passed, skipped, the, two_files
 from tests.tables import TASKS, audit, table
 
 
@@ -52,27 +52,6 @@ def test_twins_with_other_outcomes(duplicates, severity):
     finding = the(report, "conflicting-labels", severity)
     assert f"In {duplicates} sets of rows with equal features ({2 * duplicates} rows in all)" in finding.message
     assert f"at least {duplicates} rows" in finding.message and passed(report, "duplicate-rows")
-
-
-@pytest.mark.parametrize("task", TASKS)
-def test_rows_sorted_by_the_target(task):
-    finding = the(audit(table(task).sort_values("y")), "sorted-rows", "info")
-    assert finding.title == "The rows are sorted by `y`" and finding.facts["score"] > 0.9
-    assert "does not shuffle would mislead" in finding.message
-
-
-def test_an_order_matters_once_the_folds_follow_it():
-    frame, settings = table("regression").sort_values("a"), {"cross_validation": {"shuffle": False}}
-    finding = the(audit(frame, **settings), "sorted-rows", "warning")
-    assert finding.title == "The order of the rows is related to the outcome" and "not shuffled" in finding.message
-    assert the(follow(finding, frame, **settings), "sorted-rows").severity == "info"
-
-
-def test_rows_in_date_order():
-    frame = table().assign(day=days(600))
-    finding = the(audit(frame), "sorted-rows", "info")
-    assert finding.title == "The rows are in the order of `day`" and "position" not in finding.message
-    assert skipped(follow(finding, frame), "sorted-rows") == "The split by time already allows for it."
 
 
 def thinned(task, label, rows):

@@ -159,3 +159,25 @@ def test_a_group_with_most_of_the_rows_never_becomes_the_test_set(seed):
 def test_a_split_that_cannot_work_says_what_it_needs(frame, settings, message):
     with pytest.raises(InputError, match=message):
         dataset(frame, **settings)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_blocks_are_contiguous_and_whole_in_the_split_and_the_folds(task):
+    data = dataset(table(task, 1000), split={"method": "blocks"})
+    assert np.count_nonzero(np.diff(data.split.unit)) + 1 == len(set(data.split.unit)) == 32
+    assert not set(data.train.unit) & set(data.test.unit) and 0.15 < len(data.test) / 1000 < 0.25
+    folds = data.train.folds(5)
+    for fit, held in zip(folds.fit, folds.held, strict=True):
+        assert not set(data.train.unit[fit]) & set(data.train.unit[held])
+    assert data.test.clusters.max() + 1 == len(set(data.test.unit))
+
+
+def test_blocks_keep_their_side_as_rows_are_appended():
+    frame = table("regression", 1000)
+    before, after = (set(dataset(rows, split={"method": "blocks"}).test.index) for rows in (frame[:960], frame))
+    assert len(before & after) >= 0.8 * len(before)
+
+
+def test_blocks_of_a_file_sorted_by_class_leave_every_class_on_both_sides():
+    data = dataset(table(rows=900).assign(y=[f"class {row // 30}" for row in range(900)]), split={"method": "blocks"})
+    assert len(set(data.train.y)) == len(set(data.test.y)) == 30

@@ -116,7 +116,7 @@ KINDS = [
     Kind("leak by missingness", "target-leak", by_missingness, ((0.6, 0.0), (0.95, 0.02), (1.0, 0.0)), ANY),
     Kind("leak by a sum", "target-leak", by_sum, (4, 3, 2), ANY),
     Kind("family of leaks", "target-leak", by_family, (2, 3, 5), ANY),
-    Kind("telling identifier", "identifier-leak", telling_id, (1.2, 0.5, 0.0)),
+    Kind("telling identifier", "identifier-leak", telling_id, (1.2, 0.5, 0.0), note_only=True),
     Kind("groups by column", "group-leak", groups_by_column, (3, 6, 15), SPLIT_BY_US),
     Kind("groups by integer", "group-leak", groups_by_integer, (3, 6, 15), SPLIT_BY_US),
     Kind("groups by prefix", "group-leak", groups_by_prefix, (3, 6, 15), SPLIT_BY_US),

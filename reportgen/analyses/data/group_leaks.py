@@ -5,74 +5,67 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analyses.data.groups import Grouping, find_groupings, row_groups
-from reportgen.analyses.inflation import MAX_ROWS, Inflation, forest_predictions, regrouped, skill, ungrouped
-from reportgen.data.hashing import factorize, mix
+from reportgen.analyses.data.dependence import Dependence, within_groups
+from reportgen.analyses.data.entities import Entity, keeps_whole, row_groups
+from reportgen.data.hashing import mix
 from reportgen.data.rows import Rows
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import difference
 
-GROUPINGS_MEASURED = 2
+ENTITIES_MEASURED = 2
+PROVING_ERROR_RATIO, TELLING_ERROR_RATIO = 1.25, 1.5
+"""A mere suspect needs the first beside a material inflation, or else the second, to count as an entity."""
 
 
 @dataclass(frozen=True, eq=False)
 class GroupLeak:
-    column: str
-    pattern: str | None
-    groups: np.ndarray
+    entity: Entity
     declared: bool
     shared_rows: int
     """The test rows whose group is also in training."""
-    inflation: Inflation
-    inflates: bool
-    """Whether the inflation is material, and beyond chance."""
-    can_split: bool = True
-    """A split follows one column, which serves for two groupings only if it keeps the first groups whole."""
+    dependence: Dependence
+    can_split: bool
+    """A split follows one column, which serves for two groupings only if it keeps the declared groups whole."""
+
+    @property
+    def inflates(self) -> bool:
+        is_entity = self.entity.certain or self.dependence.error_ratio >= PROVING_ERROR_RATIO
+        return is_entity and self.dependence.is_material
+
+    @property
+    def flatters(self) -> bool:
+        return self.inflates or self.dependence.error_ratio >= TELLING_ERROR_RATIO
 
 
-@dataclass(frozen=True, eq=False)
-class GroupLeakSearch:
-    experiment: Experiment
-    train: Rows
-    """The training rows with a real target."""
-    leaked: list[str]
+def find_group_leaks(
+    experiment: Experiment, train: Rows, entities: list[Entity], leaked: list[str]
+) -> Iterator[GroupLeak]:
+    """It stops at one that inflates the score, since others have to be judged with that one's rows kept together."""
+    dataset = experiment.dataset
+    declared = dataset.declared.get("group")
+    known = row_groups(declared) if declared else None
 
-    def find(self, suspects: list[Grouping]) -> Iterator[GroupLeak]:
-        dataset = self.experiment.dataset
-        if column := dataset.declared.get("group"):
-            first = row_groups(column)
-            if self._shared_rows(first):
-                rows = self.train if dataset.split.rule == "group" else self.train.take(self.train.once())
-                yield replace(self._measure(Grouping(column.name, None, first, 1.0, False), rows), declared=True)
-        elif leak := self._undeclared(suspects, self.train):
-            yield leak
-            first = leak.groups
-        else:
-            return
-        # Whatever describes a group also clusters by it, so a second grouping has to show in one row of each.
-        names, sample = {one.column for one in suspects}, self.experiment.sample
-        again = find_groupings(self.experiment, replace(sample, rows=regrouped(sample.rows, first))) if names else []
-        if leak := self._undeclared([one for one in again if one.column in names], regrouped(self.train, first)):
-            yield replace(leak, can_split=factorize(mix(first, leak.groups)).max() == factorize(first).max())
-
-    def _undeclared(self, suspects: list[Grouping], rows: Rows) -> GroupLeak | None:
-        likeliest = [one for one in suspects if one.column not in self.leaked][:GROUPINGS_MEASURED]
-        leaks = (self._measure(grouping, rows.take(rows.once())) for grouping in likeliest)
-        return next((leak for leak in leaks if leak.inflates), None)
-
-    def _measure(self, grouping: Grouping, rows: Rows) -> GroupLeak:
-        """Shuffled folds against grouped ones."""
-        # Any category helps less with levels it has not seen; that alone is no leak, so its own column is left out.
-        left_out = self.leaked + ([grouping.column] if grouping.recognisable else [])
-        rows, metric = regrouped(rows, grouping.groups), self.experiment.task.skill
-        sample = self.experiment.encode(rows.take(rows.sample(MAX_ROWS))).without(left_out)
-        grouped, shuffled = forest_predictions(sample), forest_predictions(ungrouped(sample))
-        inflation = Inflation(metric, skill(sample, shuffled), skill(sample, grouped))
-        gap = difference(metric, grouped, shuffled)
-        material = inflation.size >= self.experiment.config.checks.thresholds.inflation
-        shared, inflates = self._shared_rows(grouping.groups), material and gap is not None and gap.high < 0
-        return GroupLeak(grouping.column, grouping.pattern, grouping.groups, False, shared, inflation, inflates)
-
-    def _shared_rows(self, groups: np.ndarray) -> int:
-        dataset = self.experiment.dataset
+    def shared_rows(groups: np.ndarray) -> int:
         return int(np.isin(groups[dataset.test.index], groups[dataset.train.index]).sum())
+
+    def measure(entity: Entity, rows: Rows, is_declared: bool) -> GroupLeak:
+        # Any category helps less with levels that it has not seen, so a suspect's own column may not count against it.
+        left_out = leaked if entity.certain else [*leaked, entity.column]
+        dependence = within_groups(experiment, rows, entity.groups, left_out, entity.column)
+        can_split = known is None or keeps_whole(entity.groups, known)
+        return GroupLeak(entity, is_declared, shared_rows(entity.groups), dependence, can_split)
+
+    if declared and known is not None and shared_rows(known):
+        # Beside a test file the folds already keep the groups whole, and the test score does not.
+        rows = replace(train, unit=mix(train.index)) if dataset.split.rule == "group" else train
+        yield measure(Entity(declared.name, None, known, certain=True, likeness=1.0), rows, is_declared=True)
+        return
+    told = [] if known is None else [known]
+    for entity in entities[:ENTITIES_MEASURED]:
+        if any(keeps_whole(groups, entity.groups) for groups in told):
+            continue
+        leak = measure(entity, train, is_declared=False)
+        if leak.inflates or (not told and (entity.certain or leak.flatters)):
+            told.append(entity.groups)
+            yield leak
+        if leak.inflates:
+            return

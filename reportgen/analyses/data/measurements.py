@@ -1,14 +1,17 @@
 """What the checks of the data judge. Measurements that several of them need are made once, on first use."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.analyses.data import sentinels
 from reportgen.analyses.data.correlation import correlate
-from reportgen.analyses.data.group_leaks import GroupLeak, GroupLeakSearch
-from reportgen.analyses.data.groups import Grouping, find_groupings
+from reportgen.analyses.data.dependence import Dependence, within_series
+from reportgen.analyses.data.entities import Entity, find_entities
+from reportgen.analyses.data.group_leaks import GroupLeak, find_group_leaks
 from reportgen.analyses.data.leaks import Leak, find_leaks, leaked
+from reportgen.analyses.data.series import Series, find_series
 from reportgen.analyses.inflation import (
     MAX_ROWS,
     Inflation,
@@ -78,22 +81,36 @@ class DataMeasurements:
         if not self.can_relate:
             return []
         # The name of a person predicts that person's outcome, which is a matter of groups and not of a leak.
-        columns = self.dataset.columns
-        entities = {one.column for one in self.groupings if one.recognisable or not columns[one.column].is_numeric}
+        entities = {one.column for one in self.entities}
         return find_leaks(self.dataset, self.sample, self.alone, entities)
 
     @cached_property
-    def groupings(self) -> list[Grouping]:
-        return find_groupings(self.experiment, self.experiment.sample)
+    def entities(self) -> list[Entity]:
+        found = find_entities(self.dataset, self.task, self.limits.significance)
+        # In a series, every column that changes slowly seems to describe the others.
+        return [one for one in found if one.certain or not (self.series and self.series.is_cut_up_by(one.groups))]
 
     @cached_property
     def group_leaks(self) -> list[GroupLeak]:
         dataset = self.dataset
-        if dataset.split.rule == "time" or not (self.can_relate or "group" in dataset.declared):
+        if dataset.split.rule == "time" or not ("group" in dataset.declared or (self.can_relate and self.entities)):
             return []
         train = dataset.train.take(~self.target_sentinels[1][dataset.train.index])
-        leaks = leaked(self.leaks) if self.groupings or "group" in dataset.declared else []
-        return list(GroupLeakSearch(self.experiment, train, leaks).find(self.groupings))
+        return list(find_group_leaks(self.experiment, train, self.entities, leaked(self.leaks)))
+
+    @cached_property
+    def series(self) -> Series | None:
+        return find_series(self.dataset)
+
+    @cached_property
+    def serial_dependence(self) -> Dependence | None:
+        """What shuffled folds gain from a series, unless the rows' entities account for it."""
+        if self.dataset.split.rule not in ("stratified", "random") or not self.series:
+            return None
+        if any(leak.flatters for leak in self.group_leaks):
+            return None
+        real = replace(self.series, rows=self.series.rows.take(~self.target_sentinels[1][self.series.rows.index]))
+        return within_series(self.experiment, real, leaked(self.leaks))
 
     def skill_in_order_of(self, places: np.ndarray, significance: float) -> float | None:
         """`places` covers the whole dataset."""
@@ -113,8 +130,5 @@ class DataMeasurements:
         return inflation_by_copies(self.sample.without(leaked(self.leaks)), share)
 
     def _settle_privacy(self) -> Privacy:
-        # Any whole number may cluster with an entity that it describes, so of numbers only the likeliest is hidden.
-        columns = self.dataset.columns
-        suspects = [one for one in self.groupings if not columns[one.column].is_numeric] + self.groupings[:1]
-        groups = [one.column for one in suspects] + [leak.column for leak in self.group_leaks]
+        groups = [one.column for one in self.entities]
         return Privacy.of(self.dataset, self.config.data.sensitive, groups, public=self.config.data.public)

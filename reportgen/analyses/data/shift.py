@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+from reportgen.analyses.data.likeness import ranks
 from reportgen.analyses.data.outliers import NOTE_RARITY, beyond_the_tail, swamp
 from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
 from reportgen.data.dataset import Dataset
@@ -16,6 +17,8 @@ from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
 
 MAX_ROWS, MIN_ROWS = 20_000, 15
+STRETCHES, MIN_STRETCH_ROWS, CHANCE_MEMORY = 20, 3, 2
+"""Among 20 stretches of independent rows, the estimate of the memory seldom exceeds 2."""
 QUANTILES = (0.1, 0.5, 0.9)
 
 
@@ -39,14 +42,44 @@ class UnseenLevels:
     p_value: float
 
 
-def independent_sides(dataset: Dataset) -> tuple[Rows, Rows]:
+def independent_sides(dataset: Dataset, values: np.ndarray | None = None) -> tuple[Rows, Rows]:
+    """One row of each unit. In time, rows so far apart that `values`, of the whole dataset, have forgotten the last."""
     train, test = (rows.take(rows.once()) for rows in (dataset.train, dataset.test))
+    step = 1 if values is None else memory(values, train)
+    train, test = _every(step, train), _every(step, test)
     if min(len(train), len(test)) < MIN_ROWS:
-        raise NotAssessed("too_few_groups" if dataset.split.rule == "group" else "too_few_rows")
+        by_rule = {"group": "too_few_groups", "blocks": "too_few_stretches"}.get(dataset.split.rule, "too_few_rows")
+        raise NotAssessed("too_few_stretches" if step > 1 else by_rule)
     return train.take(train.sample(MAX_ROWS)), test.take(test.sample(MAX_ROWS))
 
 
+def memory(values: np.ndarray, train: Rows) -> int:
+    """How many rows in time are worth one independent row, by the variance of the means of stretches.
+
+    A steady trend is taken out first, since it does carry the test period away from the training period.
+    """
+    if not train.in_time_order or len(train) < STRETCHES * MIN_STRETCH_ROWS:
+        return 1
+    values = values[train.index]
+    is_number = values.dtype.kind == "f"
+    signal = ranks(values) if is_number else (values == np.bincount(values + 1).argmax() - 1).astype(float)
+    if not signal.var():
+        return 1
+    place = np.linspace(-1, 1, len(signal))
+    stretches = np.array_split(signal - np.polyval(np.polyfit(place, signal, 1), place), STRETCHES)
+    rows = np.var([stretch.mean() for stretch in stretches]) / signal.var() * len(signal) / STRETCHES
+    return int(np.ceil(rows)) if rows > CHANCE_MEMORY else 1
+
+
+def _every(step: int, rows: Rows) -> Rows:
+    return rows if step == 1 else rows.take(np.arange(0, len(rows), step))
+
+
 def shifts_of(column: Column, train: Rows, test: Rows, least: float) -> Iterator[Shift]:
+    step = memory(column.values, train)
+    train, test = _every(step, train), _every(step, test)
+    if min(len(train), len(test)) < MIN_ROWS:
+        return
     sides = [column.take(rows.index) for rows in (train, test)]
     gaps = [side.gaps for side in sides]
     if any(side.any() for side in gaps):

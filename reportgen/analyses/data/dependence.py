@@ -1,0 +1,53 @@
+"""How much a score gains when the folds part rows that belong together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analyses.data.series import Series
+from reportgen.analyses.inflation import MAX_ROWS, Inflation, forest_predictions, regrouped, skill
+from reportgen.data.rows import Rows
+from reportgen.data.split import blocks
+from reportgen.models.experiment import Experiment
+from reportgen.models.metrics import difference
+from reportgen.models.sample import Sample
+
+NEGLIGIBLE_ERROR = 0.01
+"""Of the error of guessing. An error that rises by less does not matter, however small it was."""
+
+
+@dataclass(frozen=True)
+class Dependence:
+    inflation: Inflation
+    is_material: bool
+    """Whether the inflation reaches the config's threshold, and is beyond chance."""
+    error_ratio: float
+    """The squared error with the rows kept together, over that with them parted; 1 if it rises negligibly."""
+
+
+def within_groups(experiment: Experiment, rows: Rows, groups: np.ndarray, left_out: list[str], name: str) -> Dependence:
+    """The folds of `rows` against folds by group, which also do without `name`, the groups' own column."""
+    parted = experiment.encode(rows.take(regrouped(rows, groups).sample(MAX_ROWS))).without(left_out)
+    return _compare(experiment, parted, replace(parted, rows=regrouped(parted.rows, groups)).without([name]))
+
+
+def within_series(experiment: Experiment, series: Series, left_out: list[str]) -> Dependence:
+    """The audit's folds against folds of contiguous blocks."""
+    parted = experiment.encode(series.rows).without(left_out)
+    block = np.zeros(len(experiment.dataset), int)
+    block[series.rows.index] = blocks(series.rows.stratum)
+    return _compare(experiment, parted, replace(parted, rows=regrouped(series.rows, block)))
+
+
+def _compare(experiment: Experiment, parted: Sample, together: Sample) -> Dependence:
+    task = experiment.task
+    flattered, honest = forest_predictions(parted), forest_predictions(together)
+    inflation = Inflation(task.skill, skill(parted, flattered), skill(together, honest))
+    gap = difference(task.skill, honest, flattered)
+    is_material = inflation.size >= experiment.config.checks.thresholds.inflation and gap is not None and gap.high < 0
+    low, high, guessing = (
+        float(np.square(one.values - task.perfect(one.rows.y)).sum())
+        for one in (flattered, honest, task.guess(parted.rows, parted.rows))
+    )
+    negligible = NEGLIGIBLE_ERROR * guessing
+    return Dependence(inflation, is_material, high / max(low, negligible / 100) if high - low > negligible else 1.0)
