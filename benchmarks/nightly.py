@@ -23,7 +23,7 @@ FAULTS = {
 
 def held_out(table, **data):
     config = from_settings({"data": {"target": "outcome", **data}}).config
-    return set(prepare(config, table).dataset.test.index)
+    return set(prepare(config, table).experiment.dataset.test.index)
 
 
 def changed_sides(before, after, rows_before):

@@ -1,29 +1,28 @@
 """The audit from top to bottom: config -> table -> split -> measurements -> findings -> result."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import pandas as pd
 
-from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.overview import Overview, overview
 from reportgen.analyses.l1.measurements import measure_l1
 from reportgen.analyses.measurements import Measurements
 from reportgen.analyses.model.evaluation import Evaluation
-from reportgen.analyses.model.honest import Honest, honest_scores
 from reportgen.analyses.model.measurements import Comparison, measure_model
+from reportgen.analyses.model.scores import Scores
 from reportgen.analyses.past import Past
 from reportgen.checks import review
 from reportgen.checks.catalogue import CHECKS, require_known_codes
 from reportgen.config.loading import Job
 from reportgen.config.schema import Config
-from reportgen.data.dataset import build_dataset
-from reportgen.data.loading import load_table
-from reportgen.data.names import with_table_names
+from reportgen.data.dataset import Dataset
 from reportgen.faults import Fault, Guard
 from reportgen.history.runs import History
 from reportgen.history.snapshot import Snapshot, take_snapshot
+from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
 from reportgen.models.l1.model import L1Model
@@ -32,73 +31,89 @@ from reportgen.progress import Progress
 from reportgen.report.changes import compare, earlier_runs, with_flags
 from reportgen.report.result import Result
 
+ModelFor = Callable[[Experiment], Model]
+
 
 @dataclass(frozen=True, eq=False)
 class Audit:
     """All that can be known without earlier runs."""
 
     job: Job
+    given: Dataset
+    """The table under the user's own config. `measured` is of the mended one."""
     measured: Measurements
     overview: Overview
     outcomes: dict[str, review.Outcome]
-    honest: Honest | None
+    inflated: Scores | None
     snapshot: Snapshot
     faults: list[Fault]
 
 
-def prepare(config: Config, frame: pd.DataFrame | None = None) -> Experiment:
+def prepare(config: Config, frame: pd.DataFrame | None = None) -> Preparation:
     """Everything up to the first fit."""
     require_known_codes(config.checks.mute)
-    table = load_table(config.data, frame)
-    config = with_table_names(config, table.columns)
-    experiment = Experiment.of(build_dataset(table, config), config)
-    members(config, experiment.task)
-    return experiment
+    preparation = Preparation.of(config, frame)
+    members(config, preparation.experiment.task)
+    return preparation
 
 
-def run_audit(job: Job, experiment: Experiment, workers: Executor, progress: Progress, model: Model | None) -> Audit:
-    """Audit `model`, or else the L1 model."""
-    job = replace(job, config=experiment.config)  # with the table's own spelling of its columns
-    config, task, guard = job.config, experiment.task, Guard()
+def run_audit(
+    job: Job, preparation: Preparation, workers: Executor, progress: Progress, model_for: ModelFor | None = None
+) -> Audit:
+    """Audit the model that `model_for` makes for a table, or else the L1 model."""
+    given, guard = preparation.experiment, Guard()
+    config = given.config
+
+    def evaluate_l1(experiment: Experiment) -> Evaluation[L1Model]:
+        return Evaluation(L1Model(experiment.config), experiment, workers, guard, audited=model_for is None)
 
     with progress.stage("checking the data"):
-        l1 = Evaluation(L1Model(config), experiment, workers, guard, audited=model is None)
+        own = model_for and model_for(given)
+        l1 = l1_on_given = evaluate_l1(given)  # needed either way: as the score, or as the inflated one
+        mended = mend(preparation, guard)
+        data, experiment = mended.data, mended.data.experiment
+        if mended.set_aside:
+            l1 = evaluate_l1(experiment)
+        _ = l1.tuning
         comparison = Comparison(experiment, workers)
-        data = DataMeasurements(experiment, guard)
-        outcomes = review.run_checks(data, config.checks.mute)
+        outcomes = mended.outcomes | review.run_checks(data, config, done=mended.outcomes)
 
     with progress.stage("fitting and tuning"):
-        audited: Evaluation = Evaluation(model, experiment, workers, guard, audited=True) if model else l1
+        audited: Evaluation = l1
+        if model_for:
+            audited = Evaluation(model_for(experiment), experiment, workers, guard, audited=True)
         of_l1 = measure_l1(l1, workers, guard)
         measured = Measurements(audited.model, data, measure_model(audited, l1, comparison, guard), of_l1())
 
     with progress.stage("checking the model"):
-        outcomes |= review.run_checks(measured, config.checks.mute)
-        remedies = review.remedies(outcomes)
-        honest = guard.attempt("model", honest_scores, audited.model, experiment, remedies) if remedies else None
+        outcomes |= review.run_checks(measured, config)
+        inflated = None
+        if mended.set_aside:
+            inflated = (Evaluation(own, given, workers, guard, audited=False) if own else l1_on_given).cv_scores()
 
-    scores = audited.assessment.scores["cv"] if audited.assessment else {}
-    score = (honest.scores if honest else {} if remedies else scores).get(task.skill)
+    score = audited.assessment and audited.assessment.scores["cv"].get(given.task.skill)
     snapshot = take_snapshot(
-        experiment.dataset,
+        given.dataset,
         config,
         data.privacy,
         audited.model.fingerprint,
         created=datetime.now(UTC).replace(microsecond=0),
-        metric=task.skill,
+        metric=given.task.skill,
         score=score and (score.value, score.low, score.high),
     )
     summary = overview(experiment, data.privacy, data.correlation)
-    return Audit(job, measured, summary, outcomes, honest, snapshot, guard.faults)
+    return Audit(
+        replace(job, config=config), given.dataset, measured, summary, outcomes, inflated, snapshot, guard.faults
+    )
 
 
 def conclude(audit: Audit, history: History) -> Result:
     """Set the audit beside the earlier runs, and rank all findings."""
     config, data = audit.job.config, audit.measured.data
     earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
-    past = Past(data.dataset, data.limits, data.privacy, audit.snapshot, earlier.runs, earlier.recent)
-    outcomes = audit.outcomes | review.run_checks(past, config.checks.mute)
-    findings = review.ranked_findings(outcomes, data.dataset, config, data.privacy)
+    past = Past(audit.given, data.limits, data.privacy, audit.snapshot, earlier.runs, earlier.recent)
+    outcomes = audit.outcomes | review.run_checks(past, config)
+    findings = review.ranked_findings(outcomes, audit.given, config, data.privacy)
     checks = [outcomes[code].result for code in CHECKS]
     snapshot = with_flags(audit.snapshot, findings, checks, earlier)
     return Result(
@@ -108,7 +123,7 @@ def conclude(audit: Audit, history: History) -> Result:
         data=audit.overview,
         model=audit.measured.model,
         l1=audit.measured.l1,
-        honest=audit.honest,
+        inflated=audit.inflated,
         findings=findings,
         checks=checks,
         snapshot=snapshot,

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,8 +11,8 @@ from reportgen import pipeline
 from reportgen.config.loading import Job
 from reportgen.history.runs import History
 from reportgen.history.series import placed_in_series
+from reportgen.mending import Preparation
 from reportgen.models.estimator import UsersEstimator
-from reportgen.models.experiment import Experiment
 from reportgen.progress import Progress
 from reportgen.report.files import Rendered, render
 from reportgen.report.page import check_branding
@@ -21,7 +22,7 @@ from reportgen.workers import Inline, fixed_settings
 
 
 @fixed_settings()
-def prepare(job: Job, progress: Progress, frame: pd.DataFrame | None = None) -> Experiment:
+def prepare(job: Job, progress: Progress, frame: pd.DataFrame | None = None) -> Preparation:
     """Read and split the data, and raise InputError for every mistake that shows without fitting."""
     check_branding(job.config.report)
     with progress.stage("reading the data"):
@@ -33,12 +34,12 @@ def audit(
     job: Job, workers: Executor, progress: Progress, frame: pd.DataFrame | None = None, estimator: Any = None
 ) -> pipeline.Audit:
     """Measure and check all that does not depend on earlier runs."""
-    experiment = prepare(job, progress, frame)
-    own = None if estimator is None else UsersEstimator.of(experiment, estimator, frame)
-    if own:
+    model_for = None
+    if estimator is not None:
+        model_for = partial(UsersEstimator.of, estimator=estimator, original=frame)
         suffix = f"  # in Python, with estimator={type(estimator).__name__}(...)"
         job = replace(job, command=replace(job.command, suffix=suffix))
-    return pipeline.run_audit(job, experiment, workers, progress, own)
+    return pipeline.run_audit(job, prepare(job, progress, frame), workers, progress, model_for)
 
 
 @fixed_settings()

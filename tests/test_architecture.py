@@ -18,7 +18,7 @@ PACKAGE = Path(__file__).parents[1] / "reportgen"
 FLOW = (
     *("errors", "resources", "faults", "progress", "config", "cluster", "workers"),
     *("sources", "data", "history", "models", "analyses", "checks", "report", "delivery"),
-    *("pipeline", "runner", "api", "cli", "__main__", "__init__"),
+    *("mending", "pipeline", "runner", "api", "cli", "__main__", "__init__"),
 )
 
 

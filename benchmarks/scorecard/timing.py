@@ -27,9 +27,9 @@ def _seconds(case: Case) -> tuple[float, float]:
     """The CPU time of the checks, and of the whole audit."""
     run_checks, in_checks = review.run_checks, []
 
-    def timed(*inputs: Any) -> dict[str, review.Outcome]:
+    def timed(*inputs: Any, **options: Any) -> dict[str, review.Outcome]:
         start = time.process_time()
-        outcomes = run_checks(*inputs)
+        outcomes = run_checks(*inputs, **options)
         in_checks.append(time.process_time() - start)
         return outcomes
 

@@ -23,6 +23,16 @@ class Harm(IntEnum):
     OTHER = 6
 
 
+class Mends(IntEnum):
+    """What a critical finding's lines take out of the table. Each may pass for the next, so they go in this order."""
+
+    OUTCOMES = 1
+    COLUMNS = 2
+    COPIES = 3
+    GROUPS = 4
+    SERIES = 5
+
+
 @dataclass(frozen=True)
 class Check:
     judge: Judge
@@ -34,6 +44,10 @@ class Check:
     """Its finding becomes a side note when one of these stands, as a warning or worse."""
     explained_in_column_by: tuple[str, ...] = ()
     """The same, where the cause has to name most of the finding's columns."""
+    sets_aside: Mends | None = None
+    """If given, the audit follows the lines of its critical findings, and looks again."""
+    asks_when_known: bool = False
+    """Whether `data.known` answers it."""
     news_by_column: bool = False
     """Whether another column makes it news. Findings with `ColumnFacts` always are."""
 

@@ -10,11 +10,10 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.profile import whole_rows
 from reportgen.analyses.data.repeats import overlapping_test_rows
 from reportgen.analyses.inflation import Inflation
-from reportgen.analyses.model.honest import Remedy
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, warn_if
 from reportgen.checks.rows import MIN_ROWS
-from reportgen.data.hashing import factorize, occurrence
+from reportgen.data.hashing import factorize
 from reportgen.errors import NotAssessed
 
 SHARED_SHARE = 0.5
@@ -56,7 +55,7 @@ class SharedGroups(Facts):
     """How much larger the squared error is on unseen groups, where that is notable."""
 
 
-@check("group-leak", "split", harm=Harm.LEAK, news_by_column=True)
+@check("group-leak", "split", harm=Harm.LEAK, sets_aside=Mends.GROUPS, news_by_column=True)
 def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
     dataset = data.dataset
     if dataset.split.rule == "time":
@@ -77,9 +76,8 @@ def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
             error_ratio=leak.dependence.error_ratio if leak.flatters and not leak.inflates else None,
         )
         column, fix = leak.entity.column, _by_group(data, leak) if leak.can_split else {}
-        remedy = Remedy(drop=() if leak.declared else (column,), groups=leak.entity.groups)
         matters = leak.declared or leak.flatters or leak.shared_rows >= SHARED_SHARE * len(dataset.test)
-        yield Finding("critical" if leak.inflates and fix else warn_if(matters), facts, (column,), fix, remedy)
+        yield Finding("critical" if leak.inflates and fix else warn_if(matters), facts, (column,), fix)
 
 
 class TrainTestOverlap(Facts):
@@ -90,9 +88,9 @@ class TrainTestOverlap(Facts):
     method: str
 
 
-@check("train-test-overlap", "split", harm=Harm.LEAK)
+@check("train-test-overlap", "split", harm=Harm.LEAK, sets_aside=Mends.COPIES)
 def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOverlap]]:
-    dataset, duplicates = data.dataset, data.dataset.duplicates
+    dataset = data.dataset
     copies, same_id = overlapping_test_rows(dataset)
     if not (shared := copies | same_id).any():
         return
@@ -114,10 +112,7 @@ def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOver
         inflation=inflation,
         method=dataset.split.method,
     )
-    # Folds by group or time may part duplicates, so there the honest estimate takes one of each.
-    parted = dataset.split.rule in ("group", "time", "blocks")
-    remedy = Remedy(keep=~duplicates.together | (occurrence(duplicates.identity) == 0) if parted else None)
-    yield Finding(severity, facts, (dataset.declared["id"].name,) if same_id.any() else (), fix, remedy)
+    yield Finding(severity, facts, (dataset.declared["id"].name,) if same_id.any() else (), fix)
 
 
 class TimeOverlap(Facts):

@@ -6,8 +6,6 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, SerializeAsAny
 
-from reportgen.analyses.model.honest import Remedy
-
 Severity = Literal["info", "warning", "critical"]
 Status = Literal["passed", "flagged", "muted", "not_assessed", "error"]
 Verdict = Literal["pass", "review", "fail", "incomplete"]
@@ -44,13 +42,14 @@ class Finding(Generic[AnyFacts]):
     """With `ColumnFacts`, that column by default."""
     fix: dict[str, Any] = field(default_factory=dict)
     """Config keys that follow the advice."""
-    remedy: Remedy | None = field(default=None, compare=False, repr=False)
     stands_alone: bool = False
     """Whether its facts rule out the usual causes."""
     code: str = ""
     """Filled in by its check."""
     cause: str | None = None
     """The code of a finding that probably explains this one. It is then told as a side note."""
+    set_aside: bool = False
+    """Whether the audit followed its `fix`, so that all else is measured without this fault."""
 
 
 @dataclass(frozen=True)

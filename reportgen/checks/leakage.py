@@ -6,8 +6,7 @@ from reportgen.analyses.data.leaks import leaked
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.inflation import Inflation
 from reportgen.analyses.measurements import Measurements, needed
-from reportgen.analyses.model.honest import Remedy
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, dropping, warn_if
 from reportgen.errors import NotAssessed
 from reportgen.models.tasks import PerTask
@@ -38,7 +37,7 @@ class TargetLeak(ColumnFacts):
     other_rows: int | None = None
 
 
-@check("target-leak", "drivers", harm=Harm.LEAK)
+@check("target-leak", "drivers", harm=Harm.LEAK, sets_aside=Mends.COLUMNS, asks_when_known=True)
 def target_leak(data: DataMeasurements) -> Iterator[Finding[TargetLeak]]:
     data.require_rows()
     if not data.leaks:
@@ -46,7 +45,7 @@ def target_leak(data: DataMeasurements) -> Iterator[Finding[TargetLeak]]:
     shared = {"metric": data.task.skill, "inflation": data.inflation_by_leaks()}
     for leak in data.leaks:
         facts = TargetLeak(column=leak.columns[0], way=leak.way, parts=leak.columns, **shared | leak.facts)
-        yield Finding("critical", facts, leak.columns, dropping(*leak.columns), Remedy(drop=leak.columns))
+        yield Finding("critical", facts, leak.columns, dropping(*leak.columns))
 
 
 class DominantFeature(Facts):
@@ -56,7 +55,12 @@ class DominantFeature(Facts):
 
 
 @check(
-    "dominant-feature", "drivers", harm=Harm.DOUBTFUL_SCORE, explained_in_column_by=("group-leak",), news_by_column=True
+    "dominant-feature",
+    "drivers",
+    harm=Harm.DOUBTFUL_SCORE,
+    explained_in_column_by=("group-leak",),
+    news_by_column=True,
+    asks_when_known=True,
 )
 def dominant_feature(measured: Measurements) -> Iterator[Finding[DominantFeature]]:
     data, task = measured.data, measured.data.task

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.series import is_monotone
 from reportgen.analyses.inflation import Inflation
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
 
@@ -63,7 +63,7 @@ class SerialRows(Facts):
     own_test_file: bool
 
 
-@check("serial-rows", "split", harm=Harm.LEAK)
+@check("serial-rows", "split", harm=Harm.LEAK, sets_aside=Mends.SERIES)
 def serial_rows(data: DataMeasurements) -> Iterator[Finding[SerialRows]]:
     split = data.dataset.split
     _require_shuffled_split(data)

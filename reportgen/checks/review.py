@@ -1,15 +1,16 @@
 """Running checks, and turning what they found into one ranked list and a verdict."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from reportgen.analyses.model.honest import Remedy
+from reportgen.checks.advice import beside_config, combined
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.declaration import Check
-from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict
+from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict, dropping
 from reportgen.config.repeat import shareable
-from reportgen.config.schema import Config, Mute
+from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
 from reportgen.errors import NotAssessed
@@ -24,11 +25,16 @@ class Outcome:
     result: CheckResult
     findings: tuple[Finding, ...] = ()
 
+    def led_by(self, finding: Finding) -> "Outcome":
+        """With a finding from an earlier look at the table."""
+        result = self.result if self.result.status in ("flagged", "error") else CheckResult(finding.code, "flagged")
+        return Outcome(result, (finding, *self.findings))
 
-def run_checks(measurements: object, mutes: list[Mute]) -> dict[str, Outcome]:
-    """Run the checks that judge this kind of measurements."""
-    due = [one for one in CHECKS.values() if isinstance(measurements, one.needs)]
-    return {one.code: _run(one, measurements, [mute for mute in mutes if mute.code == one.code]) for one in due}
+
+def run_checks(measurements: object, config: Config, done: Collection[str] = ()) -> dict[str, Outcome]:
+    """Run the checks that judge this kind of measurements, apart from those that are `done`."""
+    due = [one for one in CHECKS.values() if isinstance(measurements, one.needs) and one.code not in done]
+    return {one.code: run_check(one, measurements, config) for one in due}
 
 
 def ranked_findings(outcomes: dict[str, Outcome], dataset: Dataset, config: Config, privacy: Privacy) -> list[Finding]:
@@ -36,13 +42,8 @@ def ranked_findings(outcomes: dict[str, Outcome], dataset: Dataset, config: Conf
     merged = _merged_by_column([_with_cause(finding, found) for finding in found])
     order = sorted(CHECKS, key=lambda code: CHECKS[code].harm)
     merged.sort(key=lambda finding: (-RANK[finding.severity], finding.cause is not None, order.index(finding.code)))
-    return [replace(finding, fix=_beside_config(finding.fix, dataset, config, privacy)) for finding in merged]
-
-
-def remedies(outcomes: dict[str, Outcome]) -> list[Remedy]:
-    """For the critical faults that inflate the scores."""
-    found = [finding for outcome in outcomes.values() for finding in outcome.findings]
-    return [finding.remedy for finding in found if finding.remedy and finding.severity == "critical"]
+    lines = [shareable(beside_config(one.fix, config, dataset), config.data, privacy.personal) for one in merged]
+    return [replace(finding, fix=fix) for finding, fix in zip(merged, lines, strict=True)]
 
 
 def verdict_of(findings: list[Finding], incomplete: bool) -> Verdict:
@@ -50,21 +51,9 @@ def verdict_of(findings: list[Finding], incomplete: bool) -> Verdict:
     return "incomplete" if incomplete else verdicts[max((RANK[finding.severity] for finding in findings), default=0)]
 
 
-def combined(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
-    """Two sets of config keys as one: mappings merge, lists of columns or markers add up, and else the second wins."""
-    result = dict(first)
-    for key, value in second.items():
-        before = result.get(key)
-        if isinstance(before, dict) and isinstance(value, dict) and key != "space":
-            value = combined(before, value)
-        elif isinstance(before, list) and isinstance(value, list):
-            value = before + [item for item in value if item not in before]
-        result[key] = value
-    return result
-
-
-def _run(check: Check, measurements: object, mutes: list[Mute]) -> Outcome:
-    code, reason = check.code, "; ".join(mute.reason for mute in mutes if mute.reason) or None
+def run_check(check: Check, measurements: object, config: Config) -> Outcome:
+    code, mutes = check.code, [mute for mute in config.checks.mute if mute.code == check.code]
+    reason = "; ".join(mute.reason for mute in mutes if mute.reason) or None
     if any(not mute.columns for mute in mutes):
         return Outcome(CheckResult(code, "muted", reason))
     try:
@@ -73,11 +62,19 @@ def _run(check: Check, measurements: object, mutes: list[Mute]) -> Outcome:
         return Outcome(CheckResult(code, "not_assessed", str(why)))
     except Exception as error:
         return Outcome(CheckResult(code, "error", Fault.of(code, error).error))
+    if check.asks_when_known:
+        found = _without_known(found, set(config.data.known))
     muted = {name for mute in mutes for name in mute.columns}
     kept = tuple(finding for finding in found if not muted & set(finding.columns))
     if len(kept) == len(found):
         return Outcome(CheckResult(code, "flagged" if kept else "passed"), kept)
     return Outcome(CheckResult(code, "flagged" if kept else "muted", reason), kept)
+
+
+def _without_known(findings: list[Finding], known: set[str]) -> list[Finding]:
+    """The user has answered the question for these columns, so they are neither asked about nor dropped."""
+    still_open = [(one, tuple(name for name in one.columns if name not in known)) for one in findings]
+    return [replace(one, columns=names, fix=one.fix and dropping(*names)) for one, names in still_open if names]
 
 
 def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
@@ -86,6 +83,7 @@ def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
     anywhere = CHECKS[finding.code].explained_by
     for code in (*anywhere, *CHECKS[finding.code].explained_in_column_by):
         causes = [other for other in found if other.code == code and other.severity != "info"]
+        causes = [other for other in causes if not (other.set_aside and code in anywhere)]  # it is gone from the table
         shared = {name for other in causes for name in other.columns} & {*finding.columns}
         if causes and (code in anywhere or 2 * len(shared) > len(finding.columns)):
             return replace(finding, severity="info", cause=code, fix={})
@@ -95,7 +93,11 @@ def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
 def _merged_by_column(findings: list[Finding]) -> list[Finding]:
     groups: dict[tuple[Any, ...], list[Finding]] = {}
     for position, finding in enumerate(findings):
-        key = (finding.code, finding.severity, finding.cause) if CHECKS[finding.code].is_itemised else (position,)
+        key = (
+            (finding.code, finding.severity, finding.cause, finding.set_aside)
+            if CHECKS[finding.code].is_itemised
+            else (position,)
+        )
         groups.setdefault(key, []).append(finding)
     merged = []
     for first, *rest in groups.values():
@@ -105,17 +107,3 @@ def _merged_by_column(findings: list[Finding]) -> list[Finding]:
             first = replace(first, columns=columns, facts=Items(items=[one.facts for one in (first, *rest)]), fix=fix)
         merged.append(first)
     return merged
-
-
-def _beside_config(fix: dict[str, Any], dataset: Dataset, config: Config, privacy: Privacy) -> dict[str, Any]:
-    """Pasted lines replace a key, so they repeat what the config already has under it."""
-    if "data" not in fix:
-        return fix
-    current = {
-        key: getattr(config.data, key) for key in fix["data"] if isinstance(getattr(config.data, key), list | dict)
-    }
-    if isinstance(markers := current.get("missing"), list):
-        current["missing"] = {
-            name: markers for name, column in dataset.columns.items() if markers and column.gaps.any()
-        }
-    return shareable(fix | {"data": combined(current, fix["data"])}, config.data, privacy.personal)

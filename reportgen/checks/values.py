@@ -9,8 +9,7 @@ from reportgen.analyses.data.outliers import find_outliers
 from reportgen.analyses.data.sentinels import Sentinel, as_written
 from reportgen.analyses.data.spellings import spelling_groups
 from reportgen.analyses.inflation import Inflation
-from reportgen.analyses.model.honest import Remedy
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, dropping, warn_if
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
@@ -64,7 +63,13 @@ class DisguisedMissing(ColumnFacts):
     """For the target only."""
 
 
-@check("disguised-missing", "data", harm=Harm.BROKEN_DATA, explained_in_column_by=("target-leak",))
+@check(
+    "disguised-missing",
+    "data",
+    sets_aside=Mends.OUTCOMES,
+    harm=Harm.BROKEN_DATA,
+    explained_in_column_by=("target-leak",),
+)
 def disguised_missing(data: DataMeasurements) -> Iterator[Finding[DisguisedMissing]]:
     dataset = data.dataset
     sentinels, coded = data.target_sentinels
@@ -73,7 +78,7 @@ def disguised_missing(data: DataMeasurements) -> Iterator[Finding[DisguisedMissi
         material = abs(inflation.size) >= data.limits.inflation or coded.mean() >= MATERIAL_SHARE
         severity: Severity = "critical" if material else "warning"
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, int(coded.sum()), inflation)
-        yield Finding(severity, facts, fix=_as_missing(name, facts.codes), remedy=Remedy(keep=~coded))
+        yield Finding(severity, facts, fix=_as_missing(name, facts.codes))
     for name, sentinels in data.feature_sentinels.items():
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, sum(one.rows for one in sentinels))
         yield Finding("warning", facts, fix=_as_missing(name, facts.codes))

@@ -101,7 +101,7 @@ def _checked(job: Job) -> "Experiment":
 def _prepared(job: Job) -> "Experiment":
     from reportgen.runner import prepare
 
-    return prepare(job, Progress())
+    return prepare(job, Progress()).experiment
 
 
 def _starter_config(job: Job, experiment: "Experiment", folder: Path) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from reportgen.config.base import Name, Names, RelativePath, Section
 
-COLUMN_KEYS = ("target", "id", "group", "time", "drop", "sensitive", "public", "types", "unify", "keep_case")
+COLUMN_KEYS = ("target", "id", "group", "time", "drop", "known", "sensitive", "public", "types", "unify", "keep_case")
 """The keys that name columns. They are matched to the table's names whatever their letter case."""
 
 
@@ -34,6 +34,7 @@ class DataConfig(Section):
     )
     time: Name | None = Field(default=None, description="The column that says when each row happened.")
     drop: Names = Field(default=[], description="Columns to leave out.")
+    known: Names = Field(default=[], description="Columns that are confirmed to be at hand when a prediction is made.")
     sensitive: Names = Field(default=[], description="Columns whose values appear in no output.")
     public: Names = Field(default=[], description="Columns that only look personal, whose values may be shown.")
     types: dict[Name, Literal["number", "category", "date", "text", "identifier"]] = Field(

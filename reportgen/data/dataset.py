@@ -19,7 +19,9 @@ from reportgen.errors import InputError
 from reportgen.sources.cells import Cells
 from reportgen.sources.names import plain_spelling
 
-Role = Literal["feature", "target", "id", "group", "time", "dropped", "identifier", "text", "constant", "empty"]
+Role = Literal[
+    "feature", "target", "id", "group", "time", "dropped", "set_aside", "identifier", "text", "constant", "empty"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,8 @@ class Dataset:
     """Where each row stood in the table as read."""
     rows_without_target: int
     repeats_removed: int
+    withheld: tuple[str, ...] = ()
+    """The features that the audit, and not the config, took from the model."""
 
     def __len__(self) -> int:
         return len(self.target.y)
@@ -98,6 +102,14 @@ def build_dataset(table: Table, config: Config) -> Dataset:
         rows_without_target=without_target,
         repeats_removed=int((~keep).sum()) - without_target,
     )
+
+
+def with_columns_withheld(mended: Dataset, given: Dataset) -> Dataset:
+    """Tell the columns that the audit took from the model from those that the config did."""
+    readable = ("feature", "text")
+    taken = [name for name, role in given.roles.items() if role in readable and mended.roles.get(name) not in readable]
+    roles: dict[str, Role] = {name: "set_aside" for name in taken if mended.roles.get(name) == "dropped"}
+    return replace(mended, roles=mended.roles | roles, withheld=tuple(taken))
 
 
 def unify(column: Column) -> Column:

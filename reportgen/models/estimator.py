@@ -46,7 +46,7 @@ class UsersEstimator(Model):
         inner = estimator
         while not hasattr(inner, "steps") and getattr(inner, "estimator", None) is not None:
             inner = inner.estimator  # a search or a calibrator around a pipeline
-        frame = _frame(experiment, original) if hasattr(inner, "steps") else None
+        frame = _scrambled(_frame(experiment, original), experiment) if hasattr(inner, "steps") else None
         return cls(estimator, frame, _typed(labels) if labels else None, experiment.config.seed)
 
     @property
@@ -137,13 +137,23 @@ def _typed(labels: tuple[str, ...]) -> np.ndarray:
 def _frame(experiment: Experiment, original: pd.DataFrame | None) -> pd.DataFrame:
     """The columns without a role, in the user's own dtypes where the rows are the user's own frame."""
     dataset = experiment.dataset
-    columns = dataset.with_role("feature", "text", "constant", "empty")
+    read = {column.name for column in dataset.with_role("feature", "text", "constant", "empty")} | {*dataset.withheld}
+    columns = [column for name, column in dataset.columns.items() if name in read]
     if original is not None and dataset.test_source is None and not experiment.config.data.missing:
         filled = original.dropna(how="all")
         labels = {str(label).strip(): label for label in original.columns}
         if len(filled) == dataset.source.rows and all(column.name in labels for column in columns):
             return filled[[labels[column.name] for column in columns]].iloc[dataset.table_rows]
     return pd.DataFrame({column.name: _values(column) for column in columns})
+
+
+def _scrambled(frame: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
+    """A pipeline names its columns and cannot lose one, so those that the audit set aside are shuffled instead."""
+    frame, order = frame.copy(), np.random.default_rng(experiment.config.seed).permutation(len(frame))
+    for label in frame:
+        if str(label).strip() in experiment.dataset.withheld:
+            frame[label] = frame[label].array[order]
+    return frame
 
 
 def _values(column: Column) -> Any:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import reduce
 
 from reportgen.analyses.model.scores import Assessment
-from reportgen.checks.review import combined
+from reportgen.checks.advice import combined
+from reportgen.checks.catalogue import CHECKS
 from reportgen.config.yaml_text import dump_settings
 from reportgen.models.metrics import Estimate
 from reportgen.report.result import Result
@@ -19,17 +20,15 @@ class Card:
     metric: str
     score: Estimate
     baseline: float | None
-    inflated: float | None
-    """The score with the faults left in, when `score` is the honest estimate."""
 
 
 @dataclass(frozen=True)
 class FrontPage:
     cards: list[Card]
     basis: str
-    """honest, test or cv"""
+    """test or cv"""
     untrusted: bool
-    """A critical fault inflates the scores."""
+    """A critical fault that could not be set aside inflates the scores."""
     counts: dict[str, float] | None
     urgent: list[WordedFinding]
     more_urgent: int
@@ -44,6 +43,7 @@ class FrontPage:
 def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
     model = result.model.audited
     urgent = [one for one in worded if one.finding.severity != "info"]
+    critical = [one for one in result.findings if one.severity == "critical"]
     room = MAX_STEPS - bool(result.changes) - bool(result.faults)
     ideas = _ideas(result)[: max(room - len(urgent), 0)]
     notes = [one for one in worded if one.finding.severity == "info" and not one.finding.cause]
@@ -51,9 +51,9 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
     fixes = [one.finding.fix for one in urgent if one.finding.fix]
     return FrontPage(
         cards=_cards(result, model) if model else [],
-        basis="honest" if result.honest else model.shown_side if model else "cv",
-        untrusted=any(finding.severity == "critical" and finding.remedy for finding in result.findings),
-        counts=_counts(result, model) if model else None,
+        basis=model.shown_side if model else "cv",
+        untrusted=any(CHECKS[one.code].sets_aside and not one.set_aside for one in critical),
+        counts=_counts(model) if model else None,
         urgent=urgent[:room],
         more_urgent=len(urgent[room:]),
         ideas=ideas,
@@ -64,19 +64,15 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
 
 
 def _cards(result: Result, model: Assessment) -> list[Card]:
-    reported = model.scores[model.shown_side]
-    scores = result.honest.scores if result.honest else reported
-    inflated = {metric: score.value for metric, score in reported.items()} if result.honest else {}
-    baseline = (result.honest or model).baseline
+    scores = model.scores[model.shown_side]
     metrics = [metric for metric in result.task.headline if metric in scores]
-    return [Card(metric, scores[metric], baseline.get(metric), inflated.get(metric)) for metric in metrics]
+    return [Card(metric, scores[metric], model.baseline.get(metric)) for metric in metrics]
 
 
-def _counts(result: Result, model: Assessment) -> dict[str, float] | None:
-    scores = result.honest.scores if result.honest else model.scores[model.shown_side]
-    baseline = (result.honest or model).baseline
+def _counts(model: Assessment) -> dict[str, float] | None:
+    scores, baseline = model.scores[model.shown_side], model.baseline
     if {"recall", "specificity"} <= scores.keys():
-        recall, share = scores["recall"].value, (model.cv if result.honest else model.shown).y.mean()
+        recall, share = scores["recall"].value, model.shown.y.mean()
         if recall:
             return {"found": 100 * recall, "false_alarms": 100 * recall * (1 / scores["precision"].value - 1)}
         return {"found": 0, "false_alarms": 100 * (1 - scores["specificity"].value) * (1 - share) / share}

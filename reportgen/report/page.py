@@ -136,12 +136,12 @@ class Page:
         }
         variables |= {"worded": self.worded, "front": front_page(result, self.worded)}
         variables |= {"provenance": provenance(result), "target": result.data.target, "labels": result.data.labels}
-        variables["flagged"] = {one.code for one in result.findings}
+        variables["set_aside"] = result.set_aside
+        standing = [one for one in result.findings if not one.set_aside]
+        variables["flagged"] = {one.code for one in standing}
         variables["passed"] = {check.code for check in result.checks if check.status == "passed"}
-        variables["coded"] = {
-            name for one in result.findings if one.code == "disguised-missing" for name in one.columns
-        }
-        variables["warned"] = {one.code for one in result.findings if one.severity != "info"}
+        variables["coded"] = {name for one in standing if one.code == "disguised-missing" for name in one.columns}
+        variables["warned"] = {one.code for one in standing if one.severity != "info"}
         return variables | {"brief": self._blaming_overrides(self._env.get_template("brief.j2").make_module, variables)}
 
     def _write(self, section: ReportSection, variables: dict[str, Any]) -> Written:

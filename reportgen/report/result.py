@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from reportgen.analyses.data.overview import Overview
 from reportgen.analyses.l1.measurements import L1Measurements
-from reportgen.analyses.model.honest import Honest
 from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.analyses.model.scores import Scores
 from reportgen.checks.finding import CheckResult, Finding, Verdict
 from reportgen.checks.review import verdict_of
 from reportgen.config.schema import Config
@@ -23,8 +23,8 @@ class Result:
     data: Overview
     model: ModelMeasurements
     l1: L1Measurements
-    honest: Honest | None
-    """The audited model's cross-validated scores without the faults that inflate them, if there are any."""
+    inflated: Scores | None
+    """The cross-validated scores with the faults left in, if any were set aside."""
     findings: list[Finding]
     """Most urgent first."""
     checks: list[CheckResult]
@@ -36,6 +36,10 @@ class Result:
     @property
     def verdict(self) -> Verdict:
         return verdict_of(self.findings, incomplete=bool(self.faults))
+
+    @property
+    def set_aside(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.set_aside]
 
     @property
     def news(self) -> list[News]:

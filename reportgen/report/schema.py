@@ -67,6 +67,11 @@ class DatasetEntry(Entry):
     profile: list[ColumnEntry]
 
 
+class SetAsideEntry(Entry):
+    code: str
+    columns: list[str]
+
+
 class SplitEntry(Entry):
     method: str
     train_rows: int
@@ -103,6 +108,7 @@ class ModelEntry(ScoresEntry):
     name: str
     metric: str
     honest: Scores | None
+    inflated: Scores | None
     baseline: dict[str, float] | None
     threshold: float | None
     folds: list[Fold] | None
@@ -194,6 +200,7 @@ class Document(Entry):
     verdict: Verdict
     summary: SummaryEntry
     dataset: DatasetEntry
+    set_aside: list[SetAsideEntry]
     split: SplitEntry
     model: ModelEntry
     l1_model: ScoresEntry | None

@@ -7,8 +7,8 @@ from functools import wraps
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.checks.advice import combined
 from reportgen.checks.catalogue import CHECKS
-from reportgen.checks.review import combined
 from reportgen.faults import Guard
 from reportgen.workers import fixed_settings
 from tests.data.studies import experiment

@@ -11,7 +11,7 @@ from reportgen import InputError
 from reportgen.analyses.past import Past
 from reportgen.checks.catalogue import CHECKS
 from reportgen.report.wording import TEMPLATES
-from tests.checks.helpers import check, crashing, follow, noise, passed, the, two_files, visits
+from tests.checks.helpers import check, crashing, noise, passed, the, two_files
 from tests.tables import TASKS, audit, findings, table
 
 NEED_MORE = {
@@ -40,36 +40,9 @@ def leaking():
     return table().assign(later=lambda f: (f.y == "yes") + 0.05 * noise(600))
 
 
-def test_page_one_gives_the_score_that_the_advice_leads_to():
-    report = audit(leaking())
-    document, mended = report.to_dict(), follow(the(report, "target-leak"), leaking()).to_dict()
-    honest = document["model"]["honest"]["roc_auc"]["value"]
-    assert document["model"]["cv"]["roc_auc"]["value"] > 0.99 and mended["model"]["honest"] is None
-    assert honest == pytest.approx(mended["model"]["cv"]["roc_auc"]["value"], abs=0.03)
-    summary = document["summary"]
-    assert "cannot be trusted" in summary["verdict_sentence"] and "honest estimates" in summary["caveat"]
-    assert f"{honest:.3f}" in str(summary["scores"]) and "fault left in: 1.000 (misleading)" in str(summary["scores"])
-
-
-def test_the_honest_estimate_keeps_groups_together():
-    frame, person = visits(table(), 10)
-    model = audit(frame.assign(who=[f"P{one}" for one in person])).to_dict()["model"]
-    assert model["honest"]["roc_auc"]["value"] < 0.7 < 0.9 < model["cv"]["roc_auc"]["value"]
-
-
-def test_the_honest_estimate_leaves_out_coded_outcomes():
-    frame = table("regression")
-    frame.loc[:59, ["y", "e"]] = -200
-    model = audit(frame).to_dict()["model"]
-    assert model["cv"]["r2"]["value"] > 0.95 and 0.6 < model["honest"]["r2"]["value"] < 0.8
-
-
 def test_gaps_that_leak_are_told_once():
-    frame = table().assign(boat=lambda f: pd.Series(noise(600)).where(f.y == "yes"))
-    report = audit(frame)
-    assert [one.code for one in report.findings if one.severity != "info"] == ["target-leak"]
-    side_note = the(report, "missing-values")
-    assert side_note.cause == "target-leak" and "side effect" in side_note.next_step and not side_note.config
+    report = audit(table().assign(boat=lambda f: pd.Series(noise(600)).where(f.y == "yes")))
+    assert [one.code for one in report.findings] == ["target-leak"]
 
 
 def test_a_new_spelling_is_told_once(tmp_path):
@@ -119,13 +92,6 @@ def test_a_crash_spoils_only_its_own_check(monkeypatch, code):
     assert [entry["code"] for entry in document["checks"] if entry["status"] == "error"] == [code]
     assert "ValueError" in check(report, code)[1]
     assert the(report, "target-leak").severity == "critical" and passed(report, "no-signal")
-
-
-def test_the_honest_estimate_uses_the_threshold_that_the_costs_call_for():
-    frame = table().assign(refund=lambda f: (f.y == "yes") + f.e / 50)
-    costs = {"costs": {"false_positive": 1, "false_negative": 10}}
-    assert audit(frame).to_dict()["model"]["honest"]["recall"]["value"] < 0.8
-    assert audit(frame, model=costs).to_dict()["model"]["honest"]["recall"]["value"] > 0.9
 
 
 def test_an_unknown_code_is_refused_with_its_line(tmp_path):

@@ -82,7 +82,7 @@ SENTENCES = [
     # section, sentence, a case that should say it, a case that should not
     ("front", "No check found a fault that needs action", "plain", "faulty"),
     ("front", "cannot be trusted. refund gives the outcome away", "faulty", "plain"),
-    ("front", "are honest estimates", "faulty", "noise"),
+    ("front", "with the critical fault set aside", "faulty", "noise"),
     ("front", "it cannot be told from guessing", "noise", "curved"),
     ("front", "needs? a decision", "unfinished", "plain"),
     ("front", "since test scores are hidden", "costs", "plain"),
@@ -184,9 +184,10 @@ def test_page_one_turns_the_test_confusions_into_counts():
 @pytest.mark.xdist_group("sentences")
 def test_page_one_leads_with_the_honest_score_and_marks_the_inflated_one():
     text, document = told("faulty")
-    honest, inflated = (document["model"][side]["roc_auc"]["value"] for side in ("honest", "test"))
-    assert honest < 0.9 < 0.99 < inflated
-    assert re.search(f"{honest:.3f} AUC .*? with the fault left in: {inflated:.3f} .misleading", text["front"])
+    mended, inflated = (document["model"][side]["roc_auc"]["value"] for side in ("test", "inflated"))
+    assert mended < 0.9 < 0.99 < inflated
+    assert f"{mended:.3f} AUC" in text["front"] and f"a misleading AUC {inflated:.3f}" in text["front"]
+    assert [name for name, words in text.items() if "a misleading" in words] == ["front"]
 
 
 def test_figures_are_captioned_and_the_json_is_strict(each):

@@ -31,12 +31,14 @@ MIN_ROWS, MIN_MINORITY_ROWS = 30, 8
 
 
 class DataMeasurements:
-    def __init__(self, experiment: Experiment, guard: Guard) -> None:
+    def __init__(self, experiment: Experiment, guard: Guard, hidden: frozenset[str] = frozenset()) -> None:
+        """`hidden` holds the columns that an earlier look at the table found private."""
         self.experiment, self.config, self.dataset = experiment, experiment.config, experiment.dataset
         self.task, self.limits = experiment.task, experiment.config.checks.thresholds
         self.correlation = guard.attempt("correlation", correlate, self.dataset, self.limits.correlation)
         # If the search for groups crashes, any column might be one, and no value is shown.
-        self.privacy = guard.attempt("data", self._settle_privacy) or Privacy(frozenset(self.dataset.columns))
+        privacy = guard.attempt("data", self._settle_privacy) or Privacy(frozenset(self.dataset.columns))
+        self.privacy = replace(privacy, hidden=privacy.hidden | hidden)
 
     @cached_property
     def feature_sentinels(self) -> dict[str, list[sentinels.Sentinel]]:

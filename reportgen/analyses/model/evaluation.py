@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from reportgen.analyses.model.drivers import Driver, Importance, rank_drivers
-from reportgen.analyses.model.scores import Assessment, assess
+from reportgen.analyses.model.scores import Assessment, Scores, assess, at_fold_thresholds, scores_of
 from reportgen.config.schema import Config
 from reportgen.data.rows import Folds
 from reportgen.faults import Guard
@@ -38,17 +38,21 @@ def cross_validate(model: Model, sample: Sample, config: Config, with_drivers: b
 
 
 class Evaluation(Generic[AnyModel]):
-    """Making one starts the long fits; each part waits for them when it is first asked for, and is None on a crash."""
+    """Making one starts the folds. Each part waits for its fits when it is first asked for, and is None on a crash."""
 
     def __init__(self, model: AnyModel, experiment: Experiment, workers: Executor, guard: Guard, audited: bool) -> None:
         self.model, self.experiment, self._guard = model, experiment, guard
         self.workers = workers if model.traits.runs_in_workers else Inline()
-        self._tuning = start(self.workers, model.tuned, experiment.sample)
         self._folds = start(self.workers, cross_validate, model, experiment.sample, experiment.config, audited)
 
     @cached_property
+    def tuning(self) -> Future[AnyModel]:
+        """Asking for this starts the search."""
+        return start(self.workers, self.model.tuned, self.experiment.sample)
+
+    @cached_property
     def tuned(self) -> AnyModel:
-        return self._guard.attempt("tuning", Future.result, self._tuning) or self.model
+        return self._guard.attempt("tuning", Future.result, self.tuning) or self.model
 
     @cached_property
     def fitted(self) -> Fitted | None:
@@ -66,3 +70,10 @@ class Evaluation(Generic[AnyModel]):
         return self._guard.attempt(
             "model", assess, self.experiment, self.model.traits, fitted, cv.folds, cv.predictions
         )
+
+    def cv_scores(self) -> Scores | None:
+        """The cross-validated scores alone, without tuning or a final fit."""
+        if (cv := self.cross_validation) is None:
+            return None
+        predictions = at_fold_thresholds(cv.predictions, cv.folds, self.experiment.config.model)
+        return scores_of(self.experiment.task, self.model.traits, predictions)

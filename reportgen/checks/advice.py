@@ -1,0 +1,41 @@
+"""The config lines that follow a finding's advice."""
+
+from typing import Any
+
+from reportgen.config.base import Section
+from reportgen.config.schema import Config
+from reportgen.data.dataset import Dataset
+
+
+def combined(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
+    """Two sets of config keys as one: mappings merge, lists of columns or markers add up, and else the second wins."""
+    result = dict(first)
+    for key, value in second.items():
+        before = result.get(key)
+        if isinstance(before, dict) and isinstance(value, dict) and key != "space":
+            value = combined(before, value)
+        elif isinstance(before, list) and isinstance(value, list):
+            value = before + [item for item in value if item not in before]
+        result[key] = value
+    return result
+
+
+def beside_config(fix: dict[str, Any], config: Config, dataset: Dataset) -> dict[str, Any]:
+    """Pasted lines replace a key, so they repeat what the config already has under it."""
+    if "data" not in fix:
+        return fix
+    current = {key: value for key in fix["data"] if isinstance(value := getattr(config.data, key), list | dict)}
+    if isinstance(markers := current.get("missing"), list):
+        gappy = [name for name, column in dataset.columns.items() if markers and column.gaps.any()]
+        current["missing"] = dict.fromkeys(gappy, markers)
+    return fix | {"data": combined(current, fix["data"])}
+
+
+def applied(fix: dict[str, Any], config: Config, dataset: Dataset) -> Config:
+    """The config with these lines pasted in."""
+
+    def updated(section: Section, keys: dict[str, Any]) -> Section:
+        return section.model_validate({key: getattr(section, key) for key in section.model_fields_set} | keys)
+
+    lines = beside_config(fix, config, dataset)
+    return config.model_copy(update={name: updated(getattr(config, name), keys) for name, keys in lines.items()})
