@@ -218,3 +218,10 @@ def test_a_category_of_numbers_stays_a_category(tmp_path, form):
         "x": [37, 74, 37, 111],
         "y": [1, 2, 3, 50],
     }
+
+
+@pytest.mark.parametrize("form", ["K{:05}", "{}-k", "{0}{0}{0}x", "é{}", "k" * 20 + "{}"])
+def test_many_levels_are_sorted_as_a_few_are(column, form):
+    keys = [form.format(number * 7 % 1500) for number in range(1500)]
+    read = column(keys)
+    assert (read.levels.tolist(), cells(read)) == (sorted(keys), keys)

@@ -13,6 +13,9 @@ from reportgen.sources.cells import Cells, spell_number
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?")
 _TEXTS_TRIED = 50
+_MANY_LEVELS = 1000
+_LETTERS_TRIED = 20
+_ASCII_IN_64_BITS = 9
 
 
 def mask(texts: np.ndarray | list[str], test: Callable[[str], object]) -> np.ndarray:
@@ -47,11 +50,27 @@ def sorted_levels(cells: Cells) -> Cells:
         # 3.0 in one format is 3 in another. Spellings that tell levels apart, like 1.1 and 1.10, are kept.
         numbers = [spell_number(float(text)) for text in cells.distinct]
         cells = cells.respell(numbers) if len(set(numbers)) == len(numbers) else cells
-    keys: list[Any] = list(zip(cells.plain, cells.distinct, strict=True)) if has_variants(cells) else cells.plain
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
-    ranks = np.full(len(keys) + 1, -1, dtype=np.int32)
-    ranks[order] = np.arange(len(keys))
+    order = _order_by_start(cells.plain) if len(cells.plain) > _MANY_LEVELS else None
+    if order is None:
+        keys: list[Any] = list(zip(cells.plain, cells.distinct, strict=True)) if has_variants(cells) else cells.plain
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    ranks = np.full(len(order) + 1, -1, dtype=np.int32)
+    ranks[order] = np.arange(len(order))
     return Cells(ranks[cells.values], cells.distinct[order])
+
+
+def _order_by_start(texts: list[str]) -> np.ndarray | None:
+    """Keys sort three times faster as 64-bit numbers, made of their first letters that vary. None if those tie."""
+    try:
+        letters = np.array(texts, dtype=f"S{_LETTERS_TRIED}").view(np.uint8).reshape(len(texts), -1)
+    except UnicodeEncodeError:
+        return None
+    numbers, used = np.zeros(len(texts), dtype=np.uint64), 0
+    for place in letters.T:
+        if used < _ASCII_IN_64_BITS and (place != place[0]).any():
+            numbers, used = numbers << np.uint64(7) | place, used + 1
+    order = numbers.argsort()
+    return order if np.diff(numbers[order]).all() else None
 
 
 def _is_quoted(text: str) -> bool:
