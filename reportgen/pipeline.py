@@ -83,7 +83,9 @@ def run_audit(
         if model_for:
             audited = Evaluation(model_for(experiment), experiment, workers, guard, audited=True)
         of_l1 = measure_l1(l1, workers, guard)
-        measured = Measurements(audited.model, data, measure_model(audited, l1, comparison, guard), of_l1())
+        measured = Measurements(
+            audited.model, data, measure_model(audited, l1, comparison, data.privacy, guard), of_l1()
+        )
 
     with progress.stage("checking the model"):
         outcomes |= review.run_checks(measured, config)

@@ -1,11 +1,24 @@
 """Every check, in the order of the report's checklist. Each module is one family."""
 
-from reportgen.checks import columns, dependence, l1, leakage, model, order, over_time, rows, split, target, values
+from reportgen.checks import (
+    columns,
+    dependence,
+    l1,
+    leakage,
+    model,
+    order,
+    over_time,
+    rows,
+    split,
+    subgroups,
+    target,
+    values,
+)
 from reportgen.checks.declaration import Check
 from reportgen.config.schema import Mute
 from reportgen.errors import InputError, suggestion
 
-FAMILIES = (values, columns, rows, order, target, leakage, dependence, split, model, l1, over_time)
+FAMILIES = (values, columns, rows, order, target, leakage, dependence, split, model, subgroups, l1, over_time)
 CHECKS = {one.code: one for family in FAMILIES for one in vars(family).values() if isinstance(one, Check)}
 
 

@@ -1,14 +1,34 @@
 """The `data` section: where the table is, how to read it, and the roles of its columns."""
 
 import re
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from reportgen.config.base import Name, Names, RelativePath, Section
+from reportgen.config.base import Name, Names, OneOrMore, RelativePath, Section
 
 COLUMN_KEYS = ("target", "id", "group", "time", "drop", "known", "sensitive", "public", "types", "unify", "keep_case")
 """The keys that name columns. They are matched to the table's names whatever their letter case."""
+
+
+class Subgroup(Section):
+    column: Name = Field(description="The column whose levels are compared.")
+    bins: Annotated[list[float], OneOrMore] | None = Field(
+        default=None, min_length=1, description="For numbers, the values at which a new level starts."
+    )
+
+    @model_validator(mode="after")
+    def _ascending(self) -> Self:
+        if self.bins and self.bins != sorted(set(self.bins)):
+            raise ValueError("give the `bins` in rising order, each once")
+        return self
+
+
+def _as_subgroup(value: Any) -> Any:
+    return {"column": value} if isinstance(value, str | int | float) else value
+
+
+SubgroupOrName = Annotated[Subgroup, BeforeValidator(_as_subgroup, json_schema_input_type=Subgroup | Name)]
 
 
 class DataConfig(Section):
@@ -37,6 +57,9 @@ class DataConfig(Section):
     known: Names = Field(default=[], description="Columns that are confirmed to be at hand when a prediction is made.")
     sensitive: Names = Field(default=[], description="Columns whose values appear in no output.")
     public: Names = Field(default=[], description="Columns that only look personal, whose values may be shown.")
+    subgroups: Annotated[list[SubgroupOrName], OneOrMore] = Field(
+        default=[], description="Columns whose levels are scored apart and compared: names, or `{column, bins}`."
+    )
     types: dict[Name, Literal["number", "category", "date", "text", "identifier"]] = Field(
         default={}, description="Overrides of the inferred column types."
     )

@@ -42,6 +42,7 @@ SectionName = Literal[
     "calibration",
     "errors",
     "threshold",
+    "subgroups",
     "folds",
     "tuning",
     "suite",

@@ -12,6 +12,7 @@ from reportgen.data.duplicates import Duplicates, find_duplicates
 from reportgen.data.hashing import occurrence, row_hashes
 from reportgen.data.rows import Rows
 from reportgen.data.split import Split, split_rows
+from reportgen.data.subgroups import check_subgroups
 from reportgen.data.table import Column, Source, Table
 from reportgen.data.target import Target, read_target, with_positive_class
 from reportgen.data.types.levels import sorted_levels
@@ -60,6 +61,7 @@ class Dataset:
 def build_dataset(table: Table, config: Config) -> Dataset:
     data = config.data
     _refuse_conflicting_roles(data)
+    check_subgroups(data, table.columns)
     keep = ~table.columns[data.target].gaps
     from_test_file = np.arange(len(keep)) >= table.source.rows
     _require_target(data.target, keep, from_test_file)

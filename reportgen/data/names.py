@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from reportgen.config.data import COLUMN_KEYS, DataConfig
+from reportgen.config.data import COLUMN_KEYS, DataConfig, Subgroup
 from reportgen.config.schema import Config
 from reportgen.errors import InputError, suggestion
 from reportgen.sources.names import matching_names
@@ -21,7 +21,7 @@ def with_table_names(config: Config, names: Collection[str]) -> Config:
 
 
 def resolve_names(config: DataConfig, names: Collection[str]) -> DataConfig:
-    keys = [key for key in COLUMN_KEYS if getattr(config, key)]
+    keys = [key for key in (*COLUMN_KEYS, "subgroups") if getattr(config, key)]
     if isinstance(config.missing, dict):
         keys.append("missing")
     return config.model_copy(update={key: _resolved(getattr(config, key), names, f"data.{key}") for key in keys})
@@ -32,6 +32,8 @@ def _resolved(value: Any, names: Collection[str], key: str) -> Any:
         return [_resolved(item, names, key) for item in value]
     if isinstance(value, dict):
         return {_resolved(name, names, key): setting for name, setting in value.items()}
+    if isinstance(value, Subgroup):
+        return value.model_copy(update={"column": _resolved(value.column, names, key)})
     matches = matching_names(value, names)
     if not matches:
         raise InputError(f"There is no column named '{value}'. {suggestion(value, names)}", key=key)

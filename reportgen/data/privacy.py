@@ -23,13 +23,20 @@ class Privacy:
     hidden: frozenset[str]
     personal: dict[str, Recognition] = field(default_factory=dict)
     """The columns that are hidden because they look personal, though the config does not say so."""
+    named_subgroups: frozenset[str] = frozenset()
+    """The subgroup columns whose levels may be named. Being dropped from the model does not rule that out."""
 
     @classmethod
     def of(
-        cls, dataset: Dataset, sensitive: Iterable[str], suspected_groups: Iterable[str], public: Iterable[str] = ()
+        cls,
+        dataset: Dataset,
+        sensitive: Iterable[str],
+        suspected_groups: Iterable[str],
+        public: Iterable[str] = (),
+        subgroups: Iterable[str] = (),
     ) -> "Privacy":
         """`public` overrules what we infer, and never what the config declares."""
-        public = set(public)
+        public, subgroups = set(public), set(subgroups)
         declared = {*sensitive, *(column.name for column in dataset.with_role("id", "group"))}
         unnamed = {column.name for column in dataset.with_role("identifier", "text", "dropped")}
         suspected = set(suspected_groups) - public
@@ -40,11 +47,13 @@ class Privacy:
         ]
         personal = {column.name: found for column in undecided if (found := recognise(column))}
         secret = declared | suspected | set(personal)
-        shown = [column for column in undecided if column.name not in secret and column.name not in unnamed]
+        withheld = secret | (unnamed - subgroups)
+        shown = [column for column in undecided if column.name not in withheld]
         personal |= _stand_ins(dataset, shown, secret)
         if dataset.target.personal:
             personal[dataset.target.name] = dataset.target.personal
-        return cls(frozenset(secret | unnamed | set(personal)), personal)
+        named = {name for name in subgroups if dataset.columns[name].kind not in ("identifier", "text")}
+        return cls(frozenset(secret | unnamed | set(personal)), personal, frozenset(named - secret - set(personal)))
 
     def shows_values(self, column: Column) -> bool:
         return column.name not in self.hidden and column.kind not in ("identifier", "text")

@@ -43,6 +43,7 @@ def _typed(page: Page) -> schema.Document:
         model=_audited_model(result),
         l1_model=benchmark and benchmark.scores,
         drivers=result.model.drivers,
+        subgroups=_subgroups(result),
         correlation=pairs and schema.CorrelationEntry(strong_count=pairs.strong_count, strong=pairs.strong[:MAX_PAIRS]),
         tuning=_tuning(result),
         suite=[
@@ -95,6 +96,14 @@ def _dataset(result: Result) -> schema.DatasetEntry:
         rows_without_target=data.rows_without_target,
         profile=data.profile.columns,
     )
+
+
+def _subgroups(result: Result) -> list[schema.SubgroupEntry]:
+    return [
+        schema.SubgroupEntry(**vars(one) | vars(one.level) | {"column": subgroup.column, "level": one.level.name})
+        for subgroup in result.model.subgroups or []
+        for one in subgroup.levels
+    ]
 
 
 def _tuning(result: Result) -> schema.TuningEntry | None:

@@ -8,7 +8,18 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-PERCENT_METRICS = ("accuracy", "balanced_accuracy", "recall", "specificity", "precision")
+PERCENT_METRICS = (
+    "accuracy",
+    "balanced_accuracy",
+    "recall",
+    "specificity",
+    "precision",
+    "outcome_rate",
+    "selection_rate",
+    "mean_probability",
+    "calibration_gap",
+)
+IN_TARGET_UNIT = ("rmse", "mae", "bias", "mean_outcome", "mean_prediction")
 MAX_NAME_LENGTH = 120
 CELL_DIGITS = 7
 
@@ -60,8 +71,8 @@ def score(value: float | None, metric: str) -> str:
     if value is None:
         return "–"
     if metric in PERCENT_METRICS:
-        return percent(value, 1)
-    return number(value) if metric in ("rmse", "mae") else decimals(value)
+        return percent(value, 1).replace("-", "−")
+    return number(value) if metric in IN_TARGET_UNIT else decimals(value)
 
 
 def interval(estimate: Any, metric: str) -> str:

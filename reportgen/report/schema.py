@@ -13,6 +13,7 @@ from reportgen.analyses.model.scores import Scores
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import CheckResult, Facts, Items, Severity, Verdict
 from reportgen.data.dataset import Role
+from reportgen.data.subgroups import LevelKind
 from reportgen.data.table import Kind
 from reportgen.data.target import TaskName
 from reportgen.faults import Fault
@@ -143,6 +144,15 @@ class MemberEntry(Entry):
     test: Estimate | None
 
 
+class SubgroupEntry(Entry):
+    column: str
+    level: str
+    kind: LevelKind
+    rows: int
+    scores: Scores
+    by_class: dict[str, Scores]
+
+
 class FindingEntry(Entry):
     code: str
     severity: Severity
@@ -205,6 +215,7 @@ class Document(Entry):
     model: ModelEntry
     l1_model: ScoresEntry | None
     drivers: list[Driver] | None
+    subgroups: list[SubgroupEntry]
     correlation: CorrelationEntry | None
     tuning: TuningEntry | None
     suite: list[MemberEntry]

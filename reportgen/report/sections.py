@@ -32,6 +32,7 @@ SECTIONS = (
     ReportSection("calibration", lambda result: result.model.calibration),
     ReportSection("errors", lambda result: result.model.class_errors or result.model.residuals),
     ReportSection("threshold", lambda result: result.model.thresholds),
+    ReportSection("subgroups", lambda result: result.model.subgroups),
     ReportSection("folds", lambda result: result.model.folds),
     ReportSection("tuning", lambda result: result.l1.tuning),
     ReportSection("suite", lambda result: result.model.suite),

@@ -133,4 +133,5 @@ class DataMeasurements:
 
     def _settle_privacy(self) -> Privacy:
         groups = [one.column for one in self.entities]
-        return Privacy.of(self.dataset, self.config.data.sensitive, groups, public=self.config.data.public)
+        data = self.config.data
+        return Privacy.of(self.dataset, data.sensitive, groups, data.public, [one.column for one in data.subgroups])

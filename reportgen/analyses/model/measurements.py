@@ -11,8 +11,10 @@ from reportgen.analyses.model.evaluation import Evaluation
 from reportgen.analyses.model.folds import FoldScores, score_folds
 from reportgen.analyses.model.learning import RowCurve, row_curve
 from reportgen.analyses.model.scores import Assessment
+from reportgen.analyses.model.subgroups import SubgroupScores, score_subgroups
 from reportgen.analyses.model.threshold import Tradeoffs, weigh_thresholds
 from reportgen.config.schema import Algorithm
+from reportgen.data.privacy import Privacy
 from reportgen.faults import Guard
 from reportgen.models.contract import Traits, cross_predict
 from reportgen.models.experiment import Experiment
@@ -34,6 +36,7 @@ class ModelMeasurements:
     class_errors: ClassErrors | None
     residuals: Residuals | None
     thresholds: Tradeoffs | None
+    subgroups: list[SubgroupScores] | None
     folds: FoldScores | None
     suite: suite.Suite | None
     rival: rival.Rival | None
@@ -53,7 +56,9 @@ class Comparison:
         self.runs = [start(workers, suite.run_member, one, self.rows) for one in members(config, experiment.task)]
 
 
-def measure_model(audited: Evaluation, l1: Evaluation, comparison: Comparison, guard: Guard) -> ModelMeasurements:
+def measure_model(
+    audited: Evaluation, l1: Evaluation, comparison: Comparison, privacy: Privacy, guard: Guard
+) -> ModelMeasurements:
     experiment, attempt = audited.experiment, guard.attempt
     config, task = experiment.config, experiment.task
     by_rows = start(audited.workers, row_curve, audited.tuned, experiment.sample, config.seed)
@@ -76,6 +81,7 @@ def measure_model(audited: Evaluation, l1: Evaluation, comparison: Comparison, g
         class_errors=attempt("errors", class_errors, shown, task) if task.classes else None,
         residuals=None if task.classes else attempt("errors", residuals, shown),
         thresholds=thresholds,
+        subgroups=attempt("subgroups", score_subgroups, experiment, model, privacy),
         folds=attempt("folds", score_folds, model, task),
         suite=attempt("suite", suite.compare_sides, experiment, comparison.rows, runs),
         rival=attempt("suite", rival.best_rival, task, model, others),

@@ -35,6 +35,8 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
         ("trend", "trend.score", runs, (names,)),
         ("trend", "trend.rows_and_findings", runs, ()),
     ]
+    for number, one in enumerate(model.subgroups or [], 1):
+        wanted.append(("subgroups", f"subgroups.levels.{number}", one.is_comparable and one, (result.task, names)))
     shown = {section.name for section in sections_of(result)}
     return {
         name: (draw, name, subject, *more) for section, name, subject, more in wanted if subject and section in shown
@@ -42,7 +44,7 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
 
 
 def draw(name: str, *arguments: Any) -> bytes:
-    """`name` is a module of this package and a function in it."""
+    """`name` is a module of this package and a function in it, and then a number if it draws several figures."""
     canvas = import_module(f"{__name__}.canvas")
-    module, function = name.split(".")
+    module, function, *_ = name.split(".")
     return canvas.as_png(getattr(import_module(f"{__name__}.{module}"), function), *arguments)
