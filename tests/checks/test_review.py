@@ -15,6 +15,7 @@ from tests.checks.helpers import check, crashing, noise, passed, the, two_files
 from tests.tables import TASKS, audit, findings, table
 
 NEED_MORE = {
+    "subgroup-gap",
     "identifier-leak",
     "time-overlap",
     "tuning-at-bound",
