@@ -60,7 +60,8 @@ def find_group_leaks(
         yield measure(Entity(declared.name, None, known, certain=True, likeness=1.0), rows, is_declared=True)
         return
     told = [] if known is None else [known]
-    for entity in entities[:ENTITIES_MEASURED]:
+    likeliest = {entity.column: entity for entity in reversed(entities)}.values()  # of one column's prefixes
+    for entity in [entity for entity in entities if entity in likeliest][:ENTITIES_MEASURED]:
         if any(keeps_whole(groups, entity.groups) for groups in told):
             continue
         leak = measure(entity, train, is_declared=False)
