@@ -12,9 +12,6 @@ from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
 
-FLATTERING_ERROR_RATIO = 1.8
-"""Blocks cost a forest some accuracy wherever the order means anything. In real series its error grows this much."""
-
 
 class SortedRows(Facts):
     metric: str
@@ -71,7 +68,7 @@ def serial_rows(data: DataMeasurements) -> Iterator[Finding[SerialRows]]:
         raise NotAssessed("group_split")
     data.require_rows()
     series, dependence = data.series, data.serial_dependence
-    if not (series and dependence and dependence.error_ratio >= FLATTERING_ERROR_RATIO):
+    if not (series and dependence):
         return
     facts = SerialRows(
         time=series.time,

@@ -14,6 +14,11 @@ from reportgen.models.sample import Sample
 
 NEGLIGIBLE_ERROR = 0.01
 """Of the error of guessing. An error that rises by less does not matter, however small it was."""
+ROUNDING_ERROR = 1e-4
+"""On the same scale. It keeps the ratio to a perfect score finite."""
+SERIES_ERROR_RATIO, SERIES_LOST_SHARE = 1.8, 1 / 3
+"""Blocks cost a forest something wherever the order means anything. In real series its error grows this much; where
+the outcome is too noisy for that, it loses this much of its lead over guessing."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,14 @@ class Dependence:
     inflation: Inflation
     is_material: bool
     """Whether the inflation reaches the config's threshold, and is beyond chance."""
+    lost_share: float
+    """Of the score's lead over guessing."""
     error_ratio: float
     """The squared error with the rows kept together, over that with them parted; 1 if it rises negligibly."""
+
+    @property
+    def proves_series(self) -> bool:
+        return self.error_ratio >= SERIES_ERROR_RATIO or (self.is_material and self.lost_share >= SERIES_LOST_SHARE)
 
 
 def within_groups(experiment: Experiment, rows: Rows, groups: np.ndarray, left_out: list[str], name: str) -> Dependence:
@@ -49,5 +60,6 @@ def _compare(experiment: Experiment, parted: Sample, together: Sample) -> Depend
         float(np.square(one.values - task.perfect(one.rows.y)).sum())
         for one in (flattered, honest, task.guess(parted.rows, parted.rows))
     )
-    negligible = NEGLIGIBLE_ERROR * guessing
-    return Dependence(inflation, is_material, high / max(low, negligible / 100) if high - low > negligible else 1.0)
+    error_ratio = high / max(low, ROUNDING_ERROR * guessing) if high - low > NEGLIGIBLE_ERROR * guessing else 1.0
+    lead = inflation.with_fault - task.chance
+    return Dependence(inflation, is_material, inflation.size / lead if lead > 0 else 0.0, error_ratio)

@@ -106,13 +106,14 @@ class DataMeasurements:
 
     @cached_property
     def serial_dependence(self) -> Dependence | None:
-        """What shuffled folds gain from a series, unless the rows' entities account for it."""
+        """What shuffled folds gain from a series, if that matters and the rows' entities do not account for it."""
         if self.dataset.split.rule not in ("stratified", "random") or not self.series:
             return None
         if any(leak.flatters for leak in self.group_leaks):
             return None
         real = replace(self.series, rows=self.series.rows.take(~self.target_sentinels[1][self.series.rows.index]))
-        return within_series(self.experiment, real, leaked(self.leaks))
+        dependence = within_series(self.experiment, real, leaked(self.leaks))
+        return dependence if dependence.proves_series else None
 
     def skill_in_order_of(self, places: np.ndarray, significance: float) -> float | None:
         """`places` covers the whole dataset."""
