@@ -83,9 +83,10 @@ def run_audit(
         if model_for:
             audited = Evaluation(model_for(experiment), experiment, workers, guard, audited=True)
         of_l1 = measure_l1(l1, workers, guard)
-        measured = Measurements(
-            audited.model, data, measure_model(audited, l1, comparison, data.privacy, guard), of_l1()
-        )
+        of_model = measure_model(audited, l1, comparison, data.privacy, guard)
+        if of_model.rival and any(not one.set_aside for one in outcomes["serial-rows"].findings):
+            of_model = replace(of_model, rival=replace(of_model.rival, flattered=True))
+        measured = Measurements(audited.model, data, of_model, of_l1())
 
     with progress.stage("checking the model"):
         outcomes |= review.run_checks(measured, config)

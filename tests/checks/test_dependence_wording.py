@@ -27,6 +27,13 @@ def test_a_series_with_and_without_dates():
     assert "In the order of `day`" in finding.message and finding.next_step.startswith("Declare `day`")
 
 
+def test_no_algorithm_is_advised_for_its_score_on_a_shuffled_series():
+    report = audit(recording(), checks={"thresholds": {"inflation": 0.9}})
+    assert "squared error is" in the(report, "serial-rows", "warning").message
+    page = " ".join(report.to_html().split())
+    assert "cannot rank the algorithms" in page and "clearly beats" not in page
+
+
 def test_a_split_by_blocks():
     page = " ".join(audit(recording(), split={"method": "blocks"}).to_html().split())
     assert "cut into blocks of neighbouring rows" in page and "holds whole blocks" in page

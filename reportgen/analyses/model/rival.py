@@ -22,10 +22,12 @@ class Rival:
     """The audited model's score on the same rows."""
     gain: Estimate
     rows: int
+    flattered: bool = False
+    """Whether the folds shuffle a series, so that its lead may be nothing but memory."""
 
     @property
     def clearly_better(self) -> bool:
-        return self.gain.value >= LEAST_GAIN and self.gain.value > CLEAR_Z * self.gain.error
+        return not self.flattered and self.gain.value >= LEAST_GAIN and self.gain.value > CLEAR_Z * self.gain.error
 
 
 def best_rival(task: Task, model: Assessment, others: list[tuple[str, Predictions]]) -> Rival | None:
