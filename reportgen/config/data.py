@@ -43,6 +43,9 @@ class DataConfig(Section):
     task: Literal["auto", "binary", "multiclass", "regression"] = Field(
         default="auto", description="The kind of target."
     )
+    target_transform: Literal["log"] | None = Field(
+        default=None, description="Fit models to the target's logarithm, and report in the target's own unit."
+    )
     positive_class: Name = Field(default="auto", description="The class to detect; `auto` takes the rarer one.")
     id: Name | None = Field(default=None, description="The column that names each row.")
     group: Name | None = Field(

@@ -1,6 +1,7 @@
 """Features become a matrix, and each fold gets its own imputing and scaling of it.
 
 The matrix is built once. A fold's preprocessing is a linear map of it, so the solver can fit all folds in one product.
+Only the few target-encoded terms are looked up for each fold.
 """
 
 from collections.abc import Sequence
@@ -10,12 +11,19 @@ from typing import Literal, Self
 
 import numpy as np
 
+from reportgen.data import target_encoding
+from reportgen.data.calendar_parts import LEAST_SPAN, CalendarPart, calendar_part
 from reportgen.data.table import Column
 
 MIN_LEVEL_ROWS = 5
 MIN_LEVEL_SHARE = 1 / 400
 LEVEL_TERMS, LEVEL_CELLS = 5000, 300_000_000
 """What all levels together may take of the matrix, unless that is fewer than ten terms a column."""
+MANY_LEVELS, COMMON_LEVEL_SHARE, ENCODED_SHARE = 50, 0.01, 0.05
+"""Of a column with more levels than this, only the common ones get a term. If the others hold this share of the rows,
+the column is target-encoded too."""
+MAX_ENCODED_LEVELS = 200_000
+"""The commonest ones. Their cells have to be exact in single precision."""
 CLIP = 1e4
 """In typical distances from the median. It only keeps absurd values from overflowing."""
 _BLOCK_CELLS = 4_000_000
@@ -26,11 +34,16 @@ class Term:
     """One column of the matrix."""
 
     column: str
-    kind: Literal["number", "gap", "level"]
+    kind: Literal["number", "gap", "level", "encoded"] | CalendarPart
     level: int = -1
+    """The level or the calendar value that it marks, or the output whose mean it holds."""
     centre: float = 0.0
     spread: float = 1.0
     fill: float = 0.0
+
+    @property
+    def is_indicator(self) -> bool:
+        return self.kind not in ("number", "encoded")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +55,35 @@ class Scaling:
     """One over the standard deviation, or 0 for a term that the fold's fitting rows cannot support."""
     gappy: np.ndarray
     """The numbers that have gaps. The next term marks those gaps."""
+    encoded: np.ndarray
+    """The target-encoded terms. Their factor is 0, since they are no linear map of the matrix."""
+    tables: list[np.ndarray]
+    """For each of those, (fold, cell)."""
 
     def take(self, folds: np.ndarray | list[int]) -> Self:
-        return type(self)(self.mean[folds], self.factor[folds], self.gappy)
+        tables = [table[folds] for table in self.tables]
+        return type(self)(self.mean[folds], self.factor[folds], self.gappy, self.encoded, tables)
 
-    def apply(self, matrix: np.ndarray, fold: int = 0) -> np.ndarray:
-        centred = matrix - self.mean[fold]
-        centred[:, self.gappy] += matrix[:, self.gappy + 1] * self.mean[fold, self.gappy]
-        centred *= self.factor[fold]
+    @property
+    def usable(self) -> np.ndarray:
+        usable = self.factor > 0
+        usable[:, self.encoded] = True
+        return usable
+
+    def apply(self, matrix: np.ndarray) -> np.ndarray:
+        """For the first fold."""
+        centred = matrix - self.mean[0]
+        centred[:, self.gappy] += matrix[:, self.gappy + 1] * self.mean[0, self.gappy]
+        centred *= self.factor[0]
+        centred[:, self.encoded] = self.looked_up(matrix)[0].T
         return centred
+
+    def looked_up(self, matrix: np.ndarray) -> np.ndarray:
+        """(fold, encoded term, row)"""
+        values = np.empty((len(self.mean), len(self.encoded), len(matrix)), np.float32)
+        for number, (position, table) in enumerate(zip(self.encoded, self.tables, strict=True)):
+            values[:, number] = table[:, matrix[:, position].astype(int)]
+        return values
 
     def to_raw(self, weights: np.ndarray) -> np.ndarray:
         """Weights (fold, output, terms then bias) on standardised terms, as weights on the matrix itself."""
@@ -77,39 +110,53 @@ class Encoder:
     terms: tuple[Term, ...]
     min_level_rows: int
     train_rows: int
+    level_numbers: dict[str, np.ndarray]
+    """For a target-encoded column, each level's number from 1 up, or 0 if training has none. The last is for a gap."""
 
     @classmethod
-    def learn(cls, features: Sequence[Column], train: np.ndarray) -> Self:
-        min_level_rows = _min_level_rows([column for column in features if not column.is_numeric], train)
+    def learn(cls, features: Sequence[Column], train: np.ndarray, outputs: Sequence[int] = (0,)) -> Self:
+        """`outputs` are those of the target that a many-level category is encoded by."""
+        min_rows = _min_level_rows([column for column in features if not column.is_numeric], train)
         terms: list[Term] = []
+        level_numbers = {}
         for column in features:
             values = column.values[train]
-            terms += (
-                _number_terms(column.name, values)
-                if column.is_numeric
-                else _level_terms(column, values, min_level_rows)
-            )
+            if column.levels is None:
+                terms += _number_terms(column.name, values)
+                terms += _calendar_terms(column.name, values, min_rows) if column.kind == "date" else []
+                continue
+            counts = np.bincount(values + 1, minlength=len(column.levels) + 1)
+            many = np.count_nonzero(counts) > MANY_LEVELS
+            needed = max(min_rows, COMMON_LEVEL_SHARE * len(train)) if many else min_rows
+            terms += [Term(column.name, "level", level - 1) for level in _marked_levels(counts, needed)]
+            if many and counts[counts < needed].sum() >= ENCODED_SHARE * len(train):
+                terms += [Term(column.name, "encoded", output) for output in outputs]
+                level_numbers[column.name] = np.roll(_numbered_by_count(counts), -1)
         # With no usable term the model is its intercept alone, which the audit reports as no signal.
-        return cls(tuple(terms or [Term(features[0].name, "level", level=-2)]), min_level_rows, len(train))
+        return cls(tuple(terms or [Term(features[0].name, "level", level=-2)]), min_rows, len(train), level_numbers)
 
-    def transform(self, columns: dict[str, Column], rows: np.ndarray) -> np.ndarray:
-        """Gaps are 0 here, and rare or unseen levels have no term."""
+    def transform(
+        self, columns: dict[str, Column], rows: np.ndarray, parts: np.ndarray | int = target_encoding.NEW_ROW
+    ) -> np.ndarray:
+        """Gaps are 0 here, and rare or unseen levels have no term. `parts` are those of the target encoding."""
         matrix = np.empty((len(self.terms), len(rows)), np.float32)
-        name, values = None, np.empty(0)
+        source, values = None, np.empty(0, int)
         for out, term in zip(matrix, self.terms, strict=True):
-            if term.column != name:
-                name, values = term.column, columns[term.column].values[rows]
-            if term.kind == "level":
-                out[:] = values == term.level
-            elif term.kind == "gap":
-                out[:] = np.isnan(values)
-            else:
+            part = term.kind if term.kind in LEAST_SPAN else None
+            if (term.column, part) != source:
+                source, values = (term.column, part), columns[term.column].values[rows]
+                values = calendar_part(values, part) if part else values
+            if term.kind == "number":
                 out[:] = _in_spreads(values, term.centre, term.spread)
                 out[np.isnan(values)] = term.fill
+            elif term.kind == "encoded":
+                out[:] = target_encoding.cells_of(self.level_numbers[term.column][values], parts)
+            else:
+                out[:] = np.isnan(values) if term.kind == "gap" else values == term.level
         return matrix.T
 
-    def scaling(self, matrix: np.ndarray, fit: np.ndarray) -> Scaling:
-        """Means and spreads from each fold's fitting rows alone; `fit` has a row mask for each fold."""
+    def scaling(self, matrix: np.ndarray, fit: np.ndarray, targets: np.ndarray, as_log_odds: bool) -> Scaling:
+        """From each fold's fitting rows alone; `fit` has a row mask for each fold, and `targets` a row an output."""
         total, squares = np.zeros((2, len(fit), matrix.shape[1]))
         step = max(1, _BLOCK_CELLS // matrix.shape[1])
         for start in range(0, len(matrix), step):
@@ -125,9 +172,16 @@ class Encoder:
         variance = (squares - total * mean) / rows
         # In a sample of a large table, a level needs the same share of the rows as in the whole.
         needed = max(self.min_level_rows * len(matrix) // self.train_rows, min(self.min_level_rows, MIN_LEVEL_ROWS))
-        usable = (variance > 1e-9 * np.maximum(mean**2, 1e-3)) & ((kinds != "level") | (total >= needed))
+        usable = (variance > 1e-9 * np.maximum(mean**2, 1e-3)) & (kinds != "encoded")
+        usable &= np.isin(kinds, ["number", "gap"]) | (total >= needed)
         factor = np.where(usable, 1 / np.sqrt(np.where(usable, variance, 1)), 0)
-        return Scaling(mean.astype(np.float32), factor.astype(np.float32), gappy)
+        encoded, tables = np.flatnonzero(kinds == "encoded"), []
+        for position in encoded:
+            term, cells = self.terms[position], matrix[:, position].astype(int)
+            levels, outcome = self.level_numbers[term.column].max() + 1, targets[term.level].astype(float)
+            by_fold = [target_encoding.lookup_table(cells[mask], outcome[mask], levels, as_log_odds) for mask in fit]
+            tables.append(np.array(by_fold, np.float32))
+        return Scaling(mean.astype(np.float32), factor.astype(np.float32), gappy, encoded, tables)
 
     @cached_property
     def positions(self) -> dict[str, list[int]]:
@@ -176,9 +230,20 @@ def _min_level_rows(categories: list[Column], train: np.ndarray) -> int:
     return rows if len(counts) <= room else max(rows, int(np.sort(counts)[-room - 1]) + 1)
 
 
-def _level_terms(column: Column, values: np.ndarray, min_rows: int) -> list[Term]:
-    counts = np.bincount(values + 1)
-    levels = np.flatnonzero(counts >= min_rows) - 1
-    if len(levels) == 2 == np.count_nonzero(counts):
-        levels = levels[1:]  # one term says it all
-    return [Term(column.name, "level", int(level)) for level in levels]
+def _marked_levels(counts: np.ndarray, min_rows: float) -> list[int]:
+    levels = np.flatnonzero(counts >= min_rows).tolist()
+    return levels[1:] if len(levels) == 2 == np.count_nonzero(counts) else levels  # of two, one term says it all
+
+
+def _numbered_by_count(counts: np.ndarray) -> np.ndarray:
+    numbers = np.argsort(np.argsort(-counts, kind="stable")) + 1
+    return np.where((counts > 0) & (numbers <= MAX_ENCODED_LEVELS), numbers, 0)
+
+
+def _calendar_terms(name: str, days: np.ndarray, min_rows: int) -> list[Term]:
+    days, terms = days[~np.isnan(days)], []
+    for part, least_span in LEAST_SPAN.items():
+        if len(days) and np.ptp(days) >= least_span:
+            counts = np.bincount(calendar_part(days, part))
+            terms += [Term(name, part, one) for one in _marked_levels(counts, min_rows) if counts[one] < len(days)]
+    return terms

@@ -64,7 +64,7 @@ class UsersEstimator(Model):
 
     def fit_folds(self, sample: Sample, masks: np.ndarray) -> Iterator["EstimatorFit"]:
         for part in map(sample.take, masks):
-            scaling = part.encoder.scaling(part.matrix, np.ones((1, len(part)), bool))
+            scaling = part.scaling(np.ones((1, len(part)), bool))
             y = part.rows.y if self.labels is None else self.labels[part.rows.y]
             estimator = self._seeded() if np.ptp(part.rows.y) else _CONSTANT[sample.task]()
             try:

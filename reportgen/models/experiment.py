@@ -8,13 +8,17 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.data.encoding import Encoder
+from reportgen.data.hashing import mix
 from reportgen.data.rows import Folds, Rows
+from reportgen.data.target_encoding import MAX_OUTPUTS, PARTS
 from reportgen.errors import InputError
 from reportgen.models.sample import Sample
 from reportgen.models.tasks import Task, choose_task
 
 MAX_SAMPLE_ROWS, MIN_SAMPLE_ROWS = 50_000, 2_000
 SAMPLE_CELLS = 10_000_000
+ROWS_A_CLASS = 150
+"""With fewer, the folds would describe a much poorer model than the one that is fitted on every row."""
 ROW_OVERHEAD = 50
 """What a row costs the solver apart from its terms, counted in terms."""
 MAX_MATRIX_CELLS = 2_000_000_000
@@ -33,20 +37,27 @@ class Experiment:
     @classmethod
     def of(cls, dataset: Dataset, config: Config) -> "Experiment":
         task = choose_task(dataset, config)
-        encoder = Encoder.learn(dataset.features, dataset.train.index)
+        commonest = np.argsort(
+            -np.bincount(dataset.train.stratum, minlength=task.outputs)[: task.outputs], kind="stable"
+        )
+        encoder = Encoder.learn(dataset.features, dataset.train.index, commonest[:MAX_OUTPUTS].tolist())
         _refuse_huge_model(len(dataset.train), len(encoder.terms), task)
-        cells_a_row = (len(encoder.terms) + ROW_OVERHEAD) * max(1, task.outputs // 2)
-        size = int(np.clip(SAMPLE_CELLS // cells_a_row, MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS))
+        size = max(search_rows(len(encoder.terms), task), _rows_for_classes(len(encoder.terms), task))
         rows = dataset.train.take(dataset.train.sample(size))
         _require_scorable_folds(rows, config)
-        return cls(config, dataset, task, Sample(task, encoder, rows, encoder.transform(dataset.columns, rows.index)))
+        return cls(config, dataset, task, Sample(task, encoder, rows, _matrix(dataset, encoder, rows)))
 
     @property
     def shows_test(self) -> bool:
         return self.config.test_scores != "none"
 
     def encode(self, rows: Rows) -> Sample:
-        return replace(self.sample, rows=rows, matrix=self.sample.encoder.transform(self.dataset.columns, rows.index))
+        return replace(self.sample, rows=rows, matrix=_matrix(self.dataset, self.sample.encoder, rows))
+
+    def all_test_rows(self) -> Sample:
+        """As rows that are new to the model."""
+        test = self.dataset.test
+        return replace(self.sample, rows=test, matrix=self.sample.encoder.transform(self.dataset.columns, test.index))
 
     @cached_property
     def all_training_rows(self) -> Sample:
@@ -56,6 +67,22 @@ class Experiment:
 def folds_of(rows: Rows, config: Config) -> Folds:
     """The audit's folds, which the scores, the tuning, the drivers and the model checks share."""
     return rows.folds(config.cross_validation.folds, config.cross_validation.shuffle, config.seed)
+
+
+def search_rows(terms: int, task: Task) -> int:
+    """How many rows the many fits of a search can afford."""
+    cells_a_row = (terms + ROW_OVERHEAD) * max(1, task.outputs // 2)
+    return int(np.clip(SAMPLE_CELLS // cells_a_row, MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS))
+
+
+def _rows_for_classes(terms: int, task: Task) -> int:
+    return min(ROWS_A_CLASS * task.outputs, SAMPLE_CELLS // (terms + ROW_OVERHEAD))
+
+
+def _matrix(dataset: Dataset, encoder: Encoder, rows: Rows) -> np.ndarray:
+    # The split's units keep groups and duplicates in one part, whatever the order of the file.
+    parts = (mix(dataset.split.unit[rows.index], PARTS) % np.uint64(PARTS)).astype(int) if encoder.level_numbers else 0
+    return encoder.transform(dataset.columns, rows.index, parts)
 
 
 def _require_scorable_folds(rows: Rows, config: Config) -> None:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.data.encoding import Encoder
+from reportgen.data.encoding import Encoder, Scaling
 from reportgen.data.rows import Rows
 from reportgen.models.tasks import Task
 
@@ -26,6 +26,12 @@ class Sample:
     def take(self, which: np.ndarray) -> Self:
         donors = {name: index[which] for name, index in self.donors.items()}
         return replace(self, rows=self.rows.take(which), matrix=self.matrix[which], donors=donors)
+
+    def scaling(self, fit: np.ndarray) -> Scaling:
+        """The preprocessing that each mask of rows leads to."""
+        task, y = self.task, self.rows.y
+        targets = task.indicators(task.transformed(y) if self.encoder.level_numbers else y[:0])
+        return self.encoder.scaling(self.matrix, fit, targets, as_log_odds=bool(task.classes))
 
     def at_most(self, size: int) -> Self:
         return self if len(self) <= size else self.take(self.rows.sample(size))

@@ -15,6 +15,7 @@ from reportgen.models.contract import Model, Traits
 from reportgen.models.estimator import predicted
 from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
+from reportgen.models.target_scale import TargetScale
 from reportgen.models.tasks import PerTask, Task
 
 DEFAULT = tuple(name for name in get_args(AlgorithmName) if name != "extra_trees")
@@ -48,12 +49,15 @@ class SuiteMember(Model):
         return Traits(name, "suite", has_probabilities=name != "support_vector_machine", is_linear=name == "linear")
 
     def fit_folds(self, sample: Sample, masks: np.ndarray) -> Iterator["MemberFit"]:
-        task, scalings = sample.task, sample.encoder.scaling(sample.matrix, masks)
+        task, scalings = sample.task, sample.scaling(masks)
         for fold, mask in enumerate(masks):
-            scaling = scalings.take([fold])
-            features, (y, centre, spread) = scaling.apply(sample.matrix[mask]), task.standardised(sample.rows.y, mask)
-            terms = _likeliest_terms(features, task.indicators(y[mask]))
-            yield MemberFit(self._fit(task, features[:, terms], y[mask]), scaling, terms, centre, spread)
+            scaling, scale = scalings.take([fold]), task.scale_of(sample.rows.y[mask])
+            features, y = scaling.apply(sample.matrix[mask]), scale.forward(sample.rows.y[mask])
+            terms = _likeliest_terms(features, task.indicators(y))
+            estimator = self._fit(task, features[:, terms], y)
+            if scale.needs_residuals:
+                scale = scale.with_residuals(y - estimator.predict(features[:, terms]))
+            yield MemberFit(estimator, scaling, terms, scale)
 
     def _fit(self, task: Task, features: np.ndarray, y: np.ndarray) -> Any:
         if np.ptp(y) == 0:
@@ -78,12 +82,11 @@ class MemberFit:
     estimator: Any
     scaling: Scaling
     terms: np.ndarray | slice
-    centre: float
-    spread: float
+    scale: TargetScale
 
     def predict(self, sample: Sample) -> Predictions:
         values = predicted(self.estimator, self.scaling.apply(sample.matrix)[:, self.terms], sample.task)
-        return Predictions(sample.rows, values * self.spread + self.centre)
+        return Predictions(sample.rows, self.scale.back(values))
 
 
 def members(config: Config, task: Task) -> list[SuiteMember]:

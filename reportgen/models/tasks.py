@@ -14,6 +14,7 @@ from reportgen.data.rows import Rows
 from reportgen.data.target import TaskName
 from reportgen.errors import InputError
 from reportgen.models.metrics import METRICS, Predictions, standard_error
+from reportgen.models.target_scale import LogScale, TargetScale
 
 Value = TypeVar("Value")
 
@@ -34,6 +35,8 @@ class Task(ABC):
     headline: tuple[str, ...]
     """The scores of page one. The first leads everywhere."""
     tuned_on: str
+    log_offset: float | None = None
+    """If models are fitted to the target's logarithm, what is added to it first."""
 
     name: ClassVar[TaskName]
     metrics: ClassVar[tuple[str, ...]]
@@ -70,6 +73,14 @@ class Task(ABC):
         """The naive baseline: the training rows' class shares, or their mean, for every row."""
         return Predictions(rows, np.zeros_like(self.perfect(rows.y)) + self.perfect(train.y).mean(axis=0))
 
+    def scale_of(self, y: np.ndarray) -> TargetScale:
+        """The scale on which a model is fitted to these outcomes."""
+        return TargetScale()
+
+    def transformed(self, y: np.ndarray) -> np.ndarray:
+        """After `data.target_transform`."""
+        return y
+
     def promised_class(self, values: np.ndarray) -> np.ndarray:
         """The class whose probability a calibration curve follows: the positive one of two, or the likeliest."""
         return np.ones(len(values), int) if self.has_threshold else values.argmax(axis=1)
@@ -91,11 +102,7 @@ class Task(ABC):
         """Outcomes or losses without a long tail: ranks in a regression, and as they are for classes."""
 
     @abstractmethod
-    def standardised(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, float, float]:
-        """The target on the scale of the `fit` rows, with their centre and spread, so that one alpha fits any unit."""
-
-    @abstractmethod
-    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+    def values(self, margins: np.ndarray, scale: TargetScale) -> np.ndarray:
         """One model's margins (output, row) as probabilities (row, class), or as numbers in the target's unit."""
 
     @abstractmethod
@@ -153,10 +160,7 @@ class Multiclass(Task):
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return values
 
-    def standardised(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, float, float]:
-        return y, 0.0, 1.0
-
-    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+    def values(self, margins: np.ndarray, scale: TargetScale) -> np.ndarray:
         return special.softmax(margins.astype(float), axis=0).T
 
     def answers(self, predictions: Predictions) -> np.ndarray:
@@ -208,7 +212,7 @@ class Binary(Multiclass):
     def outputs(self) -> int:
         return 1
 
-    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
+    def values(self, margins: np.ndarray, scale: TargetScale) -> np.ndarray:
         return special.expit(np.column_stack([-margins[0], margins[0]]).astype(float))
 
     def height(self, values: np.ndarray) -> np.ndarray:
@@ -230,12 +234,14 @@ class Regression(Task):
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return stats.rankdata(values)
 
-    def standardised(self, y: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, float, float]:
-        centre, spread = y[fit].mean(), y[fit].std() or 1.0
-        return np.clip((y - centre) / spread, -1e6, 1e6), centre, spread  # an absurd held-out value must not overflow
+    def scale_of(self, y: np.ndarray) -> TargetScale:
+        return TargetScale.of(y) if self.log_offset is None else LogScale.of(y, self.log_offset)
 
-    def values(self, margins: np.ndarray, centre: float = 0.0, spread: float = 1.0) -> np.ndarray:
-        return margins[0].astype(float) * spread + centre
+    def transformed(self, y: np.ndarray) -> np.ndarray:
+        return y if self.log_offset is None else np.log(y + self.log_offset)
+
+    def values(self, margins: np.ndarray, scale: TargetScale) -> np.ndarray:
+        return scale.back(margins[0].astype(float))
 
     def answers(self, predictions: Predictions) -> np.ndarray:
         return predictions.values
@@ -298,7 +304,23 @@ def choose_task(dataset: Dataset, config: Config) -> Task:
     if not kind.has_threshold and (config.model.costs or config.model.threshold != 0.5):
         key = "model.costs" if config.model.costs else "model.threshold"
         raise InputError(f"`{key}` needs two classes, and this is a {kind.name} target. Remove it.", key)
-    return kind(dataset.target.labels, headline, kind.default_loss if named == "auto" else named)
+    return kind(
+        dataset.target.labels, headline, kind.default_loss if named == "auto" else named, _log_offset(dataset, config)
+    )
+
+
+def _log_offset(dataset: Dataset, config: Config) -> float | None:
+    if config.data.target_transform is None:
+        return None
+    target = dataset.target
+    if target.labels or target.y.min() < 0:
+        holds = "classes" if target.labels else "negative values"
+        raise InputError(
+            f"A logarithm needs numbers from 0 up, and the target '{target.name}' holds {holds}. "
+            "Remove `data.target_transform`.",
+            "data.target_transform",
+        )
+    return float(target.y.min() == 0)
 
 
 def _headline(dataset: Dataset, config: Config) -> tuple[str, ...]:

@@ -116,7 +116,7 @@ def _tuning(result: Result) -> schema.TuningEntry | None:
 
 
 def _audited_model(result: Result) -> schema.ModelEntry:
-    measured, final, names = result.model, result.l1.final, result.data.level_names
+    measured, final = result.model, result.l1.final
     model, errors = measured.audited, measured.class_errors
     return schema.ModelEntry(
         **(model.scores if model else {}),
@@ -134,8 +134,5 @@ def _audited_model(result: Result) -> schema.ModelEntry:
         epochs_run=final and final.epochs,
         converged=final and final.converged,
         coefficients=final
-        and [
-            vars(one.term) | vars(one) | {"level": names[one.term.column].get(one.term.level)}
-            for one in final.coefficients
-        ],
+        and [vars(one.term) | vars(one) | {"level": result.data.level_of(one.term)} for one in final.coefficients],
     )

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from reportgen.analyses.data.correlation import Correlation
 from reportgen.analyses.data.profile import ClassBalance, Distribution, Profile, class_balance, distribution, profile
+from reportgen.data.calendar_parts import NAMES
+from reportgen.data.encoding import Term
 from reportgen.data.privacy import Privacy
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Source
@@ -46,6 +48,16 @@ class Overview:
     """The training rows that folds and tuning use."""
     min_level_rows: int
     level_names: dict[str, dict[int, str]]
+    target_encoded: list[str]
+    with_calendar: list[str]
+    """The dates whose month, weekday or hour the models get."""
+
+    def level_of(self, term: Term) -> str | None:
+        """The level or calendar value that a term marks, if it may be named."""
+        if term.kind in NAMES:
+            return NAMES[term.kind][term.level]
+        return self.level_names[term.column].get(term.level) if term.kind == "level" else None
+
     personal: list[str]
     """The columns whose values are withheld because they look personal."""
 
@@ -55,7 +67,7 @@ class Overview:
 
 
 def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation | None) -> Overview:
-    dataset = experiment.dataset
+    dataset, encoder = experiment.dataset, experiment.sample.encoder
     labels, split = dataset.target.labels, dataset.split
     time = dataset.declared["time"] if split.method == "time" else None
     facts = SplitFacts(
@@ -85,7 +97,9 @@ def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation 
         correlation=correlation,
         split=facts,
         sample_rows=len(experiment.sample),
-        min_level_rows=experiment.sample.encoder.min_level_rows,
+        min_level_rows=encoder.min_level_rows,
+        target_encoded=list(encoder.level_numbers),
+        with_calendar=list(dict.fromkeys(term.column for term in encoder.terms if term.kind in NAMES)),
         level_names={column.name: privacy.named_levels(column) for column in dataset.features},
         personal=list(privacy.personal),
     )

@@ -42,7 +42,7 @@ class FinalModel:
 
 
 def describe_final_model(model: L1Model, fit: L1Fit, sample: Sample) -> FinalModel:
-    weights = fit.weights[0, :, :-1] * fit.spread
+    weights = fit.weights[0, :, :-1] * fit.scale.spread
     labels: Sequence[str | None] = [sample.task.labels[label] for label in sample.task.classes_to_find] or [None]
     strongest = np.abs(weights).argmax(axis=0)
     coefficients = [

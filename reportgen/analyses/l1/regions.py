@@ -42,7 +42,7 @@ def map_regions(sample: Sample, fit: L1Fit, threshold: float) -> Regions | None:
     if np.count_nonzero(np.ptp(standardised, axis=0)) < 2:
         return None
     # A yes/no term keeps its own small spread, or a gap or level in two rows would claim a whole axis.
-    marks = np.array([term.kind != "number" for term in sample.encoder.terms]) & (fit.scaling.factor[0] > 0)
+    marks = np.array([term.is_indicator for term in sample.encoder.terms]) & (fit.scaling.factor[0] > 0)
     weight = np.where(marks, 2 / np.maximum(fit.scaling.factor[0], 2), 1)
     plane = PCA(2, svd_solver="randomized", random_state=0).fit(standardised * weight)
     points = plane.transform(standardised * weight)
@@ -54,7 +54,7 @@ def map_regions(sample: Sample, fit: L1Fit, threshold: float) -> Regions | None:
         return sample.task.answers(Predictions(sample.rows, values, threshold))
 
     def answers_at(places: np.ndarray) -> np.ndarray:
-        return answers(sample.task.values(margins_of(places, on_plane)[0], fit.centre, fit.spread))
+        return answers(sample.task.values(margins_of(places, on_plane)[0], fit.scale))
 
     low, high = np.quantile(points, [0.002, 0.998], axis=0)
     pad = np.maximum(0.06 * (high - low), 0.1)

@@ -48,7 +48,7 @@ def assess(experiment: Experiment, traits: Traits, fitted: Fitted, folds: Folds,
         "cv": at_fold_thresholds(cv, folds, config),
     }
     if experiment.shows_test:
-        sides["test"] = replace(fitted.predict(experiment.encode(dataset.test)), threshold=threshold)
+        sides["test"] = replace(fitted.predict(experiment.all_test_rows()), threshold=threshold)
     scores = {side: scores_of(task, traits, predictions) for side, predictions in sides.items()}
     result = Assessment(traits, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold)
     return replace(result, baseline=guessing_scores(task, dataset.train, result.shown.rows))

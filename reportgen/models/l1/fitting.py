@@ -12,6 +12,7 @@ from reportgen.models.l1.estimators import random_start
 from reportgen.models.l1.solver import Loss, Problems, margins_of, solve
 from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
+from reportgen.models.target_scale import TargetScale
 from reportgen.models.tasks import PerTask
 
 TOLERANCE = 1e-4
@@ -47,29 +48,31 @@ class L1Fit:
     weights: np.ndarray
     """(1, output, terms then bias), on standardised terms."""
     scaling: Scaling
-    centre: float
-    spread: float
+    scale: TargetScale
     epochs: int
     converged: bool
 
     def predict(self, sample: Sample) -> Predictions:
         margins = margins_of(sample.matrix, self.scaling.to_raw(self.weights))[0]
-        return Predictions(sample.rows, sample.task.values(margins, self.centre, self.spread))
+        margins += self.weights[0][:, self.scaling.encoded] @ self.scaling.looked_up(sample.matrix)[0]
+        return Predictions(sample.rows, sample.task.values(margins, self.scale))
 
 
 class Batch:
     """A sample under several row masks, prepared once and fitted with any settings."""
 
     def __init__(self, sample: Sample, fit: np.ndarray) -> None:
-        self.sample = sample
-        task = sample.task
-        self.scaling = sample.encoder.scaling(sample.matrix, fit)
-        standardised, self.centre, self.spread = zip(*(task.standardised(sample.rows.y, m) for m in fit), strict=True)
+        task, y = sample.task, sample.rows.y
+        self.sample, self.masks, self.scaling = sample, fit, sample.scaling(fit)
+        self.scales = [task.scale_of(y[mask]) for mask in fit]
         # The classes are the same in every fold, and one copy of them is quicker to work with.
-        distinct = standardised[:1] if standardised[0] is standardised[-1] else standardised
-        targets = np.array([task.indicators(y) for y in distinct])
+        distinct = self.scales[:1] if len(set(self.scales)) == 1 else self.scales
+        targets = np.array([task.indicators(scale.forward(y)) for scale in distinct])
+        own_values = self.scaling.looked_up(sample.matrix) if len(self.scaling.encoded) else None
         shares = (fit / fit.sum(axis=1, keepdims=True)).astype(np.float32)[:, None]
-        self.problems = Problems(sample.matrix, targets.astype(np.float32), shares, LOSS[task], self.scaling)
+        self.problems = Problems(
+            sample.matrix, targets.astype(np.float32), shares, LOSS[task], self.scaling, own_values
+        )
 
     def fit(
         self,
@@ -83,8 +86,7 @@ class Batch:
         first, shape = each[0], self.problems.zeros().shape
         if near is not None and first.runs_to_convergence:
             start = (
-                np.broadcast_to(near, shape)
-                * np.pad(self.scaling.factor > 0, ((0, 0), (0, 1)), constant_values=1)[:, None]
+                np.broadcast_to(near, shape) * np.pad(self.scaling.usable, ((0, 0), (0, 1)), constant_values=1)[:, None]
             )
         else:
             start = None if first.init_seed is None else random_start(shape, first.init_seed)
@@ -92,16 +94,20 @@ class Batch:
         rate = None if first.learning_rate is None else np.array([one.learning_rate for one in each])
         solution = solve(self.problems, alpha, rate, first.epochs or MAX_EPOCHS, tolerance, start, watch)
         converged = bool(solution.converged.all())
-        scales = enumerate(zip(self.centre, self.spread, strict=True))
+        scales = self._scales(lambda: self.problems.margins(solution.weights))
         return [
-            L1Fit(solution.weights[[fold]], self.scaling.take([fold]), centre, spread, solution.epochs, converged)
-            for fold, (centre, spread) in scales
+            L1Fit(solution.weights[[fold]], self.scaling.take([fold]), scale, solution.epochs, converged)
+            for fold, scale in enumerate(scales)
         ]
 
     def held_out(self, margins: np.ndarray, held: np.ndarray) -> list[Predictions]:
         """Each fold's predictions for the rows of its mask."""
         task, rows = self.sample.task, self.sample.rows
-        return [
-            Predictions(rows.take(mask), task.values(margins[fold][:, mask], self.centre[fold], self.spread[fold]))
-            for fold, mask in enumerate(held)
-        ]
+        folds = zip(margins, held, self._scales(lambda: margins), strict=True)
+        return [Predictions(rows.take(mask), task.values(own[:, mask], scale)) for own, mask, scale in folds]
+
+    def _scales(self, margins: Callable[[], np.ndarray]) -> list[TargetScale]:
+        if not self.scales[0].needs_residuals:
+            return self.scales
+        folds = zip(self.scales, (self.problems.targets - margins())[:, 0], self.masks, strict=True)
+        return [scale.with_residuals(residuals[mask]) for scale, residuals, mask in folds]

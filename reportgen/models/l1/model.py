@@ -7,11 +7,14 @@ import numpy as np
 
 from reportgen.config.schema import Config, TuningConfig
 from reportgen.models.contract import Model, Traits
+from reportgen.models.experiment import search_rows
 from reportgen.models.l1.fitting import ROUGH_TOLERANCE, Batch, L1Fit, Settings
 from reportgen.models.l1.nested import choose_within_folds
 from reportgen.models.l1.tuning import Tuning, tune
 from reportgen.models.sample import Sample
 
+ENLARGED = 1.25
+"""A sample may exceed its size by this much just from taking groups whole."""
 ENOUGH_CALLS = 5
 """From here, more trials barely move the best penalty, so they are no remedy."""
 
@@ -36,7 +39,8 @@ class L1Model(Model):
         return self.winner.settings if self.winner else Settings.of(self.config.model)
 
     def tuned(self, sample: Sample) -> Self:
-        return replace(self, is_settled=True, tuning=tune(sample, self.config) if self.config.tuning.calls else None)
+        tuning = tune(sample.take(_searched(sample)), self.config) if self.config.tuning.calls else None
+        return replace(self, is_settled=True, tuning=tuning)
 
     def fit(self, sample: Sample) -> L1Fit:
         start = self.winner.weights if self.winner else None
@@ -46,7 +50,8 @@ class L1Model(Model):
         if self.is_settled:  # from a cold start, since the winner's weights have seen every row
             return Batch(sample, masks).fit(self.settings, tolerance=ROUGH_TOLERANCE)
         if self.config.tuning.nested:
-            settings, weights = choose_within_folds(sample, masks, self.config)
+            rows = _searched(sample)
+            settings, weights = choose_within_folds(sample.take(rows), masks[:, rows], self.config)
             return Batch(sample, masks).fit(settings, weights)
         return Batch(sample, masks).fit(self.settings)
 
@@ -65,3 +70,9 @@ class L1Model(Model):
             unsearched = {"learning_rate": None} if tuning.space.learning_rate else {}
             changes["tuning"]["space"] = default.space.ranges | unsearched
         return {section: keys for section, keys in changes.items() if keys}
+
+
+def _searched(sample: Sample) -> np.ndarray:
+    """The rows that settings are chosen on: all of the sample, unless it was enlarged for its many classes."""
+    size = search_rows(len(sample.encoder.terms), sample.task)
+    return sample.rows.sample(size) if len(sample) > ENLARGED * size else np.arange(len(sample))

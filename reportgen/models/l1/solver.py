@@ -18,6 +18,8 @@ MAX_WEIGHT = 1e6
 
 
 class LinearMap(Protocol):
+    @property
+    def encoded(self) -> np.ndarray: ...
     def to_raw(self, weights: np.ndarray) -> np.ndarray: ...
     def gradient(self, raw: np.ndarray) -> np.ndarray: ...
 
@@ -31,12 +33,17 @@ class Problems:
     """(problem, 1, row): each row's share of its problem's mean loss, and 0 for a row held out."""
     loss: Loss
     scaling: LinearMap | None = None
+    own_values: np.ndarray | None = None
+    """(problem, term, row): the terms `scaling.encoded`, whose values differ between the problems."""
 
     def zeros(self) -> np.ndarray:
         return np.zeros((len(self.shares), self.targets.shape[-2], self.matrix.shape[1] + 1), self.matrix.dtype)
 
     def margins(self, weights: np.ndarray) -> np.ndarray:
-        return margins_of(self.matrix, self.scaling.to_raw(weights) if self.scaling else weights)
+        margins = margins_of(self.matrix, self.scaling.to_raw(weights) if self.scaling else weights)
+        if self.scaling and self.own_values is not None:
+            margins += weights[..., self.scaling.encoded] @ self.own_values
+        return margins
 
     def residuals(self, margins: np.ndarray) -> np.ndarray:
         residuals = link(margins, self.loss)
@@ -48,7 +55,10 @@ class Problems:
         raw = np.empty((*residuals.shape[:2], self.matrix.shape[1] + 1), residuals.dtype)
         raw[..., :-1] = (residuals.reshape(-1, residuals.shape[-1]) @ self.matrix).reshape(*raw.shape[:2], -1)
         raw[..., -1] = residuals.sum(axis=-1)
-        return self.scaling.gradient(raw) if self.scaling else raw
+        gradient = self.scaling.gradient(raw) if self.scaling else raw
+        if self.scaling and self.own_values is not None:
+            gradient[..., self.scaling.encoded] = residuals @ self.own_values.transpose(0, 2, 1)
+        return gradient
 
     def row_losses(self, margins: np.ndarray) -> np.ndarray:
         """(problem, row), without the penalty."""
