@@ -36,7 +36,7 @@ def audit(
     """Measure and check all that does not depend on earlier runs."""
     model_for = None
     if estimator is not None:
-        model_for = partial(UsersEstimator.of, estimator=estimator, original=frame)
+        model_for = partial(UsersEstimator.of, estimator=estimator)
         suffix = f"  # in Python, with estimator={type(estimator).__name__}(...)"
         job = replace(job, command=replace(job.command, suffix=suffix))
     return pipeline.run_audit(job, prepare(job, progress, frame), workers, progress, model_for)

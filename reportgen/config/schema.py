@@ -99,6 +99,11 @@ class ModelConfig(Section):
         default=None, ge=0, lt=2**32, description="Start from small random weights, not zeros."
     )
 
+    @property
+    def sets_threshold(self) -> bool:
+        """Whether the config overrules a model's own way of calling a row positive."""
+        return self.costs is not None or "threshold" in self.model_fields_set
+
 
 class CrossValidationConfig(Section):
     folds: int = Field(default=10, ge=2, le=50, description="The number of folds.")

@@ -44,6 +44,8 @@ class Dataset:
     """Where each row stood in the table as read."""
     rows_without_target: int
     repeats_removed: int
+    cells: dict[str, Cells]
+    """The table as read, with all its rows, before it was typed."""
     withheld: tuple[str, ...] = ()
     """The features that the audit, and not the config, took from the model."""
 
@@ -103,6 +105,7 @@ def build_dataset(table: Table, config: Config) -> Dataset:
         table_rows=np.flatnonzero(keep),
         rows_without_target=without_target,
         repeats_removed=int((~keep).sum()) - without_target,
+        cells=table.cells,
     )
 
 

@@ -60,7 +60,8 @@ def type_table(raw: RawTable, config: DataConfig) -> Table:
     rows = DistinctRows([cells for name, cells in raw.columns.items() if name != config.target], raw.source.rows)
     typist = Typist(config, Conventions(config, raw.habits), rows)
     typed = typist.type_columns(raw.columns)
-    return Table(typed, replace(raw.source, notes=(*raw.source.notes, *typist.notes)), raw.test_source, raw.lines)
+    source = replace(raw.source, notes=(*raw.source.notes, *typist.notes))
+    return Table(typed, source, raw.test_source, raw.lines, raw.columns)
 
 
 def _resolve_names(config: DataConfig, main: Extract) -> DataConfig:

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from reportgen.sources.cells import Cells
 from reportgen.sources.source import Source
 
 Kind = Literal["number", "date", "category", "boolean", "text", "identifier", "empty"]
@@ -52,3 +53,5 @@ class Table:
     test_source: Source | None
     lines: np.ndarray
     """Where each row stands in its source, from 1: its line in text, its row in a worksheet, or else its number."""
+    cells: dict[str, Cells]
+    """The columns before they were typed."""

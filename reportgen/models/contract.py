@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, Self
 import numpy as np
 
 from reportgen.data.rows import Folds, Rows
-from reportgen.models.metrics import Predictions
+from reportgen.models.metrics import METRICS, Predictions
 from reportgen.models.sample import Sample
 
 
@@ -23,6 +23,11 @@ class Traits:
     """Whether it is known to miss curves by design, which is then no fault of the user's."""
     runs_in_workers: bool = True
     """A user's object may not survive being sent to another process."""
+    makes_calls: bool = True
+    """Scores on a scale of their own name no class until they are given a threshold."""
+
+    def supports(self, metric: str) -> bool:
+        return {"probabilities": self.has_probabilities, "calls": self.makes_calls, None: True}[METRICS[metric].needs]
 
 
 class Fitted(Protocol):
@@ -67,4 +72,6 @@ def cross_predict(model: Model, sample: Sample, folds: Folds) -> Predictions:
 def pooled(rows: Rows, folds: Folds, by_fold: Sequence[Predictions]) -> Predictions:
     """The folds' predictions for their held rows, as one set in the rows' own order."""
     order = np.argsort(np.nonzero(folds.held)[1])
-    return Predictions(rows.take(folds.scored), np.concatenate([part.values for part in by_fold])[order])
+    values = np.concatenate([part.values for part in by_fold])[order]
+    calls = None if by_fold[0].calls is None else np.concatenate([part.called for part in by_fold])[order]
+    return Predictions(rows.take(folds.scored), values, calls=calls)

@@ -7,18 +7,21 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
+from reportgen.data import originals
 from reportgen.data.encoding import Scaling
-from reportgen.data.table import Column
 from reportgen.errors import InputError
+from reportgen.models import parts
 from reportgen.models.contract import Model, Traits
 from reportgen.models.experiment import Experiment
+from reportgen.models.inputs import UsersColumns
 from reportgen.models.metrics import Predictions
+from reportgen.models.outputs import predictions_of
 from reportgen.models.sample import Sample
-from reportgen.models.tasks import PerTask, Task
+from reportgen.models.tasks import PerTask
 
 _WANTED = PerTask(classes=("classifier", is_classifier), numbers=("regressor", is_regressor))
 _CONSTANT = PerTask(classes=DummyClassifier, numbers=DummyRegressor)
@@ -29,63 +32,82 @@ class UsersEstimator(Model):
     """A pipeline gets the user's columns, and does its own preprocessing. A bare estimator gets ours."""
 
     estimator: Any
-    frame: pd.DataFrame | None
-    labels: np.ndarray | None
+    inputs: UsersColumns | None
+    labels: np.ndarray
+    groups: np.ndarray | None
+    """For all rows of the dataset, if a splitter inside the estimator needs them."""
     seed: int
 
     @classmethod
-    def of(cls, experiment: Experiment, estimator: Any, original: pd.DataFrame | None) -> Self:
-        task, labels = experiment.task, experiment.dataset.target.real_labels
-        wanted, suits = _WANTED[task]
-        if not (hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type) and suits(estimator)):
-            raise InputError(f"`estimator` must be a scikit-learn {wanted}, as the target is {task.name}.")
-        if task.lead == "log_loss" and not hasattr(estimator, "predict_proba"):
-            raise InputError(
-                "Log loss needs an `estimator` with predict_proba. Name another metric.", "cross_validation.metric"
-            )
-        inner = estimator
-        while not hasattr(inner, "steps") and getattr(inner, "estimator", None) is not None:
-            inner = inner.estimator  # a search or a calibrator around a pipeline
-        frame = _scrambled(_frame(experiment, original), experiment) if hasattr(inner, "steps") else None
-        return cls(estimator, frame, _typed(labels) if labels else None, experiment.config.seed)
+    def of(cls, experiment: Experiment, estimator: Any) -> Self:
+        _require_usable(experiment, estimator)
+        return cls(
+            estimator,
+            _inputs(experiment) if parts.preprocesses(estimator) else None,
+            typed_labels(experiment.dataset.target.real_labels),
+            _groups(experiment) if any(map(parts.splits_by_group, parts.parts_of(estimator))) else None,
+            experiment.config.seed,
+        )
 
     @property
     def traits(self) -> Traits:
-        last_step = self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
         has_probabilities = hasattr(self.estimator, "predict_proba")
-        return Traits(type(last_step).__name__, "estimator", has_probabilities, runs_in_workers=False)
+        return Traits(parts.name_of(self.estimator), "estimator", has_probabilities, runs_in_workers=False)
 
     @property
     def fingerprint(self) -> str:
         return repr(self.estimator)
 
     def columns(self, sample: Sample) -> list[str]:
-        return super().columns(sample) if self.frame is None else [str(label).strip() for label in self.frame]
+        return super().columns(sample) if self.inputs is None else self.inputs.names
 
     def fit_folds(self, sample: Sample, masks: np.ndarray) -> Iterator["EstimatorFit"]:
         for part in map(sample.take, masks):
             scaling = part.scaling(np.ones((1, len(part)), bool))
-            y = part.rows.y if self.labels is None else self.labels[part.rows.y]
-            estimator = self._seeded() if np.ptp(part.rows.y) else _CONSTANT[sample.task]()
+            estimator = self._fresh() if np.ptp(part.rows.y) else _CONSTANT[sample.task]()
+            y = self._outcomes(part.rows.y)
             try:
-                estimator.fit(self.features(part, scaling), y)
+                self._fit(estimator, self.features(part, scaling), y, part)
             except Exception as error:
                 raise _failure(error) from error
-            yield EstimatorFit(self, estimator, scaling)
+            positions = None
+            if sample.task.classes:
+                positions = np.array([part.rows.y[np.argmax(y == label)] for label in estimator.classes_])
+            yield EstimatorFit(self, estimator, scaling, positions)
 
     def features(self, sample: Sample, scaling: Scaling) -> pd.DataFrame | np.ndarray:
-        if self.frame is None:
-            return scaling.apply(sample.matrix)
-        frame = self.frame.iloc[sample.rows.index].copy()
-        for label, name in zip(self.frame, self.columns(sample), strict=True):
-            if name in sample.donors:
-                frame[label] = self.frame[label].array[sample.donors[name]]
-        return frame
+        return scaling.apply(sample.matrix) if self.inputs is None else self.inputs.of(sample)
 
-    def _seeded(self) -> Any:
+    def _outcomes(self, y: np.ndarray) -> np.ndarray:
+        if not len(self.labels):
+            return y
+        if any(parts.comes_from(part, "xgboost") for part in parts.parts_of(self.estimator)):
+            # It takes nothing but 0, 1, 2 and so on, with none absent. Of two words, the positive class is the 1.
+            return np.unique(y if self.labels.dtype == object else self.labels[y], return_inverse=True)[1]
+        return self.labels[y]
+
+    def _fresh(self) -> Any:
         model = clone(self.estimator)
-        unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
-        return model.set_params(**dict.fromkeys(unseeded, self.seed))
+        settings = model.get_params()
+        seeds = {key: self.seed for key, value in settings.items() if key.endswith("random_state") and value is None}
+        # Margins by class rank the rows, which those by pair of classes cannot. The predictions stay the same.
+        shapes = {key: "ovr" for key in settings if key.endswith("decision_function_shape")}
+        return model.set_params(**seeds, **shapes)
+
+    def _fit(self, estimator: Any, features: Any, y: np.ndarray, part: Sample) -> None:
+        splitting = [one for one in parts.parts_of(estimator) if parts.splits_by_group(one)]
+        if self.groups is None or not splitting:
+            estimator.fit(features, y)
+            return
+        groups = self.groups[part.rows.index]
+        resampling = [one for one in parts.parts_of(estimator) if hasattr(one, "cv")]
+        if any(inner in splitting for outer in resampling for inner in list(parts.parts_of(outer))[1:]):
+            with config_context(enable_metadata_routing=True):  # an inner splitter sees only some of the rows
+                estimator.fit(features, y, groups=groups)
+            return
+        for one in splitting:  # not every wrapper can pass groups on, but each takes a list of splits
+            one.cv = list(one.cv.split(features, y, groups))
+        estimator.fit(features, y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,40 +115,17 @@ class EstimatorFit:
     model: UsersEstimator
     estimator: Any
     scaling: Scaling
+    positions: np.ndarray | None
 
     def predict(self, sample: Sample) -> Predictions:
         features = self.model.features(sample, self.scaling)
         try:
-            return Predictions(sample.rows, predicted(self.estimator, features, sample.task, self.model.labels))
+            return predictions_of(self.estimator, features, sample, self.positions)
         except Exception as error:
             raise _failure(error) from error
 
 
-def predicted(estimator: Any, features: Any, task: Task, labels: np.ndarray | None = None) -> np.ndarray:
-    """Numbers, or probabilities of all the task's classes. Scores that are not probabilities keep their order.
-
-    `labels` is for an estimator that was fitted to the classes' labels rather than their positions.
-    """
-    if not hasattr(estimator, "classes_"):
-        return np.asarray(estimator.predict(features), float).ravel()
-    if hasattr(estimator, "predict_proba"):
-        seen = estimator.predict_proba(features)
-    elif hasattr(estimator, "decision_function"):
-        margins = np.asarray(estimator.decision_function(features), float)
-        margins = np.column_stack([np.zeros_like(margins), margins]) if margins.ndim == 1 else margins
-        seen = softmax(2 * margins, axis=1)
-    else:
-        seen = np.asarray(estimator.predict(features))[:, None] == estimator.classes_
-    values = np.zeros((len(seen), task.classes))
-    values[:, estimator.classes_ if labels is None else list(map(list(labels).index, estimator.classes_))] = seen
-    return values
-
-
-def _failure(error: Exception) -> InputError:
-    return InputError(f"`estimator` failed on this table with {type(error).__name__}: {error}")
-
-
-def _typed(labels: tuple[str, ...]) -> np.ndarray:
+def typed_labels(labels: tuple[str, ...]) -> np.ndarray:
     """The classes as the user has them, since a parameter such as `class_weight` names them."""
     if set(labels) == {"True", "False"}:
         return np.array(labels) == "True"
@@ -134,29 +133,43 @@ def _typed(labels: tuple[str, ...]) -> np.ndarray:
     return np.array(labels).astype(int if whole else object)
 
 
-def _frame(experiment: Experiment, original: pd.DataFrame | None) -> pd.DataFrame:
-    """The columns without a role, in the user's own dtypes where the rows are the user's own frame."""
-    dataset = experiment.dataset
-    read = {column.name for column in dataset.with_role("feature", "text", "constant", "empty")} | {*dataset.withheld}
-    columns = [column for name, column in dataset.columns.items() if name in read]
-    if original is not None and dataset.test_source is None and not experiment.config.data.missing:
-        filled = original.dropna(how="all")
-        labels = {str(label).strip(): label for label in original.columns}
-        if len(filled) == dataset.source.rows and all(column.name in labels for column in columns):
-            return filled[[labels[column.name] for column in columns]].iloc[dataset.table_rows]
-    return pd.DataFrame({column.name: _values(column) for column in columns})
+def _require_usable(experiment: Experiment, estimator: Any) -> None:
+    task = experiment.task
+    wanted, suits = _WANTED[task]
+    if not (hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type) and suits(estimator)):
+        raise InputError(
+            f"`estimator` must be a scikit-learn {wanted}, as the target is {task.name}. "
+            "To audit a model that is already trained, such as a Booster, pass it as `fitted`."
+        )
+    if (frozen := parts.frozen_learner(estimator)) is not None:
+        raise InputError(
+            f"`estimator` holds a frozen {parts.name_of(frozen)}, which cannot be refitted and may have seen the rows "
+            "that the audit holds out. Unfreeze it, or fit the whole model and pass it as `fitted`, with new rows."
+        )
+    if task.lead == "log_loss" and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            "Log loss needs an `estimator` with predict_proba. Name another metric.", "cross_validation.metric"
+        )
 
 
-def _scrambled(frame: pd.DataFrame, experiment: Experiment) -> pd.DataFrame:
-    """A pipeline names its columns and cannot lose one, so those that the audit set aside are shuffled instead."""
-    frame, order = frame.copy(), np.random.default_rng(experiment.config.seed).permutation(len(frame))
-    for label in frame:
-        if str(label).strip() in experiment.dataset.withheld:
-            frame[label] = frame[label].array[order]
-    return frame
+def _inputs(experiment: Experiment) -> UsersColumns:
+    dataset, config = experiment.dataset, experiment.config.data
+    readable = ("feature", "text", "constant", "empty")
+    names = [name for name, role in dataset.roles.items() if role in readable or name in dataset.withheld]
+    columns = {name: originals.as_configured(dataset, name, config) for name in names}
+    # A pipeline names its columns and cannot lose one, so those that the audit set aside are shuffled instead.
+    for name in dataset.withheld:
+        columns[name] = columns[name].sample(frac=1, random_state=experiment.config.seed, ignore_index=True)
+    return UsersColumns(pd.DataFrame({originals.label_of(dataset, name): columns[name] for name in names}), names)
 
 
-def _values(column: Column) -> Any:
-    if column.levels is not None:
-        return np.append(column.levels, np.nan)[column.values]
-    return pd.to_datetime(column.values, unit="D") if column.kind == "date" else column.values
+def _groups(experiment: Experiment) -> np.ndarray:
+    declared = experiment.dataset.declared
+    if (column := declared.get("group", declared.get("id"))) is None:
+        raise InputError("`estimator` has a splitter that needs groups. Name their column with `group`.", "data.group")
+    codes = pd.factorize(column.values)[0]
+    return np.where(column.gaps, len(codes) + np.arange(len(codes)), codes)  # a row without a group is its own
+
+
+def _failure(error: Exception) -> InputError:
+    return InputError(f"`estimator` failed on this table with {type(error).__name__}: {error}")

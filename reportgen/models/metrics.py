@@ -15,6 +15,8 @@ from scipy import special
 from reportgen.data.rows import Rows
 
 PROBABILITY_FLOOR = 1e-7
+KS_LUCK = 0.5
+"""The widest of many gaps is partly luck, which falls with the rows to the power 2/3 and widens the interval."""
 Z_95 = float(special.ndtri(0.975))
 
 
@@ -36,10 +38,17 @@ class Predictions:
     values: np.ndarray
     """Class probabilities (row, class), or predicted numbers."""
     threshold: float | np.ndarray = 0.5
+    calls: np.ndarray | None = None
+    """The classes that the model itself names, where it has a rule of its own. They go before the threshold."""
 
     def take(self, which: np.ndarray) -> Self:
         threshold = self.threshold[which] if isinstance(self.threshold, np.ndarray) else self.threshold
-        return replace(self, rows=self.rows.take(which), values=self.values[which], threshold=threshold)
+        calls = None if self.calls is None else self.calls[which]
+        return replace(self, rows=self.rows.take(which), values=self.values[which], threshold=threshold, calls=calls)
+
+    def at(self, threshold: float | np.ndarray) -> Self:
+        """With this threshold instead of any rule of the model's own."""
+        return replace(self, threshold=threshold, calls=None)
 
     @property
     def y(self) -> np.ndarray:
@@ -47,6 +56,8 @@ class Predictions:
 
     @property
     def called(self) -> np.ndarray:
+        if self.calls is not None:
+            return self.calls
         if self.values.shape[1] == 2:
             return (self.values[:, 1] >= self.threshold).astype(int)
         return self.values.argmax(axis=1)
@@ -66,7 +77,8 @@ class Measured:
 @dataclass(frozen=True)
 class Metric:
     measure: Callable[[Predictions], Measured | None]
-    scale: Literal["share", "loss", "r2"]
+    scale: Literal["share", "gini", "loss", "r2"]
+    needs: Literal["probabilities", "calls"] | None = None
 
     @property
     def higher_is_better(self) -> bool:
@@ -76,6 +88,9 @@ class Metric:
 def estimate(name: str, predictions: Predictions) -> Estimate | None:
     """None where the metric is undefined, as recall is without a positive row."""
     metric = METRICS[name]
+    if metric.scale == "gini":
+        area = estimate("roc_auc", predictions)
+        return area and Estimate(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
     measured = metric.measure(predictions)
     if measured is None:
         return None
@@ -167,6 +182,26 @@ def _roc_auc(p: Predictions) -> Measured | None:
     )
 
 
+def _gini(p: Predictions) -> Measured | None:
+    area = _roc_auc(p)
+    return area and Measured(2 * area.value - 1, 2 * area.influence)
+
+
+def _ks(p: Predictions) -> Measured | None:
+    """The widest gap between the two classes' shares of rows below any cut-off."""
+    positive = p.y == 1
+    if positive.all() or not positive.any():
+        return None
+    order = np.argsort(p.values[:, 1])
+    scores, weights = p.values[order, 1], np.where(positive, 1 / positive.sum(), -1 / (~positive).sum())
+    gaps = np.where(np.append(scores[1:] > scores[:-1], True), np.cumsum(weights[order]), 0)
+    widest = np.abs(gaps).argmax()
+    below = p.values[:, 1] <= scores[widest]
+    influence = weights * (below - np.where(positive, below[positive].mean(), below[~positive].mean()))
+    luck = KS_LUCK * (1 / positive.sum() + 1 / (~positive).sum()) ** (2 / 3)
+    return Measured(min(abs(gaps[widest]), 1.0), np.sign(gaps[widest]) * influence, positive, luck**2)
+
+
 def _average_precision(p: Predictions) -> Measured | None:
     def of_class(score: np.ndarray, positive: np.ndarray) -> Measured | None:
         if positive.all() or not positive.any():
@@ -225,15 +260,18 @@ def _r2(p: Predictions) -> Measured | None:
 
 
 METRICS = {
-    "accuracy": Metric(lambda p: _mean(p.called == p.y), "share"),
-    "balanced_accuracy": Metric(_balanced_accuracy, "share"),
+    "accuracy": Metric(lambda p: _mean(p.called == p.y), "share", "calls"),
+    "balanced_accuracy": Metric(_balanced_accuracy, "share", "calls"),
     "roc_auc": Metric(_roc_auc, "share"),
     "average_precision": Metric(_average_precision, "share"),
-    "recall": Metric(lambda p: _mean(p.called == 1, p.y == 1), "share"),
-    "specificity": Metric(lambda p: _mean(p.called == 0, p.y == 0), "share"),
-    "precision": Metric(lambda p: _mean(p.y == 1, p.called == 1), "share"),
-    "f1": Metric(_f1, "share"),
-    "log_loss": Metric(_log_loss, "loss"),
+    "recall": Metric(lambda p: _mean(p.called == 1, p.y == 1), "share", "calls"),
+    "specificity": Metric(lambda p: _mean(p.called == 0, p.y == 0), "share", "calls"),
+    "precision": Metric(lambda p: _mean(p.y == 1, p.called == 1), "share", "calls"),
+    "f1": Metric(_f1, "share", "calls"),
+    "log_loss": Metric(_log_loss, "loss", "probabilities"),
+    "gini": Metric(_gini, "gini"),
+    "ks": Metric(_ks, "share"),
+    "brier": Metric(lambda p: _mean(np.square(p.values[:, 1] - p.y)), "loss", "probabilities"),
     "rmse": Metric(_rmse, "loss"),
     "mae": Metric(lambda p: _mean(np.abs(p.values - p.y)), "loss"),
     "r2": Metric(_r2, "r2"),

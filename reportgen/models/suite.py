@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
+from scipy.special import softmax
 from sklearn import dummy, ensemble, linear_model, neighbors, svm, tree
 from sklearn.base import BaseEstimator, RegressorMixin
 
@@ -12,7 +13,6 @@ from reportgen.config.schema import Algorithm, AlgorithmName, Config
 from reportgen.data.encoding import Scaling
 from reportgen.errors import InputError, suggestion
 from reportgen.models.contract import Model, Traits
-from reportgen.models.estimator import predicted
 from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
 from reportgen.models.target_scale import TargetScale
@@ -85,7 +85,7 @@ class MemberFit:
     scale: TargetScale
 
     def predict(self, sample: Sample) -> Predictions:
-        values = predicted(self.estimator, self.scaling.apply(sample.matrix)[:, self.terms], sample.task)
+        values = _predicted(self.estimator, self.scaling.apply(sample.matrix)[:, self.terms], sample.task)
         return Predictions(sample.rows, self.scale.back(values))
 
 
@@ -136,6 +136,21 @@ def _default(name: str, task: Task, rows: int, terms: int) -> Any:
     }
     classifier, regressor, parameters = choices[name]
     return PerTask(classifier, regressor)[task](**parameters)
+
+
+def _predicted(estimator: Any, features: np.ndarray, task: Task) -> np.ndarray:
+    """Numbers, or something like probabilities for all the task's classes, so that losses can be pooled."""
+    if not task.classes:
+        return estimator.predict(features).astype(float)
+    if hasattr(estimator, "predict_proba"):
+        seen = estimator.predict_proba(features)
+    else:
+        margins = estimator.decision_function(features).astype(float)
+        margins = np.column_stack([np.zeros_like(margins), margins]) if margins.ndim == 1 else margins
+        seen = softmax(2 * margins, axis=1)
+    values = np.zeros((len(seen), task.classes))
+    values[:, estimator.classes_] = seen
+    return values
 
 
 def _likeliest_terms(standardised: np.ndarray, indicators: np.ndarray) -> np.ndarray | slice:

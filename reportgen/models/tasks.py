@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar, get_args
 
 import numpy as np
 from scipy import special, stats
 
-from reportgen.config.schema import Config
+from reportgen.config.schema import Config, MetricName
 from reportgen.data.binning import binned, group_means
 from reportgen.data.dataset import Dataset
 from reportgen.data.rows import Rows
@@ -205,6 +205,7 @@ class Binary(Multiclass):
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "balanced_accuracy", "roc_auc", "average_precision"),
         *("recall", "specificity", "precision", "f1", "log_loss"),
+        *("gini", "ks", "brier"),
     )
     has_threshold = True
 
@@ -296,7 +297,7 @@ def choose_task(dataset: Dataset, config: Config) -> Task:
     named = config.cross_validation.metric
     if named != "auto":
         if named not in kind.metrics:
-            usable = ", ".join(m for m in kind.metrics if m not in ("recall", "specificity", "precision"))
+            usable = ", ".join(m for m in kind.metrics if m in get_args(MetricName))
             raise InputError(
                 f"'{named}' does not apply to a {kind.name} target. Choose from: {usable}.", "cross_validation.metric"
             )

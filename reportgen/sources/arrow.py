@@ -38,4 +38,10 @@ def read_arrow(table: Any) -> Sheet:
     # Parquet keeps a category of text as one, but a category of numbers only in pandas' own note.
     described = (table.schema.pandas_metadata or {}).get("columns", [])
     categories = {column["name"] for column in described if column["pandas_type"] == "categorical"}
-    return read_frame(frame.astype({name: "category" for name in frame if str(name) in categories}))
+    nullable = {column["name"] for column in described if column["numpy_type"] in ("Int64", "UInt64")}
+    dtypes = {
+        name: column.dtype.numpy_dtype
+        for name, column in frame.items()
+        if column.dtype in exact.values() and str(name) not in nullable and not column.hasnans
+    }
+    return read_frame(frame.astype(dtypes).astype({name: "category" for name in frame if str(name) in categories}))

@@ -1,9 +1,9 @@
 """Columns as a reader found them, before they have a kind."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,13 @@ def spell_number(value: float) -> str:
     return str(int(value)) if float(value).is_integer() and abs(value) <= _EXACT_INTEGERS else repr(float(value))
 
 
+class InFrame(NamedTuple):
+    """How a DataFrame held a column, so that a user's model can be given the like."""
+
+    label: Hashable
+    dtype: Any
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Floats with NaN for a gap, or codes into `texts` with -1 for a gap. Every text is distinct and in use."""
@@ -38,6 +45,7 @@ class Cells:
     """The texts that spell what the source stored as a number. Their decimal mark is never in doubt."""
     stored_as: Literal["date", "category"] | None = None
     """What the source itself says of the column. Dates are floats that count days since 1970."""
+    in_frame: InFrame | None = None
 
     @classmethod
     def from_moments(cls, moments: np.ndarray) -> Self:
@@ -58,8 +66,11 @@ class Cells:
     @classmethod
     def join(cls, parts: Sequence["Cells"]) -> "Cells":
         """The parts, one below the other."""
-        if len(parts) == 1:
-            return parts[0]
+        in_frame = next((part.in_frame for part in parts if part.in_frame), None)
+        return parts[0] if len(parts) == 1 else replace(cls._joined(parts), in_frame=in_frame)
+
+    @classmethod
+    def _joined(cls, parts: Sequence["Cells"]) -> "Cells":
         stored_as = next((part.stored_as for part in parts if part.stored_as), None)
         if all(part.texts is None and (part.stored_as == stored_as or np.isnan(part.values).all()) for part in parts):
             return cls(np.concatenate([part.values for part in parts]), stored_as=stored_as)

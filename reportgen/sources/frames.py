@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.sources import limits
-from reportgen.sources.cells import Cells, Sheet, has_long_numbers, spell_number
+from reportgen.sources.cells import Cells, InFrame, Sheet, has_long_numbers, spell_number
 from reportgen.sources.names import clean_name
 from reportgen.sources.source import ReadingNote
 
@@ -27,7 +27,8 @@ def read_frame(frame: pd.DataFrame) -> Sheet:
     columns += [column for _, column in frame.items()]
     header = [_name(name) for name in (*index, *frame.columns)]
     notes = [ReadingNote("index-columns", {"columns": header[: len(index)]})] if index else []
-    return Sheet(header, [_cells_of_series(column) for column in columns], notes)
+    cells = [replace(_cells_of_series(column), in_frame=InFrame(column.name, column.dtype)) for column in columns]
+    return Sheet(header, cells, notes)
 
 
 def read_builtin(name: str) -> Sheet:

@@ -28,8 +28,8 @@ def reading(columns, prepared):
 MODELS = {
     "l1": lambda prepared, frame: L1Model(prepared.config),
     "suite": lambda prepared, frame: SuiteMember(Algorithm(name="linear"), 0),
-    "bare estimator": lambda prepared, frame: UsersEstimator.of(prepared, linear(prepared), frame),
-    "pipeline": lambda prepared, frame: UsersEstimator.of(prepared, reading(list("abcde"), prepared), frame),
+    "bare estimator": lambda prepared, frame: UsersEstimator.of(prepared, linear(prepared)),
+    "pipeline": lambda prepared, frame: UsersEstimator.of(prepared, reading(list("abcde"), prepared)),
 }
 
 
@@ -67,7 +67,7 @@ def test_drivers_agree_with_scikit_learns_permutation_importance(kind):
 def test_a_column_that_a_pipeline_never_reads_drives_nothing():
     frame = table()
     prepared = experiment(frame)
-    model = UsersEstimator.of(prepared, reading(["b", "c"], prepared), frame)
+    model = UsersEstimator.of(prepared, reading(["b", "c"], prepared))
     assert {one.column for one in cross_validate(model, prepared.sample, prepared.config, True).drivers} == {"b", "c"}
 
 

@@ -94,3 +94,19 @@ def test_a_difference_is_paired_like_a_t_test():
     gap = difference("mae", first, second)
     paired = stats.ttest_rel(np.abs(first.values - first.y), np.abs(second.values - first.y))
     assert (gap.low, gap.high) == pytest.approx(paired.confidence_interval(), abs=2e-5)
+
+
+@pytest.mark.parametrize("digits", [1, 6])
+def test_gini_ks_and_brier_agree_with_scipy_and_scikit_learn(digits):
+    rng = np.random.default_rng(3)
+    risk = rng.beta(1, 4, 800).round(digits)
+    y = (rng.random(800) < risk).astype(int)
+    scored = Predictions(Rows(np.arange(800), y, np.arange(800), y), np.column_stack([1 - risk, risk]))
+    theirs = {
+        "gini": 2 * metrics.roc_auc_score(y, risk) - 1,
+        "ks": stats.ks_2samp(risk[y == 1], risk[y == 0]).statistic,
+        "brier": metrics.brier_score_loss(y, risk),
+    }
+    for name, value in theirs.items():
+        ours = estimate(name, scored)
+        assert ours.value == pytest.approx(value) and ours.low < value < ours.high

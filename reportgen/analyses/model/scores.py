@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analyses.model.threshold import cheapest_threshold
+from reportgen.analyses.model.threshold import cheapest_threshold, own_threshold
 from reportgen.config.schema import ModelConfig
 from reportgen.data.rows import Folds, Rows
 from reportgen.models.contract import Fitted, Traits
@@ -42,30 +42,31 @@ class Assessment:
 def assess(experiment: Experiment, traits: Traits, fitted: Fitted, folds: Folds, cv: Predictions) -> Assessment:
     """`fitted` has seen every training row, and `cv` holds the predictions for the held rows of `folds`."""
     task, dataset, config = experiment.task, experiment.dataset, experiment.config.model
-    threshold = cheapest_threshold(cv, config.costs) if config.costs else config.threshold
-    sides = {
-        "train": replace(fitted.predict(experiment.all_training_rows), threshold=threshold),
-        "cv": at_fold_thresholds(cv, folds, config),
-    }
+    sides = {"train": fitted.predict(experiment.all_training_rows), "cv": cv}
     if experiment.shows_test:
-        sides["test"] = replace(fitted.predict(experiment.all_test_rows()), threshold=threshold)
+        sides["test"] = fitted.predict(experiment.all_test_rows())
+    threshold = own_threshold(sides["train"])
+    if task.has_threshold and config.sets_threshold:
+        threshold = cheapest_threshold(cv, config.costs) if config.costs else config.threshold
+        sides = {side: predictions.at(threshold) for side, predictions in sides.items()}
+        sides["cv"] = at_fold_thresholds(cv, folds, config)
     scores = {side: scores_of(task, traits, predictions) for side, predictions in sides.items()}
     result = Assessment(traits, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold)
     return replace(result, baseline=guessing_scores(task, dataset.train, result.shown.rows))
 
 
 def scores_of(task: Task, traits: Traits, predictions: Predictions) -> Scores:
-    metrics = [metric for metric in task.metrics if traits.has_probabilities or metric != "log_loss"]
+    metrics = filter(traits.supports, task.metrics)
     return {metric: score for metric in metrics if (score := estimate(metric, predictions))}
 
 
 def at_fold_thresholds(cv: Predictions, folds: Folds, model: ModelConfig) -> Predictions:
     """With costs, each fold is judged at the threshold that is cheapest on the other folds."""
     if model.costs is None:
-        return replace(cv, threshold=model.threshold)
+        return cv.at(model.threshold) if model.sets_threshold and cv.values.shape[1:] == (2,) else cv
     fold = folds.numbers
     chosen = [cheapest_threshold(cv.take(fold != number), model.costs) for number in range(len(folds))]
-    return replace(cv, threshold=np.array(chosen)[fold])
+    return cv.at(np.array(chosen)[fold])
 
 
 def guessing_scores(task: Task, train: Rows, rows: Rows) -> dict[str, float]:

@@ -8,6 +8,7 @@ from reportgen.config.schema import Costs
 from reportgen.models.metrics import Predictions
 
 STEPS, STEPS_FOR_RARE = (0.1, 0.25, 0.5, 0.75, 0.9), (0.02, 0.05, 0.1, 0.25, 0.5, 0.75)
+USUAL, MAX_DIGITS = 0.5, 7
 _GRID = np.unique(np.r_[0.001, 0.002, 0.005, np.arange(1, 100) / 100, 0.995, 0.999])
 
 
@@ -42,6 +43,16 @@ def cheapest_threshold(predictions: Predictions, costs: Costs) -> float:
     return float(_GRID[np.lexsort((np.abs(_GRID - in_theory), cost))[0]])
 
 
+def own_threshold(predictions: Predictions) -> float:
+    """The roundest threshold that gives as many positive calls as the model makes by its own rule."""
+    if predictions.calls is None or predictions.values.shape[1] != 2:
+        return USUAL
+    scores, positives = np.r_[0, np.sort(predictions.values[:, 1]), 1], np.count_nonzero(predictions.calls == 1)
+    low, high = scores[-2 - positives], scores[-1 - positives]
+    candidates = [USUAL, *(round(float(low + high) / 2, digits) for digits in range(1, MAX_DIGITS))]
+    return next((level for level in candidates if low <= level <= high), float(high))
+
+
 def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = None) -> Tradeoffs:
     positives = int(cv.y.sum())
 
@@ -62,7 +73,7 @@ def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = No
 
     steps = STEPS_FOR_RARE if cv.y.mean() < STEPS[0] else STEPS
     table = at(np.unique([*steps, threshold]))
-    current, default = at(np.array([threshold, 0.5]))
+    current, default = at(np.array([threshold, USUAL]))
     alternative = next((row for row in reversed(table) if row.found > current.found), None)
     return Tradeoffs(at(_GRID), table, current, default, alternative)
 

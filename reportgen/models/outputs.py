@@ -1,0 +1,33 @@
+"""What a scikit-learn estimator answers, as `Predictions`."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.models.metrics import Predictions
+from reportgen.models.parts import parts_of
+from reportgen.models.sample import Sample
+
+
+def predictions_of(estimator: Any, features: Any, sample: Sample, positions: np.ndarray | None) -> Predictions:
+    """`positions` says where each of the estimator's classes stands among the task's, with -1 for one that is not."""
+    answers = np.asarray(estimator.predict(features))
+    if positions is None:
+        return Predictions(sample.rows, answers.astype(float).reshape(len(sample)))
+    # Only `predict` shows an estimator's own threshold, or its vote.
+    called = answers.reshape(len(sample), 1) == np.asarray(estimator.classes_)
+    values = np.zeros((len(sample), sample.task.classes))
+    values[:, positions[positions >= 0]] = _class_scores(estimator, features, called)[:, positions >= 0]
+    return Predictions(sample.rows, values, calls=positions[called.argmax(axis=1)])
+
+
+def _class_scores(estimator: Any, features: Any, called: np.ndarray) -> np.ndarray:
+    if hasattr(estimator, "predict_proba"):
+        return np.asarray(estimator.predict_proba(features))
+    by_pairs = any(getattr(part, "decision_function_shape", None) == "ovo" for part in parts_of(estimator))
+    if not hasattr(estimator, "decision_function") or (by_pairs and called.shape[1] > 2):
+        return called
+    margins = np.asarray(estimator.decision_function(features), float)
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    # Between 0 and 1 and in the same order. A softmax would turn large margins into ties.
+    return 0.5 + 0.5 * margins / (1 + np.abs(margins))
