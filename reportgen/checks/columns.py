@@ -1,6 +1,5 @@
 """Checks of whole columns."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,8 +14,6 @@ from reportgen.data.personal import Evidence, Holds
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME
 from reportgen.errors import NotAssessed
 
-MAX_DROPPED = 12
-"""Advice to drop more columns than this is a choice for the user, not lines to paste."""
 PAIRS_TOLD, SUMS_TOLD = 5, 3
 
 
@@ -67,7 +64,9 @@ class PersonalData(ColumnFacts):
 @check("personal-data", "columns")
 def personal_data(data: DataMeasurements) -> Iterator[Finding[PersonalData]]:
     for name, found in data.privacy.personal.items():
-        if data.dataset.roles[name] != "dropped":
+        role = data.dataset.roles[name]
+        goes_without_saying = role == "dropped" or (role in ("id", "group") and found.holds == "person's number")
+        if not goes_without_saying:
             yield Finding("info", PersonalData(column=name, **vars(found)))
 
 
@@ -88,7 +87,7 @@ def high_cardinality(data: DataMeasurements) -> Iterator[Finding[HighCardinality
         if (levels := np.count_nonzero(counts)) > MAX_LEVELS_TO_NAME:
             rare_share = counts[counts < min_rows].sum() / counts.sum()
             facts = HighCardinality(column=column.name, levels=levels, rare_share=rare_share, min_rows=min_rows)
-            yield Finding("info", facts, fix=dropping(column.name))
+            yield Finding("info", facts)
 
 
 class Collinearity(Facts):
@@ -99,7 +98,7 @@ class Collinearity(Facts):
     combinations: list[Combination]
 
 
-@check("collinearity", "correlation", explained_in_column_by=("disguised-missing",))
+@check("collinearity", "correlation", explained_in_column_by=("disguised-missing", "outliers"))
 def collinearity(data: DataMeasurements) -> Iterator[Finding[Collinearity]]:
     correlation = _correlation(data)
     copies = {pair.second for pair, _ in copied_columns(data.dataset, correlation)}
@@ -118,23 +117,11 @@ def collinearity(data: DataMeasurements) -> Iterator[Finding[Collinearity]]:
         strongest=pairs[:PAIRS_TOLD],
         combinations=sums[:SUMS_TOLD],
     )
-    redundant = _covering(data, pairs, [combination.column for combination in sums])
-    fix = dropping(*redundant) if len(redundant) <= MAX_DROPPED else {}
-    yield Finding("info", facts, tuple(dict.fromkeys(columns)), fix)
+    # No lines to paste: any of these columns may be a leading driver.
+    yield Finding("info", facts, tuple(dict.fromkeys(columns)))
 
 
 def _correlation(data: DataMeasurements) -> Correlation:
     if data.correlation is None:
         raise NotAssessed("one_feature" if len(data.dataset.features) < 2 else "crashed_before")
     return data.correlation
-
-
-def _covering(data: DataMeasurements, pairs: list[Pair], dropped: list[str]) -> list[str]:
-    """Few columns whose removal leaves no strong pair. Of two, the one that says less of the target goes."""
-    dropped = list(dropped)
-    while len(dropped) <= MAX_DROPPED and (
-        pairs := [p for p in pairs if p.first not in dropped and p.second not in dropped]
-    ):
-        weaker = (min(pair.second, pair.first, key=data.alone.__getitem__) for pair in pairs)
-        dropped.append(Counter(weaker).most_common(1)[0][0])
-    return dropped

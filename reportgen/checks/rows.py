@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.analyses.data.measurements import DataMeasurements
-from reportgen.analyses.data.repeats import count_conflicts, count_repeats, inflation_by_duplicates
+from reportgen.analyses.data.repeats import (
+    count_conflicts,
+    count_repeats,
+    inflation_by_duplicates,
+    variance_among_copies,
+)
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
@@ -12,6 +17,8 @@ MIN_ROWS = 3
 """One or two such rows are an accident that no score feels, however small the table."""
 PARTED_SHARE = 0.1
 """Unless this share of the repeats could be parted by a split, there is no inflation to measure."""
+CONFLICTING_VARIANCE = 0.1
+"""Of a numeric target's variance. Repeated measurements differ a little without contradicting one another."""
 
 
 class DuplicateRows(Facts):
@@ -53,4 +60,5 @@ def conflicting_labels(data: DataMeasurements) -> Iterator[Finding[ConflictingLa
         facts = ConflictingLabels(**vars(conflicts), share=conflicts.outvoted / len(dataset))
         # Of a conflicting pair, only one row is outvoted.
         matters = conflicts.outvoted >= max(data.limits.duplicate_share / 2 * len(dataset), MIN_ROWS)
-        yield Finding(warn_if(matters), facts, (dataset.target.name,))
+        differ = bool(data.task.classes) or variance_among_copies(dataset) >= CONFLICTING_VARIANCE
+        yield Finding(warn_if(matters and differ), facts, (dataset.target.name,))

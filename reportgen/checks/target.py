@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.target_shape import Cap, find_caps
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.config.schema import ModelConfig, SplitConfig
@@ -30,8 +31,11 @@ class ClassImbalance(Facts):
 @check("class-imbalance", "target")
 def class_imbalance(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]:
     dataset, model, counts = data.dataset, data.config.model, _class_counts(data)
-    rarest, commonest = int(np.where(counts > 0, counts, len(dataset)).argmin()), int(counts.argmax())
-    limit = data.limits.minority_share * 2 / len(counts)  # of many classes, each is measured against its even share
+    # A stray class beside two ordinary ones is told as a rare class, and does not make accuracy misleading.
+    learnable = counts >= data.limits.rare_class_rows
+    weighed = learnable if learnable.sum() > 1 else counts > 0
+    rarest, commonest = int(np.where(weighed, counts, len(dataset)).argmin()), int(counts.argmax())
+    limit = data.limits.minority_share * 2 / weighed.sum()  # of many classes, each is measured against its even share
     share = wilson(counts[rarest] / counts.sum(), counts.sum())
     if share.high >= NEAR_LIMIT * limit:
         return
@@ -74,12 +78,23 @@ def rare_class(data: DataMeasurements) -> Iterator[Finding[RareClass]]:
     if not rare.any():
         return
     classes = [ClassRows(label=labels[i], train=train[i], test=test[i]) for i in np.argsort(train) if rare[i]]
-    fix = {}
-    if (~rare).sum() >= 2 and all(label.lstrip("-").isdecimal() for label in labels) and not data.config.data.labels:
-        common = [int(label) for label, is_rare in zip(labels, rare, strict=True) if not is_rare]
-        numbers = [int(label) for label, is_rare in zip(labels, rare, strict=True) if is_rare]
-        fix = {"data": {"labels": {n: common[np.abs(np.subtract(common, n)).argmin()] for n in numbers}}}
-    yield Finding("warning", RareClass(classes=classes), (dataset.target.name,), fix)
+    # No lines to paste: classes with neighbouring numbers need have nothing in common.
+    yield Finding("warning", RareClass(classes=classes), (dataset.target.name,))
+
+
+class CappedTarget(Facts):
+    caps: list[Cap]
+    rows: int
+    """The training rows that were examined."""
+
+
+@check("capped-target", "target", harm=Harm.DOUBTFUL_SCORE)
+def capped_target(data: DataMeasurements) -> Iterator[Finding[CappedTarget]]:
+    _require_numbers(data)
+    train = data.dataset.train
+    y = train.y[~data.target_sentinels[1][train.index]]
+    if caps := find_caps(y):
+        yield Finding("warning", CappedTarget(caps=caps, rows=len(y)), (data.dataset.target.name,))
 
 
 Shortage = Literal["rows", "groups", "rows_for_columns", "test_rows"]
@@ -106,8 +121,14 @@ def small_sample(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
     }
     if short_of := next((name for name, holds in shortages.items() if holds), None):
         facts = SmallSample(rows=rows, test_rows=test_rows, features=features, groups=groups, short_of=short_of)
-        can_enlarge = short_of == "test_rows" and not dataset.split.own_test_file
+        is_narrowed = data.config.split.test_size < SplitConfig().test_size
+        can_enlarge = short_of == "test_rows" and is_narrowed and not dataset.split.own_test_file
         yield Finding("warning", facts, fix={"split": {"test_size": SplitConfig().test_size}} if can_enlarge else {})
+
+
+def _require_numbers(data: DataMeasurements) -> None:
+    if data.task.classes:
+        raise NotAssessed("has_classes")
 
 
 def _class_counts(data: DataMeasurements) -> np.ndarray:

@@ -1,16 +1,17 @@
 """Checks of the values in single cells."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.outliers import find_outliers
-from reportgen.analyses.data.sentinels import Sentinel, as_written
-from reportgen.analyses.data.spellings import spelling_groups
+from reportgen.analyses.data.sentinels import Sentinel, as_written, is_nines
+from reportgen.analyses.data.spellings import Difference, find_variants
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
-from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, dropping, warn_if
+from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, warn_if
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
@@ -19,6 +20,8 @@ NEGLIGIBLE_SHARE, MATERIAL_SHARE = 0.005, 0.01
 """Fewer rows than the first cannot move a score. From the second, false outcomes distort every score."""
 FEW_LEVELS = 12
 """A few levels such as 1, 2 and "3+" are an ordinary category."""
+CODES_READ, CODES_SHARE = 200, 0.8
+_CODE = re.compile(r"\d+|[A-Z][A-Z\d ./-]*|\d+[-/ ]?[A-Z]\d*")
 
 
 class MissingValues(ColumnFacts):
@@ -32,8 +35,7 @@ def missing_values(data: DataMeasurements) -> Iterator[Finding[MissingValues]]:
     for name, count in sorted(counts.items(), key=lambda item: -item[1]):
         if count > 0:
             facts = MissingValues(column=name, rows=count, share=count / len(data.dataset))
-            severe = facts.share >= data.limits.missing_share
-            yield Finding(warn_if(severe), facts, fix=dropping(name) if severe else {})
+            yield Finding(warn_if(facts.share >= data.limits.missing_share), facts)
 
 
 class MissingTarget(Facts):
@@ -76,12 +78,12 @@ def disguised_missing(data: DataMeasurements) -> Iterator[Finding[DisguisedMissi
     if sentinels:
         name, inflation = dataset.target.name, data.inflation_by_sentinels()
         material = abs(inflation.size) >= data.limits.inflation or coded.mean() >= MATERIAL_SHARE
-        severity: Severity = "critical" if material else "warning"
+        severity: Severity = "critical" if material and _written_as_codes(sentinels) else "warning"
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, int(coded.sum()), inflation)
-        yield Finding(severity, facts, fix=_as_missing(name, facts.codes))
+        yield Finding(severity, facts, fix=_declaring(facts, sentinels))
     for name, sentinels in data.feature_sentinels.items():
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, sum(one.rows for one in sentinels))
-        yield Finding("warning", facts, fix=_as_missing(name, facts.codes))
+        yield Finding("warning", facts, fix=_declaring(facts, sentinels))
 
 
 class NonFinite(ColumnFacts):
@@ -107,7 +109,7 @@ def mixed_types(data: DataMeasurements) -> Iterator[Finding[MixedTypes]]:
     for column in data.dataset.with_role("feature", "target", "identifier", "text"):
         if column.stray_cells and column.name not in data.config.data.types:
             few_levels = column.levels is not None and len(column.levels) <= FEW_LEVELS
-            matters = column.numeric_cells >= column.stray_cells and not few_levels
+            matters = column.numeric_cells >= column.stray_cells and not (few_levels or _are_codes(column))
             used = data.dataset.roles[column.name] in ("feature", "target")
             kind = "category" if column.kind == "boolean" else column.kind
             facts = MixedTypes(column=column.name, numbers=column.numeric_cells, words=column.stray_cells, read_as=kind)
@@ -115,6 +117,7 @@ def mixed_types(data: DataMeasurements) -> Iterator[Finding[MixedTypes]]:
 
 
 class SpellingVariants(ColumnFacts):
+    difference: Difference
     levels: int
     rows: int
     example: list[str] | None
@@ -130,15 +133,21 @@ def spelling_variants(data: DataMeasurements) -> Iterator[Finding[SpellingVarian
         is_target = column.name == dataset.target.name
         values, levels = (dataset.target.y, dataset.target.labels) if is_target else (column.values, column.levels)
         assert levels is not None
-        if variants := spelling_groups(values, levels):
-            named = dict(enumerate(levels)) if is_target else data.privacy.named_levels(column)
-            example = next(
-                ([named[one] for one in group[:2]] for group in variants if named.keys() >= {*group[:2]}), None
-            )
-            rows = int(np.isin(values, [level for group in variants for level in group[1:]]).sum())
-            facts = SpellingVariants(column=column.name, levels=len(variants), rows=rows, example=example)
-            matters = is_target or rows >= NEGLIGIBLE_SHARE * len(values)
-            yield Finding(warn_if(matters), facts, fix={"data": {"unify": [column.name]}})
+        variants = find_variants(values, levels)
+        if not variants or (variants.difference == "capitals" and column.name in data.config.data.keep_case):
+            continue
+        named = dict(enumerate(levels)) if is_target else data.privacy.named_levels(column)
+        pairs = [group[:2] for group in variants.groups if named.keys() >= {*group[:2]}]
+        facts = SpellingVariants(
+            column=column.name,
+            difference=variants.difference,
+            levels=len(variants.groups),
+            rows=np.isin(values, [level for group in variants.groups for level in group[1:]]).sum(),
+            example=[named[level] for level in pairs[0]] if pairs else None,
+        )
+        # Reading left these capitals alone because they may carry meaning, which only the user knows.
+        fix = {} if variants.difference == "capitals" else {"data": {"unify": [column.name]}}
+        yield Finding(warn_if(is_target or facts.rows >= NEGLIGIBLE_SHARE * len(values)), facts, fix=fix)
 
 
 class OutlyingValues(ColumnFacts):
@@ -163,6 +172,14 @@ def outliers(data: DataMeasurements) -> Iterator[Finding[OutlyingValues]]:
         yield Finding(warn_if(severe), facts, fix=fix)
 
 
+def _are_codes(column: Column) -> bool:
+    """Such as ticket numbers, of which some have letters. They are rightly read as a category."""
+    if column.levels is None:
+        return False
+    levels = column.levels[:: len(column.levels) // CODES_READ + 1]
+    return sum(bool(_CODE.fullmatch(level)) for level in levels) >= CODES_SHARE * len(levels)
+
+
 def _sentinel_facts(
     data: DataMeasurements, column: Column, sentinels: list[Sentinel], rows: int, inflation: Inflation | None = None
 ) -> DisguisedMissing:
@@ -174,6 +191,15 @@ def _sentinel_facts(
         real = column.take(np.flatnonzero(~np.isin(column.values, [one.value for one in sentinels])))
         values["low"], values["high"] = rounded(real, [last.low, last.high])
     return facts.model_copy(update=values)
+
+
+def _written_as_codes(sentinels: list[Sentinel]) -> bool:
+    """A pile at 5,000, far from the rest, may be a flat rate."""
+    return all(one.value <= 0 or is_nines(one.value) for one in sentinels)
+
+
+def _declaring(facts: DisguisedMissing, sentinels: list[Sentinel]) -> dict[str, object]:
+    return _as_missing(facts.column, facts.codes) if _written_as_codes(sentinels) else {}
 
 
 def _as_missing(name: str, markers: list | None) -> dict[str, object]:

@@ -71,7 +71,8 @@ class DataConfig(Section):
     )
     labels: dict[Name, Name] = Field(default={}, description="Target values to rename.")
     unify: Names = Field(
-        default=[], description="Columns in which even short codes, such as Aa and aa, are merged whatever their case."
+        default=[],
+        description="Columns in which short forms (M and Male) and short codes in any case (Aa and aa) are merged.",
     )
     keep_case: Names = Field(default=[], description="Columns in which letter case always tells levels apart.")
     deduplicate: bool = Field(

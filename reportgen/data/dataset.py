@@ -11,6 +11,7 @@ from reportgen.config.schema import Config
 from reportgen.data.duplicates import Duplicates, find_duplicates
 from reportgen.data.hashing import occurrence, row_hashes
 from reportgen.data.rows import Rows
+from reportgen.data.short_forms import full_forms
 from reportgen.data.split import Split, split_rows
 from reportgen.data.subgroups import check_subgroups
 from reportgen.data.table import Column, Source, Table
@@ -77,8 +78,13 @@ def build_dataset(table: Table, config: Config) -> Dataset:
             "If one was misjudged, give its type under `data.types`.",
             "data.target",
         )
+    # Chance is judged with the copies still in, or those that differ in their outcome would pass for chance.
+    features = [columns[name] for name, role in roles.items() if role == "feature"]
+    labelled = np.flatnonzero(keep)
+    duplicates = find_duplicates(features if keep.all() else [one.take(labelled) for one in features], len(labelled))
     if data.deduplicate:
         keep &= _first_copies(columns, roles, from_test_file)
+        duplicates = duplicates.among(keep[labelled])
     if not keep.all():
         columns = {name: column.take(np.flatnonzero(keep)) for name, column in columns.items()}
         from_test_file = from_test_file[keep]
@@ -87,7 +93,6 @@ def build_dataset(table: Table, config: Config) -> Dataset:
     if data.group_pattern:
         declared["group"] = grouped_by(declared["group"], data.group_pattern)
     target = read_target(columns[data.target], data, from_test_file)
-    duplicates = find_duplicates([columns[name] for name, role in roles.items() if role == "feature"], len(target.y))
     split = split_rows(target, duplicates, declared, from_test_file, config)
     _require_variation(target, split)
     target = with_positive_class(target, data.positive_class, split.train)
@@ -118,12 +123,15 @@ def with_columns_withheld(mended: Dataset, given: Dataset) -> Dataset:
 
 
 def unify(column: Column) -> Column:
-    """Merge levels that differ only in case or spacing, under their commonest spelling."""
+    """Merge levels that differ only in case, in spacing or as short forms, under their commonest spelling."""
     if column.levels is None:
         return column
     counts = np.bincount(column.values[~column.gaps], minlength=len(column.levels))
-    commonest = {plain_spelling(level): level for level in column.levels[np.argsort(counts, kind="stable")]}
-    return _renamed(column, [commonest[plain_spelling(level)] for level in column.levels])
+    spellings = list(map(plain_spelling, column.levels))
+    full = full_forms({spellings[level] for level in np.flatnonzero(counts)})
+    values = [full.get(spelling, spelling) for spelling in spellings]
+    commonest = {values[level]: column.levels[level] for level in np.argsort(counts, kind="stable")}
+    return _renamed(column, [commonest[value] for value in values])
 
 
 def grouped_by(column: Column, pattern: str) -> Column:

@@ -33,11 +33,16 @@ class Duplicates:
     def together(self) -> np.ndarray:
         return self.copied & ~self.in_clump
 
+    def among(self, kept: np.ndarray) -> "Duplicates":
+        """What is left of the duplicates once some rows are removed."""
+        size = _group_sizes(self.identity[kept])
+        return Duplicates(self.identity[kept], self.copied[kept] & (size > 1), _is_clump(size))
+
 
 def find_duplicates(features: Sequence[Column], rows: int) -> Duplicates:
     identity = row_hashes(features, rows)
     size = _group_sizes(identity)
-    in_clump = size > max(CLUMP_SHARE * rows, CLUMP_ROWS)
+    in_clump = _is_clump(size)
     if size.max() == 1:
         return Duplicates(identity, size > 1, in_clump)
     expected = _duplicates_by_chance(features, identity, size, in_clump)
@@ -48,6 +53,10 @@ def find_duplicates(features: Sequence[Column], rows: int) -> Duplicates:
     small_sets_copied = pairs > SMALL_SETS_EXCESS * chance_pairs + STANDARD_ERRORS * np.sqrt(chance_pairs)
     copied = np.where(in_clump, size > CLUMP_EXCESS * (expected + 1), (size > 1) & small_sets_copied)
     return Duplicates(identity, copied, in_clump)
+
+
+def _is_clump(size: np.ndarray) -> np.ndarray:
+    return size > max(CLUMP_SHARE * len(size), CLUMP_ROWS)
 
 
 def _duplicates_by_chance(

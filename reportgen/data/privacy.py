@@ -36,14 +36,14 @@ class Privacy:
         subgroups: Iterable[str] = (),
     ) -> "Privacy":
         """`public` overrules what we infer, and never what the config declares."""
-        public, subgroups = set(public), set(subgroups)
-        declared = {*sensitive, *(column.name for column in dataset.with_role("id", "group"))}
+        sensitive, public, subgroups = set(sensitive), set(public), set(subgroups)
+        declared = sensitive | {column.name for column in dataset.with_role("id", "group")}
         unnamed = {column.name for column in dataset.with_role("identifier", "text", "dropped")}
         suspected = set(suspected_groups) - public
         undecided = [
             column
             for name, column in dataset.columns.items()
-            if name not in declared | public and name != dataset.target.name
+            if name not in sensitive | public and name != dataset.target.name
         ]
         personal = {column.name: found for column in undecided if (found := recognise(column))}
         secret = declared | suspected | set(personal)

@@ -31,6 +31,22 @@ def test_one_variable_under_two_names(words):
     assert passed(follow(finding, frame), "duplicate-column")
 
 
+@pytest.mark.parametrize("as_dates", [False, True])
+def test_the_start_and_the_end_of_a_trip_are_two_variables(as_dates):
+    rng = np.random.default_rng(0)
+    start = rng.integers(0, 3_000_000, 3000).repeat(2)
+    times = {"start": start, "end": start + rng.integers(100, 3000, 6000)}
+    frame = table(rows=6000).assign(**{key: one.astype("M8[s]") if as_dates else one for key, one in times.items()})
+    assert not judge("duplicate-column", frame)
+
+
+def test_a_square_is_no_copy_and_a_category_outlives_its_numbering():
+    frame = table().assign(age=np.resize(np.arange(30, 60), 600))
+    assert not judge("duplicate-column", frame.assign(squared=frame.age**2))
+    frame.insert(0, "number", frame.region.factorize()[0])
+    assert [one.fix for one in judge("duplicate-column", frame)] == [{"data": {"drop": ["number"]}}]
+
+
 def test_several_copies_are_told_together():
     frame = table(rows=200).assign(a2=lambda f: f.a, b2=lambda f: f.b)
     assert the(audit(frame), "duplicate-column").title == "2 columns repeat other columns"
@@ -53,7 +69,7 @@ def test_many_levels(levels, has_rare_levels):
     assert f"`town` has {finding.facts['items'][0]['levels']} levels" in finding.message
     assert finding.facts["items"][0]["levels"] == pytest.approx(levels, abs=3)
     assert ("does not tell apart" in finding.message) == has_rare_levels
-    assert passed(follow(finding, frame), "high-cardinality")
+    assert not finding.config
 
 
 def test_many_levels_need_categories(only_numbers):
@@ -65,7 +81,7 @@ def test_a_related_pair_is_collinear_and_no_copy():
     report = audit(frame)
     finding = the(report, "collinearity", "info")
     assert "1 pair is related above 0.9: `a` and `near` (0.9" in finding.message
-    assert passed(report, "duplicate-column") and passed(follow(finding, frame), "collinearity")
+    assert passed(report, "duplicate-column") and not finding.config
 
 
 def test_several_related_pairs():
@@ -77,7 +93,6 @@ def test_an_exact_sum_is_spelt_out():
     frame = table(rows=200).assign(total=lambda f: f.d - 2 * f.e + f.c)
     finding = the(audit(frame), "collinearity")
     assert "`total` is exactly `c` + `d` − 2 × `e`," in finding.message and "pair" not in finding.message
-    assert passed(follow(finding, frame), "collinearity")
 
 
 def test_one_feature_has_nothing_to_be_compared_with():

@@ -1,6 +1,7 @@
 """Reports get emailed, so findings give counts where a value could point to a person."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -49,5 +50,4 @@ def test_a_suspected_group(tmp_path, name):
     frame = frame.assign(who=[name(one) for one in person]).sort_values("who")
     report = audit(**two_files(frame, tmp_path, 120))
     assert the(report, "group-leak").columns == ["who"]
-    assert any("who" in finding.columns for finding in report.findings[1:])
-    assert not [value for value in ("zq", "86,4", " 864", "[864") if value in told(report)]
+    assert not re.search(r"zq|\b86,?4\d\d\b", json.dumps(report.to_dict()))

@@ -22,6 +22,7 @@ NEED_MORE = {
     *(code for code, one in CHECKS.items() if one.needs is Past),
 }
 NEED_CLASSES = {"class-imbalance", "rare-class", "miscalibration"}
+NEED_NUMBERS = {"capped-target"}
 
 
 def test_every_code_has_one_check_and_its_words():
@@ -31,7 +32,7 @@ def test_every_code_has_one_check_and_its_words():
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_check_stays_quiet_on_a_clean_table(clean, task):
-    not_assessed = NEED_MORE | (NEED_CLASSES if task == "regression" else set())
+    not_assessed = NEED_MORE | (NEED_CLASSES if task == "regression" else NEED_NUMBERS)
     assert clean[task].verdict == "pass" and not clean[task].findings
     for code in CHECKS:
         assert check(clean[task], code)[0] == ("not_assessed" if code in not_assessed else "passed"), code

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.checks.helpers import follow, passed, skipped, the, two_files
+from tests.checks.helpers import follow, judge, passed, skipped, the, two_files
 from tests.tables import TASKS, audit, table
 
 
@@ -81,12 +81,12 @@ def test_a_rare_class_of_two_cannot_be_merged():
     assert "4 training rows and 1 test row." in finding.message and "merge" not in finding.next_step
 
 
-def test_rare_grades_are_merged_with_their_neighbours():
+def test_rare_classes_are_not_merged_by_their_numbers():
     frame = table("multiclass").assign(y=lambda f: f.y.map({"red": 4, "green": 5, "blue": 6}))
     frame.loc[:7, "y"] = [3] * 4 + [8] * 4
     finding = the(audit(frame, task="multiclass"), "rare-class")
     assert finding.title.startswith("2 classes have") and "merge each" in finding.next_step
-    assert passed(follow(finding, frame, task="multiclass"), "rare-class")
+    assert not finding.config
 
 
 @pytest.mark.parametrize("code", ["class-imbalance", "rare-class"])
@@ -116,3 +116,20 @@ def test_few_test_rows(tmp_path):
     assert "It has 12 rows" in finding.message
     assert passed(follow(finding, frame, split={"test_size": 0.04}), "small-sample")
     assert not the(audit(**two_files(frame, tmp_path, 12)), "small-sample").config
+
+
+def test_removing_copies_leaves_the_conflicts_in_view():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 6, (1500, 6))).add_prefix("x")
+    frame["y"] = frame.x0 + frame.x1 > 5
+    frame = pd.concat([frame, frame[:700], frame[700:730].assign(y=lambda rows: ~rows.y)])
+    (before,), (after,) = (judge("conflicting-labels", frame, deduplicate=one) for one in (False, True))
+    assert after.facts.sets == before.facts.sets >= 30 and after.severity == "warning"
+    assert not judge("duplicate-rows", frame, deduplicate=True)
+
+
+@pytest.mark.parametrize(("difference", "severity"), [(0.5, "info"), (25, "warning")])
+def test_repeated_measurements_conflict_only_if_they_differ_much(difference, severity):
+    frame = table("regression")
+    (finding,) = judge("conflicting-labels", pd.concat([frame, frame[:60].assign(y=frame.y + difference)]))
+    assert finding.severity == severity

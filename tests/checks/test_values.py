@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from reportgen.analyses.data.sentinels import find_sentinels
 from tests.checks.helpers import follow, judge, noise, passed, skipped, the
+from tests.data.studies import dataset
 from tests.tables import audit, table
 
 
@@ -14,7 +16,7 @@ def test_a_few_gaps_are_a_note_and_many_are_a_warning():
     assert "`d` has missing values. `d` is missing in 30 rows (5.0%)" in few.message
     assert "`e` has many missing values. `e` is missing in 300 rows (50%)" in many.message
     assert "treats gaps in the same way" in few.next_step and not few.config
-    assert the(follow(many, frame), "missing-values").columns == ["d"]
+    assert "may itself mean something" in many.next_step and not many.config
 
 
 def test_a_long_list_of_columns_is_cut_short():
@@ -139,9 +141,58 @@ def test_spellings(rows, severity, named):
     frame["region"] = frame.region.replace("north", "aa")
     frame.loc[frame.index[frame.region == "aa"][:rows], "region"] = "Aa"
     finding = the(audit(frame), "spelling-variants", severity)
-    assert f"1 value also appears with other capitals or spaces, in {rows} rows" in finding.message
+    assert f"1 value also appears with other capitals, in {rows} rows" in finding.message
     assert ("such as “aa” and “Aa”" in finding.message) == named
-    assert passed(follow(finding, frame), "spelling-variants")
+    assert "may carry meaning" in finding.message and not finding.config
+    assert not any(judge("spelling-variants", frame, **{key: ["region"]}) for key in ("unify", "keep_case"))
+
+
+@pytest.mark.parametrize("column", ["x", "y"])
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        {"Male": "M", "Female": "f"},
+        {"Yes": "Y", "No": "N"},
+        {"yes": "1", "no": "no"},
+        {"Small": "S", "Medium": "M", "Large": "L"},
+        {"New York": "N.Y.", "California": "CA", "Ohio": "Ohio"},
+    ],
+)
+def test_short_forms_and_the_lines_that_merge_them(pairs, column):
+    long = pd.Series(np.resize(list(pairs), 600))
+    frame = table().assign(**{column: long.where(long.index > 120, long.map(pairs))})
+    (finding,) = judge("spelling-variants", frame)
+    assert (finding.severity, finding.columns, finding.facts.difference) == ("warning", (column,), "short forms")
+    merged = dataset(frame, **finding.fix["data"]).columns[column]
+    assert list(merged.levels[merged.values]) == list(long)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["A", "AB", "B", "O"],
+        ["A", "AAA", "B", "BBB"],
+        ["A", "Aaa", "B", "Baa"],
+        ["Car", "Carpet", "Bus", "Business", "Food", "Rent", "Travel"],
+        ["M", "Married", "Mixed", "S", "Single"],
+        ["N", "NE", "NNE", "S", "SE", "SSE"],
+        ["yes", "no", "none"],
+    ],
+)
+def test_levels_that_only_begin_alike(levels):
+    assert not judge("spelling-variants", table().assign(x=np.resize(levels, 600)))
+
+
+def test_ticket_numbers_with_letters_are_only_a_note():
+    tickets = [f"PC {100 + row % 40}" if row % 4 == 0 else str(100 + row % 40) for row in range(600)]
+    assert [one.severity for one in judge("mixed-types", table().assign(ticket=tickets))] == ["info"]
+
+
+def test_a_pile_that_is_not_written_like_a_code_is_only_asked_about():
+    frame = table("regression")
+    frame.loc[:47, "y"] = 5000
+    (finding,) = judge("disguised-missing", frame)
+    assert finding.severity == "warning" and not finding.fix
 
 
 def test_spelling_needs_categories():

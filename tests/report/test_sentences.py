@@ -97,7 +97,7 @@ SENTENCES = [
     ("data", "No value is missing", "plain", "faulty"),
     ("data", "A gap in a number is filled", "faulty", "plain"),
     ("data", "No row repeats another", "plain", "random split"),
-    ("data", "no more than chance gives", "survey", "random split"),
+    ("data", "chance could explain", "survey", "random split"),
     ("data", "Left out: constant same", "faulty", "plain"),
     ("target", "The classes are (about )?even", "two directions", "skewed classes"),
     ("target", "a long upper tail", "fanning", "regression"),

@@ -21,6 +21,9 @@ TAILS = (0.2, 0.06)
 """The wide tail is not swayed by many outliers, and the narrow one shows how a light tail ends."""
 TAIL_BEND = 1.6
 """Real tails thin out faster, further out, than they do where they can be measured."""
+MIN_TAIL_ROWS = 10
+OUTER_PART, STANDARD_ERRORS = 0.25, 3
+"""A tail's rate is read from its start to its outermost quarter, and is raised by so many standard errors."""
 NEAREST_FENCE = 2.1
 """On the scale of `beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
 
@@ -86,7 +89,7 @@ def beyond_the_tail(values: np.ndarray, rarity: float) -> np.ndarray:
     for sign in (1, -1):
         heights = sign * height(ordered[::sign])
         fence = min(
-            _fence(heights, tail, len(values) / rarity) for tail in TAILS if tail * len(heights) >= MIN_ROWS / 5
+            _fence(heights, tail, len(values) / rarity) for tail in TAILS if tail * len(heights) >= MIN_TAIL_ROWS
         )
         if heights[-1] > fence or len(values) > MAX_ROWS:
             beyond |= (sign * height(values) > fence) & (values != median)
@@ -95,7 +98,7 @@ def beyond_the_tail(values: np.ndarray, rarity: float) -> np.ndarray:
 
 def _fence(heights: np.ndarray, tail: float, draws: float) -> float:
     """The height that one of `draws` values would reach, judged by how fast the top `tail` of the rows thins out."""
-    inner, outer = heights[(len(heights) * np.array([1 - tail, 1 - tail / 4])).astype(int)]
-    margin = 1 + 3 / np.sqrt(0.75 * tail * len(heights))  # three standard errors of the rate
-    rate = (outer - inner) / np.log(4) * margin / TAIL_BEND
-    return float(max(outer + rate * np.log(draws * tail / 4), outer + 1, NEAREST_FENCE))
+    inner, outer = heights[(len(heights) * np.array([1 - tail, 1 - tail * OUTER_PART])).astype(int)]
+    margin = 1 + STANDARD_ERRORS / np.sqrt((1 - OUTER_PART) * tail * len(heights))
+    rate = (outer - inner) / -np.log(OUTER_PART) * margin / TAIL_BEND
+    return float(max(outer + rate * np.log(draws * tail * OUTER_PART), outer + 1, NEAREST_FENCE))

@@ -62,6 +62,13 @@ def count_conflicts(dataset: Dataset) -> Conflicts | None:
     return Conflicts(len(mixed), rows, rows - int(mixed["max"].sum())) if rows else None
 
 
+def variance_among_copies(dataset: Dataset) -> float:
+    """How much a numeric target differs between rows with equal features, as a share of its whole variance."""
+    copied, y = dataset.duplicates.copied, dataset.target.y
+    variances = pd.Series(y[copied]).groupby(dataset.duplicates.identity[copied]).var()
+    return float(variances[variances > 0].mean() / y.var())
+
+
 def overlapping_test_rows(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the test rows that copy a training row, and of the others that share a declared id with one."""
     train, test, duplicates = dataset.train.index, dataset.test.index, dataset.duplicates

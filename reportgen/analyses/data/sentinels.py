@@ -168,9 +168,13 @@ def find_sentinels(values: np.ndarray) -> list[Sentinel]:
     return found + _lone_spike(distinct, counts)
 
 
+def is_nines(value: float) -> bool:
+    return bool(_NINES.fullmatch(spell_number(value)))
+
+
 def is_a_usual_code(value: float) -> bool:
     """Such as 999 or -9999, which hardly any measurement hits by chance."""
-    return abs(value) >= SMALLEST_NINES_AMID_VALUES and bool(_NINES.fullmatch(spell_number(value)))
+    return abs(value) >= SMALLEST_NINES_AMID_VALUES and is_nines(value)
 
 
 def as_written(value: float) -> int | float:
@@ -187,7 +191,7 @@ def _judge(pile: Pile) -> Sentinel | None:
         breaks_the_run = pile.nearest == 0 and not fewest <= pile.code.rows / pile.nearest_rows <= most
         apart = pile.lies_beyond(NEGATIVE_GAP)
         is_code = (apart or pile.is_spike or breaks_the_run) if many else (apart and pile.gap > pile.span)
-    elif _NINES.fullmatch(spell_number(value)):
+    elif is_nines(value):
         is_code = pile.lies_beyond(NINES_GAP) if many else pile.gap >= pile.span
     else:
         far = pile.lies_beyond(ANY_NUMBER_GAP)
@@ -227,7 +231,7 @@ def _lone_spike(distinct: np.ndarray, counts: np.ndarray) -> list[Sentinel]:
     value, rows = distinct[top], counts[top]
     if value % 1 or rows < max(2 * SPIKE, SPIKE * counts[runner_up], LONE_SPIKE_SHARE * counts.sum()):
         return []
-    nines = _NINES.fullmatch(spell_number(value)) and not -SMALLEST_NINES < value < SMALLEST_NINES_AMID_VALUES
+    nines = is_nines(value) and not -SMALLEST_NINES < value < SMALLEST_NINES_AMID_VALUES
     if not (nines or distinct[0] < value < 0):
         return []
     low, high = _quantiles(np.delete(distinct, top), np.delete(counts, top), [*BULK])

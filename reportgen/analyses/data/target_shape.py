@@ -40,7 +40,7 @@ class Cap:
 
 
 @dataclass(frozen=True)
-class Fit:
+class LinearFit:
     """Held-out scores of a linear model, in the target's own unit."""
 
     r2: float
@@ -49,8 +49,8 @@ class Fit:
 
 @dataclass(frozen=True)
 class LogGain:
-    plain: Fit
-    logged: Fit
+    plain: LinearFit
+    logged: LinearFit
 
 
 def find_caps(y: np.ndarray) -> list[Cap]:
@@ -87,7 +87,7 @@ def gain_from_logarithm(features: np.ndarray, rows: Rows) -> LogGain | None:
     for fit, held in zip(folds.fit, folds.held, strict=True):
         plain[held], logged[held] = _predict_both_ways(features[fit], y[fit], features[held])
     y, plain, logged = y[folds.scored], plain[folds.scored], logged[folds.scored]
-    gain = LogGain(*(Fit(float(r2_score(y, one)), float(np.abs(y - one).mean())) for one in (plain, logged)))
+    gain = LogGain(*(LinearFit(float(r2_score(y, one)), float(np.abs(y - one).mean())) for one in (plain, logged)))
     if gain.logged.mae > (1 - FAR_BETTER) * gain.plain.mae or gain.logged.r2 < gain.plain.r2 - R2_TOLERANCE:
         return None
     test = stats.ttest_rel(np.abs(y - logged), np.abs(y - plain), alternative="less")
