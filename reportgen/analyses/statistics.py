@@ -14,6 +14,8 @@ MIN_ORDER_SHARE = 0.1
 """Of the target's variance, between stretches."""
 STRETCH_ROWS, STRETCHES = 15, (4, 40)
 """A stretch needs enough rows for a steady mean; and the fewest and most stretches."""
+LOOKUP_ROWS, MIN_LOOKUP_BINS, MAX_LOOKUP_BINS = 12, 4, 100
+"""The same for the bins of a number that predicts the target by itself."""
 MIN_EXPECTED = 5
 """Levels with fewer expected rows on a side are pooled, as a chi-squared test needs."""
 
@@ -46,21 +48,17 @@ def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
 
 
 def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
-    """How well one column predicts the target: as a lookup table or, for numbers, by their order or a straight line."""
+    """How well one column predicts the target: as a lookup table or, for numbers, by a straight line."""
     if values.dtype.kind != "f":
         return lookup_skill(task, rows, values + 1)
-    skill = lookup_skill(task, rows, binned(values, int(np.clip(len(rows) // 12, max(4, task.classes), 100))))
-    filled = ~np.isnan(values)
-    if filled.mean() < 0.9 or np.ptp(values[filled]) == 0 or np.ptp(rows.y[filled]) == 0 or task.classes > 2:
-        return skill
-    values, y = values[filled], rows.y[filled]
-    if task.classes:
-        area = separation(values, y == 1)
-        ordered = 0.5 + abs(area.value - 0.5) if area else 0.5
-    else:
-        pairs = ((standardised(values), y), (stats.rankdata(values), stats.rankdata(y)))
-        ordered = max(np.corrcoef(*pair)[0, 1] ** 2 for pair in pairs)
-    return float(max(skill, task.chance + (ordered - task.chance) * filled.mean()))
+    bins = int(np.clip(len(rows) // LOOKUP_ROWS, max(MIN_LOOKUP_BINS, task.classes), MAX_LOOKUP_BINS))
+    by_lookup = lookup_skill(task, rows, binned(values, bins))
+    filled = np.nan_to_num(standardised(values))
+    if task.outputs > 1 or np.ptp(filled) == 0 or np.ptp(rows.y) == 0:
+        return by_lookup
+    if task.classes and (area := separation(filled, rows.y == 1)):
+        return max(by_lookup, area.value, 1 - area.value)
+    return max(by_lookup, float(np.corrcoef(filled, rows.y)[0, 1] ** 2))
 
 
 def skill_of_order(task: Task, rows: Rows, place: np.ndarray, significance: float) -> float | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from benchmarks.scorecard.clean import Needs
+from benchmarks.scorecard.clean import Needs, dates
 from benchmarks.scorecard.columns import WORDS
 from benchmarks.scorecard.faults.kind import CLASSES, REGRESSION, Kind, anywhere, wrong_outcomes
 from benchmarks.scorecard.table import TARGET, Table
@@ -55,6 +55,43 @@ def by_sum(table: Table, count: int, rng: Generator) -> list[str]:
     names = [f"part_{number}" for number in range(count)]
     table.frame[names] = np.vstack([parts, (total - parts.sum(axis=0)).round(3)]).T
     return names
+
+
+def by_one_value(table: Table, share: float, rng: Generator) -> list[str]:
+    """A flag or an amount that this share of one class has, and no other row."""
+    marked = (table.y == 1) & (rng.random(len(table)) < share)
+    table.frame["refund"] = marked * (rng.gamma(2, 50, len(table)).round(2) if rng.random() < 0.5 else 1)
+    return ["refund"]
+
+
+def by_nested_codes(table: Table, rows_each: int, rng: Generator) -> list[str]:
+    """Many codes in no order, each of one class or of one narrow band of the target."""
+    code = np.argsort(np.argsort(table.y, kind="stable")) // rows_each
+    if table.task != "regression":
+        code = 10 * rng.permutation(code) + table.y
+    code = rng.permutation(code.max() + 1)[code]
+    table.frame["closure"] = [f"C{one}" for one in code] if rng.random() < 0.7 else code
+    return ["closure"]
+
+
+def by_sum_with_remainder(table: Table, remainder: float, rng: Generator) -> list[str]:
+    """`remainder` is in standard deviations of the target."""
+    y = table.y
+    extra = rng.gamma(2, 0.4 * y.std(), len(y)).round(2)
+    table.frame["extra"], table.frame["base"] = extra, (y - extra - rng.normal(0, remainder * y.std(), len(y))).round(2)
+    return ["extra", "base"]
+
+
+def by_two_dates(table: Table, errors: float, rng: Generator) -> list[str]:
+    """The class is whether one date precedes another, and a numeric target is the time between them."""
+    if table.task == "regression":
+        days = 100 * (table.y - table.y.min()) / table.y.std()
+    else:
+        days = 30 * table.y - rng.integers(1, 30, len(table))
+    days[anywhere(table, errors, rng)] = np.median(days)
+    first = dates(len(table), rng).astype("datetime64[D]")
+    table.frame["due"], table.frame["closed"] = first, first + days.round().astype("timedelta64[D]")
+    return ["closed"]
 
 
 def by_family(table: Table, count: int, rng: Generator) -> list[str]:
@@ -115,6 +152,10 @@ KINDS = [
     Kind("leak by bands of the target", "target-leak", by_bands, (10, 20), Needs(REGRESSION, roles=True)),
     Kind("leak by missingness", "target-leak", by_missingness, ((0.6, 0.0), (0.95, 0.02), (1.0, 0.0)), ANY),
     Kind("leak by a sum", "target-leak", by_sum, (4, 3, 2), ANY),
+    Kind("leak by one value", "target-leak", by_one_value, (0.4, 0.7, 1.0), Needs(CLASSES, min_rows=500, roles=True)),
+    Kind("leak by nested codes", "target-leak", by_nested_codes, (6, 12, 40), ANY),
+    Kind("leak by a sum with a remainder", "target-leak", by_sum_with_remainder, (0.1, 0.05), Needs(REGRESSION)),
+    Kind("leak by two dates", "target-leak", by_two_dates, (0.005, 0.0), ANY),
     Kind("family of leaks", "target-leak", by_family, (2, 3, 5), ANY),
     Kind("telling identifier", "identifier-leak", telling_id, (1.2, 0.5, 0.0), note_only=True),
     Kind("groups by column", "group-leak", groups_by_column, (3, 6, 15), SPLIT_BY_US),

@@ -63,12 +63,9 @@ class DataMeasurements:
             not self.task.classes or len(rows) - np.bincount(rows.y).max() >= MIN_MINORITY_ROWS
         )
 
-    @cached_property
-    def alone(self) -> dict[str, float]:
+    def skill_alone(self, name: str) -> float:
         rows = self.sample.rows
-        return {
-            column.name: skill_alone(self.task, rows, column.values[rows.index]) for column in self.dataset.features
-        }
+        return skill_alone(self.task, rows, self.dataset.columns[name].values[rows.index])
 
     def muted(self, code: str) -> set[str]:
         """For a check that tells only its worst case, which must not be one that the user has muted."""
@@ -82,9 +79,7 @@ class DataMeasurements:
     def leaks(self) -> list[Leak]:
         if not self.can_relate:
             return []
-        # The name of a person predicts that person's outcome, which is a matter of groups and not of a leak.
-        entities = {one.column for one in self.entities}
-        return find_leaks(self.dataset, self.sample, self.alone, entities)
+        return find_leaks(self.dataset, self.sample, {one.column for one in self.entities}, self.config.data.known)
 
     @cached_property
     def entities(self) -> list[Entity]:

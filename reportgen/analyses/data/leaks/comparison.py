@@ -1,0 +1,101 @@
+"""A leak needs something to be compared with: what a model reaches without any of the suspects."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import get_args
+
+import numpy as np
+from scipy import stats
+
+from reportgen.analyses.data.leaks.leak import Leak, Strength, Suspect, leaked
+from reportgen.analyses.inflation import forest_predictions, linear_predictions, skill, ungrouped
+from reportgen.models.metrics import Predictions
+from reportgen.models.sample import Sample
+from reportgen.models.tasks import PerTask
+
+TIMES_EXACT, TIMES_CLOSE = 10, 3
+"""How many times the suspect's error the other columns must make."""
+MIN_WRONG_ROWS = 10
+"""Fewer mistakes than this do not show that the other columns know less."""
+MIN_MISSED_MARKS = 0.25
+"""Of the rows that a marker picks out. One that only rules out the rarer outcome tells a model little."""
+ROUNDING_ERROR, CLEAR_ERROR = 0.003, 0.05
+"""The least error of the other columns, beside an exact rule and beside a close one."""
+SOME_SIGNAL, SIGNIFICANCE = PerTask(classes=0.2, numbers=0.1), 0.01
+"""Of the way from guessing to perfection."""
+MIN_CLOSE_ROWS = 100
+"""On fewer, a close fit may be luck, and nothing shows whether the column also describes others."""
+
+
+def beyond_the_others(suspects: list[Suspect], sample: Sample) -> list[Leak]:
+    """The strongest proven case against each column. One that is cleared joins the others, and may then clear more."""
+    models: list[Predictions] = []
+    while any(one.strength != "proof" for one in _strongest(suspects)):
+        aside = set(leaked(one.leak for one in suspects))
+        rest = ungrouped(sample).without(aside)
+        models = [linear_predictions(rest)]
+        # The slow forest is spared if the line already does as well as every suspect.
+        if any(_beats(one, models) for one in suspects if one.strength != "proof"):
+            models.append(forest_predictions(rest))
+        suspects = [one for one in suspects if one.strength == "proof" or _is_proven(one, rest, models)]
+        if aside == set(leaked(one.leak for one in suspects)):
+            break
+    return [_with_others(one, sample, models) for one in _strongest(suspects)]
+
+
+def _strongest(suspects: list[Suspect]) -> list[Suspect]:
+    def rank(one: Suspect) -> tuple[bool, int]:
+        return one.marked is not None, get_args(Strength).index(one.strength)
+
+    return [min(own, key=rank) for _, own in groupby(suspects, key=lambda one: one.leak.columns)]
+
+
+def _is_proven(suspect: Suspect, rest: Sample, models: list[Predictions]) -> bool:
+    return _beats(suspect, models) and (
+        not (suspect.may_be_cause or suspect.strength == "close") or _follows_the_others(suspect, rest, models)
+    )
+
+
+def _beats(suspect: Suspect, models: list[Predictions]) -> bool:
+    leak, error = suspect.leak, min(_error(suspect, model) for model in models)
+    if leak.wrong is not None and error * leak.rows < MIN_WRONG_ROWS:
+        return False
+    if suspect.marked is not None:
+        return error >= MIN_MISSED_MARKS
+    if suspect.strength == "close":
+        return error >= max(TIMES_CLOSE * leak.error, CLEAR_ERROR) and leak.rows >= MIN_CLOSE_ROWS
+    # A sum or a comparison is exact in form, and may still leave a remainder.
+    return error >= max((TIMES_EXACT if leak.strength == "exact" else TIMES_CLOSE) * leak.error, ROUNDING_ERROR)
+
+
+def _follows_the_others(suspect: Suspect, rest: Sample, models: list[Predictions]) -> bool:
+    """What results from the outcome goes with whatever predicts the outcome. A cause need not, as in an experiment."""
+    if suspect.marked is None:
+        return rest.task.above_chance(max(skill(rest, model) for model in models)) >= SOME_SIGNAL[rest.task]
+    marked, own_class = suspect.marked, np.bincount(rest.rows.y[suspect.marked]).argmax()
+    for model in models:
+        chances = model.values[:, own_class]
+        test = stats.mannwhitneyu(chances[marked], chances[~marked], alternative="greater")
+        area = test.statistic / marked.sum() / (~marked).sum()
+        if rest.task.above_chance(area) >= SOME_SIGNAL[rest.task] and test.pvalue < SIGNIFICANCE:
+            return True
+    return False
+
+
+def _error(suspect: Suspect, model: Predictions) -> float:
+    """On the scale of `Leak.error`. A long tail can spoil R² where the order is right, so the order counts too."""
+    y = model.rows.y
+    if suspect.leak.r2 is None:
+        wrong = model.values.argmax(axis=1) != y
+        return float(wrong.mean() if suspect.marked is None else wrong[suspect.marked].mean())
+    ranked = stats.spearmanr(model.values, y).statistic if np.ptp(model.values) else 0
+    return float(min(np.square(model.values - y).mean() / y.var(), 1 - max(ranked, 0) ** 2))
+
+
+def _with_others(suspect: Suspect, rest: Sample, models: list[Predictions]) -> Leak:
+    leak = suspect.leak
+    if suspect.strength == "proof":
+        return leak
+    if leak.r2 is None:
+        return replace(leak, others_wrong=round(leak.rows * min(_error(suspect, model) for model in models)))
+    return replace(leak, others_r2=max(skill(rest, model) for model in models))
