@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from reportgen.api import Report, audit
-    from reportgen.errors import InputError
+    from reportgen.errors import DeliveryError, InputError
     from reportgen.models.l1.estimators import L1LogisticRegression, L1Regression
 
-__all__ = ["InputError", "L1LogisticRegression", "L1Regression", "Report", "audit"]
+__all__ = ["DeliveryError", "InputError", "L1LogisticRegression", "L1Regression", "Report", "audit"]
 
-_HOMES = {"InputError": "errors", "Report": "api", "audit": "api"}
+_HOMES = {"DeliveryError": "errors", "InputError": "errors", "Report": "api", "audit": "api"}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,8 +19,9 @@ from reportgen.config import loading
 from reportgen.config.data import DataConfig
 from reportgen.config.schema import Config
 from reportgen.delivery.folders import default_directory
+from reportgen.delivery.mail import sending
 from reportgen.delivery.store import Store
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import DeliveryError, InputError, suggestion
 from reportgen.history.runs import History, report_names
 from reportgen.progress import Progress
 from reportgen.report.document import document
@@ -53,6 +54,7 @@ class Report:
     def __init__(self, result: pipeline.Audit) -> None:
         self._audit = result
         self._result = runner.conclude(result, History([], []))
+        self._written: tuple[Store, Path] | None = None
 
     @property
     def verdict(self) -> str:
@@ -63,6 +65,11 @@ class Report:
     def findings(self) -> list[ReportedFinding]:
         """Most urgent first."""
         return [ReportedFinding(**finding) for finding in self._document["findings"]]
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The rows that the findings are about: what rows.csv holds, without its apostrophes."""
+        return self._audit.rows()
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""
@@ -78,14 +85,30 @@ class Report:
         if unknown := set(formats) - {"html", "pdf", "json"}:
             raise InputError(f"Unknown format {min(unknown)!r}. Choose from: html, pdf, json.")
         store = Store(default_directory(job) if directory is None else Path(directory))
-        store.check_writable(report_names(formats))
+        store.check_writable(report_names(formats, job.config.output.rows))
         self._result = runner.conclude(self._audit, store.history())
         vars(self).pop("_document", None)
-        rendered = self._render(formats)
+        rendered = self._render(formats, job.config.output.rows)
         published = store.publish(rendered.files, rendered.record, job.config.output.keep_runs)
+        self._written = store, published.run
         for message in rendered.warnings + published.warnings:
             warnings.warn(message, stacklevel=2)
         return published.paths
+
+    def send(self) -> str:
+        """Mail the report as `--send` does, and say what happened. It is written first, unless it has been."""
+        job = self._audit.job
+        with job.locating_errors():
+            email = sending.email_of(job)
+            sending.check_ready(email)
+        if self._written is None:
+            sending.check_directory(Store(default_directory(job)), send=True)
+            self.write()
+        assert self._written is not None
+        delivery = sending.mail_run(email, *self._written, send=True)
+        if not delivery.ok:
+            raise DeliveryError(delivery.message)
+        return delivery.message
 
     def __repr__(self) -> str:
         return f"<Report {self._result.title!r}: {self.verdict}, findings: {len(self._result.findings)}>"
@@ -99,13 +122,13 @@ class Report:
     def _document(self) -> dict[str, Any]:
         return self.to_dict()
 
-    def _render(self, formats: list[str]) -> Rendered:
+    def _render(self, formats: list[str], with_rows: bool = False) -> Rendered:
         compute = self._audit.job.config.compute
         if formats == ["json"]:
             compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
         with open_printer(formats) as printer, open_workers(compute) as workers:
             printer.check()
-            return render(self._result, formats, workers, printer, Progress())
+            return render(self._result, formats, workers, printer, Progress(), self._audit.rows if with_rows else None)
 
 
 def audit(

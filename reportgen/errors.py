@@ -1,4 +1,4 @@
-"""The one error that users are expected to meet."""
+"""The errors that users are expected to meet."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -13,6 +13,10 @@ class InputError(Exception):
     def __init__(self, message: str, key: str | None = None) -> None:
         super().__init__(message)
         self.key = key
+
+
+class DeliveryError(Exception):
+    """Someone who was due a report did not get it. The message says who and why."""
 
 
 class NotAssessed(Exception):

@@ -30,6 +30,7 @@ from reportgen.models.suite import members
 from reportgen.progress import Progress
 from reportgen.report.changes import compare, earlier_runs, with_flags
 from reportgen.report.result import Result
+from reportgen.report.rows import list_rows
 
 ModelFor = Callable[[Experiment], Model]
 
@@ -47,6 +48,11 @@ class Audit:
     inflated: Scores | None
     snapshot: Snapshot
     faults: list[Fault]
+
+    def rows(self) -> pd.DataFrame:
+        """Those that the findings are about."""
+        findings = [finding for code in CHECKS if code in self.outcomes for finding in self.outcomes[code].findings]
+        return list_rows(findings, self.given, self.measured)
 
 
 def prepare(config: Config, frame: pd.DataFrame | None = None) -> Preparation:

@@ -52,8 +52,10 @@ def conclude(result: pipeline.Audit, history: History) -> Result:
 def run(job: Job, history: History, workers: Executor, printer: Printer, progress: Progress) -> Rendered:
     """All the steps, up to the bytes of the report's files."""
     printer.check()
-    result = conclude(audit(job, workers, progress), history)
-    return render(result, job.config.output.formats, workers, printer, progress)
+    done, output = audit(job, workers, progress), job.config.output
+    return render(
+        conclude(done, history), output.formats, workers, printer, progress, done.rows if output.rows else None
+    )
 
 
 def run_in_worker(job: Job, history: History) -> Rendered:

@@ -4,6 +4,7 @@ from reportgen.checks import (
     columns,
     dependence,
     l1,
+    labels,
     leakage,
     model,
     order,
@@ -18,7 +19,7 @@ from reportgen.checks.declaration import Check
 from reportgen.config.schema import Mute
 from reportgen.errors import InputError, suggestion
 
-FAMILIES = (values, columns, rows, order, target, leakage, dependence, split, model, subgroups, l1, over_time)
+FAMILIES = (values, columns, rows, order, target, leakage, dependence, split, model, labels, subgroups, l1, over_time)
 CHECKS = {one.code: one for family in FAMILIES for one in vars(family).values() if isinstance(one, Check)}
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from reportgen.analyses.data.group_leaks import GroupLeak
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.profile import whole_rows
-from reportgen.analyses.data.repeats import overlapping_test_rows
+from reportgen.analyses.data.repeats import overlapping_test_rows, training_twins
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
-from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, warn_if
+from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
 from reportgen.checks.rows import MIN_ROWS
 from reportgen.data.hashing import factorize
 from reportgen.errors import NotAssessed
@@ -112,7 +112,8 @@ def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOver
         inflation=inflation,
         method=dataset.split.method,
     )
-    yield Finding(severity, facts, (dataset.declared["id"].name,) if same_id.any() else (), fix)
+    rows = AffectedRows.of(dataset, dataset.test.index[shared], training_twins(dataset, copies, same_id))
+    yield Finding(severity, facts, (dataset.declared["id"].name,) if same_id.any() else (), fix, rows)
 
 
 class TimeOverlap(Facts):
@@ -133,7 +134,9 @@ def time_overlap(data: DataMeasurements) -> Iterator[Finding[TimeOverlap]]:
     early = test < np.nanmax(train) if np.nanmax(test) > np.nanmax(train) else ~np.isnan(test)
     if early.any():
         facts = TimeOverlap(rows=early.sum(), share=early.mean(), own_file=dataset.split.own_test_file)
-        yield Finding(warn_if(facts.share >= data.limits.duplicate_share), facts, (time.name,), _split_by(data, "time"))
+        severity = warn_if(facts.share >= data.limits.duplicate_share)
+        rows = AffectedRows.of(dataset, dataset.test.index[early])
+        yield Finding(severity, facts, (time.name,), _split_by(data, "time"), rows)
 
 
 def _split_by(data: DataMeasurements, method: str) -> dict[str, Any]:

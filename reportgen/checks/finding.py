@@ -1,10 +1,12 @@
 """What a check returns. There is no prose here: templates/findings/ words each code."""
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, SerializeAsAny
+
+from reportgen.data.dataset import Dataset
 
 Severity = Literal["info", "warning", "critical"]
 Status = Literal["passed", "flagged", "muted", "not_assessed", "error"]
@@ -34,6 +36,26 @@ class Items(Facts, Generic[AnyFacts]):
     items: list[SerializeAsAny[AnyFacts]]
 
 
+@dataclass(frozen=True, eq=False)
+class AffectedRows:
+    """Positions in the table as read, which hold whatever the audit sets aside. They serve rows.csv alone."""
+
+    rows: np.ndarray
+    same_as: np.ndarray
+    """For each, the row that it repeats, or -1."""
+
+    @classmethod
+    def of(cls, dataset: Dataset, rows: np.ndarray, same_as: np.ndarray | None = None) -> Self:
+        """From a mask of the dataset's rows, or positions among them. They are listed in the table's order."""
+        chosen = dataset.table_rows[rows]
+        order = np.argsort(chosen)
+        return cls(chosen[order], np.full(len(order), -1) if same_as is None else dataset.table_rows[same_as[order]])
+
+    @classmethod
+    def in_order(cls, table_rows: np.ndarray) -> Self:
+        return cls(table_rows, np.full(len(table_rows), -1))
+
+
 @dataclass(frozen=True)
 class Finding(Generic[AnyFacts]):
     severity: Severity
@@ -42,6 +64,7 @@ class Finding(Generic[AnyFacts]):
     """With `ColumnFacts`, that column by default."""
     fix: dict[str, Any] = field(default_factory=dict)
     """Config keys that follow the advice."""
+    rows: AffectedRows | None = field(default=None, compare=False, repr=False)
     stands_alone: bool = False
     """Whether its facts rule out the usual causes."""
     code: str = ""

@@ -11,7 +11,7 @@ from reportgen.analyses.data.repeats import (
 )
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, check
-from reportgen.checks.finding import Facts, Finding, warn_if
+from reportgen.checks.finding import AffectedRows, Facts, Finding, warn_if
 
 MIN_ROWS = 3
 """One or two such rows are an accident that no score feels, however small the table."""
@@ -35,15 +35,19 @@ def duplicate_rows(data: DataMeasurements) -> Iterator[Finding[DuplicateRows]]:
     dataset, together = data.dataset, data.dataset.duplicates.together.sum()
     if (repeats := count_repeats(dataset)) is None:
         return
-    matters = repeats.rows >= max(data.limits.duplicate_share * len(dataset), MIN_ROWS)
-    can_inflate = matters and together >= PARTED_SHARE * repeats.rows
+    count = len(repeats.rows)
+    matters = count >= max(data.limits.duplicate_share * len(dataset), MIN_ROWS)
+    can_inflate = matters and together >= PARTED_SHARE * count
     facts = DuplicateRows(
-        **vars(repeats),
-        share=repeats.rows / len(dataset),
+        rows=count,
+        share=count / len(dataset),
+        clump=repeats.clump,
+        clump_outcomes=repeats.clump_outcomes,
         kept_together=dataset.split.rule == "stratified" and bool(together),
         inflation=inflation_by_duplicates(data.experiment) if can_inflate else None,
     )
-    yield Finding(warn_if(matters), facts, fix={"data": {"deduplicate": True}})
+    rows = AffectedRows.of(dataset, repeats.rows, repeats.originals)
+    yield Finding(warn_if(matters), facts, fix={"data": {"deduplicate": True}}, rows=rows)
 
 
 class ConflictingLabels(Facts):
@@ -57,8 +61,11 @@ class ConflictingLabels(Facts):
 def conflicting_labels(data: DataMeasurements) -> Iterator[Finding[ConflictingLabels]]:
     dataset = data.dataset
     if conflicts := count_conflicts(dataset):
-        facts = ConflictingLabels(**vars(conflicts), share=conflicts.outvoted / len(dataset))
+        share, rows = conflicts.outvoted / len(dataset), AffectedRows.of(dataset, conflicts.rows, conflicts.firsts)
+        facts = ConflictingLabels(
+            sets=conflicts.sets, rows=len(conflicts.rows), outvoted=conflicts.outvoted, share=share
+        )
         # Of a conflicting pair, only one row is outvoted.
         matters = conflicts.outvoted >= max(data.limits.duplicate_share / 2 * len(dataset), MIN_ROWS)
         differ = bool(data.task.classes) or variance_among_copies(dataset) >= CONFLICTING_VARIANCE
-        yield Finding(warn_if(matters and differ), facts, (dataset.target.name,))
+        yield Finding(warn_if(matters and differ), facts, (dataset.target.name,), rows=rows)

@@ -11,7 +11,7 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
 from reportgen.checks.declaration import Harm, check
-from reportgen.checks.finding import ColumnFacts, Facts, Finding, dropping, warn_if
+from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, dropping, warn_if
 from reportgen.data.rounding import rounded
 from reportgen.errors import NotAssessed
 from reportgen.models.tasks import PerTask
@@ -117,7 +117,8 @@ def unseen_category(data: DataMeasurements) -> Iterator[Finding[UnseenCategory]]
             facts = UnseenCategory(
                 column=column.name, rows=unseen.rows.sum(), share=share, levels=len(levels), examples=examples
             )
-            yield Finding(warn_if(share >= UNSEEN_WARNING), facts, fix=dropping(column.name))
+            rows = AffectedRows.of(data.dataset, data.dataset.test.index[unseen.rows])
+            yield Finding(warn_if(share >= UNSEEN_WARNING), facts, fix=dropping(column.name), rows=rows)
 
 
 class ScoreGap(Facts):

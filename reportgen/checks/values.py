@@ -11,7 +11,7 @@ from reportgen.analyses.data.sentinels import Sentinel, as_written, is_nines
 from reportgen.analyses.data.spellings import Difference, find_variants
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
-from reportgen.checks.finding import ColumnFacts, Facts, Finding, Severity, warn_if
+from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
@@ -52,7 +52,8 @@ def missing_target(data: DataMeasurements) -> Iterator[Finding[MissingTarget]]:
         # Rows that the config itself declares missing are a decision already taken.
         declared = isinstance(markers := data.config.data.missing, dict) and dataset.target.name in markers
         facts = MissingTarget(rows=count, share=share, declared=declared)
-        yield Finding(warn_if(share >= NEGLIGIBLE_SHARE and not declared), facts, (dataset.target.name,))
+        rows = AffectedRows.in_order(dataset.unlabelled)
+        yield Finding(warn_if(share >= NEGLIGIBLE_SHARE and not declared), facts, (dataset.target.name,), rows=rows)
 
 
 class DisguisedMissing(ColumnFacts):
@@ -80,10 +81,11 @@ def disguised_missing(data: DataMeasurements) -> Iterator[Finding[DisguisedMissi
         material = abs(inflation.size) >= data.limits.inflation or coded.mean() >= MATERIAL_SHARE
         severity: Severity = "critical" if material and _written_as_codes(sentinels) else "warning"
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, int(coded.sum()), inflation)
-        yield Finding(severity, facts, fix=_declaring(facts, sentinels))
+        yield Finding(severity, facts, fix=_declaring(facts, sentinels), rows=AffectedRows.of(dataset, coded))
     for name, sentinels in data.feature_sentinels.items():
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, sum(one.rows for one in sentinels))
-        yield Finding("warning", facts, fix=_declaring(facts, sentinels))
+        rows = AffectedRows.of(dataset, np.isin(dataset.columns[name].values, [one.value for one in sentinels]))
+        yield Finding("warning", facts, fix=_declaring(facts, sentinels), rows=rows)
 
 
 class NonFinite(ColumnFacts):
@@ -164,12 +166,12 @@ def outliers(data: DataMeasurements) -> Iterator[Finding[OutlyingValues]]:
         shown = data.privacy.shows_values(column)
         farthest, low, high = (found.farthest, found.low, found.high) if shown else (None, None, None)
         facts = OutlyingValues(
-            column=column.name, rows=found.rows, swamps=found.swamps, farthest=farthest, low=low, high=high
+            column=column.name, rows=len(found.rows), swamps=found.swamps, farthest=farthest, low=low, high=high
         )
         # In the target they swamp every score, too.
         severe = found.swamps and (column.name == data.dataset.target.name or found.extreme)
         fix = _as_missing(column.name, [as_written(found.code)]) if shown and found.code else {}
-        yield Finding(warn_if(severe), facts, fix=fix)
+        yield Finding(warn_if(severe), facts, fix=fix, rows=AffectedRows.of(data.dataset, found.rows))
 
 
 def _are_codes(column: Column) -> bool:

@@ -5,7 +5,6 @@ from argparse import Namespace
 
 from reportgen.cli.options import load_job
 from reportgen.cli.terminal import Exit
-from reportgen.config.email import EmailConfig
 from reportgen.config.loading import Job
 from reportgen.delivery.folders import default_directory
 from reportgen.delivery.mail import sending
@@ -18,7 +17,7 @@ def resend(options: Namespace) -> Exit:
     job = load_job(options.sources[0], options)
     with job.locating_errors():
         store = Store(default_directory(job))
-        return announce(sending.resend(email_of(job), store, options.run or _latest_run_of(job, store)))
+        return announce(sending.resend(sending.email_of(job), store, options.run or _latest_run_of(job, store)))
 
 
 def _latest_run_of(job: Job, store: Store) -> str | None:
@@ -33,13 +32,7 @@ def _latest_run_of(job: Job, store: Store) -> str | None:
 def test(options: Namespace) -> Exit:
     job = load_job(options.sources[0], options)
     with job.locating_errors():
-        return announce(sending.send_test(email_of(job)))
-
-
-def email_of(job: Job) -> EmailConfig:
-    if job.config.email is None:
-        raise InputError(f"There is nobody to send to: the config of '{job.name}' has no `email` section. Add one.")
-    return job.config.email
+        return announce(sending.send_test(sending.email_of(job)))
 
 
 def announce(delivery: sending.Delivery, quiet: bool = False) -> Exit:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reportgen.cli.email import announce, email_of
+from reportgen.cli.email import announce
 from reportgen.cli.options import load_job
 from reportgen.cli.terminal import Exit, diagnose, say
 from reportgen.config.email import EmailConfig
@@ -88,8 +88,8 @@ class Publisher:
         """Check what would stop the delivery now, rather than after the fitting."""
         # In a batch, --send is for the configs that have somebody to send to.
         if self.options.send and (self.job.config.email or not self.in_batch):
-            sending.check_ready(email_of(self.job))
-        self.store.check_writable(report_names(self.job.config.output.formats))
+            sending.check_ready(sending.email_of(self.job))
+        self.store.check_writable(report_names(self.job.config.output.formats, self.job.config.output.rows))
         if self.job.config.email:
             sending.check_directory(self.store, self.options.send)
         return self.store.history()

@@ -196,6 +196,7 @@ class OutputConfig(Section):
     formats: Annotated[list[Format], OneOrMore] = Field(
         default=["html", "pdf", "json"], min_length=1, description="The files to write."
     )
+    rows: bool = Field(default=False, description="Also write rows.csv, which lists the rows behind the findings.")
     keep_runs: int | None = Field(default=None, ge=1, description="Delete all but this many runs; by default keep all.")
 
 

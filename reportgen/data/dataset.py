@@ -43,7 +43,10 @@ class Dataset:
     test: Rows
     table_rows: np.ndarray
     """Where each row stood in the table as read."""
-    rows_without_target: int
+    unlabelled: np.ndarray
+    """The same for the rows without a target, which are left out."""
+    lines: np.ndarray
+    """For every row of the table as read, its line in its source."""
     repeats_removed: int
     cells: dict[str, Cells]
     """The table as read, with all its rows, before it was typed."""
@@ -52,6 +55,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.target.y)
+
+    @property
+    def rows_without_target(self) -> int:
+        return len(self.unlabelled)
 
     def with_role(self, *roles: Role) -> list[Column]:
         return [column for name, column in self.columns.items() if self.roles[name] in roles]
@@ -68,7 +75,7 @@ def build_dataset(table: Table, config: Config) -> Dataset:
     keep = ~table.columns[data.target].gaps
     from_test_file = np.arange(len(keep)) >= table.source.rows
     _require_target(data.target, keep, from_test_file)
-    without_target = int((~keep).sum())
+    unlabelled = np.flatnonzero(~keep)
 
     columns = {name: unify(column) if name in data.unify else column for name, column in table.columns.items()}
     roles = {name: _role(column, data, keep) for name, column in columns.items()}
@@ -108,8 +115,9 @@ def build_dataset(table: Table, config: Config) -> Dataset:
         train=split.rows(split.train, target),
         test=split.rows(split.test, target),
         table_rows=np.flatnonzero(keep),
-        rows_without_target=without_target,
-        repeats_removed=int((~keep).sum()) - without_target,
+        unlabelled=unlabelled,
+        lines=table.lines,
+        repeats_removed=int((~keep).sum()) - len(unlabelled),
         cells=table.cells,
     )
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from reportgen.delivery.files import not_ours, write_atomically, write_synced, writing_to
-from reportgen.delivery.ownership import CHECKSUMS, Owner, checksums_with, owner_of
+from reportgen.delivery.ownership import CHECKSUMS, Checksums, Owner, checksums_with, owner_of
 from reportgen.delivery.retention import retire_old_runs
 from reportgen.errors import InputError
-from reportgen.history.runs import RECORD, REPORTS, History, Record, Runs, encode
+from reportgen.history.runs import RECORD, REPORTS, ROWS, History, Record, Runs, encode
 
 LOCK = ".reportgen.lock"
 STAGING = ".reportgen.staging"
@@ -56,15 +56,16 @@ class Store:
 
     def publish(self, files: dict[str, bytes], record: Record, keep_runs: int | None = None) -> Published:
         """Add a run to the history and make it the latest."""
-        if not files.keys() <= set(REPORTS):
-            raise ValueError(f"a run's files are among {REPORTS}, not {list(files)}")
+        if not files.keys() <= {*REPORTS, ROWS}:
+            raise ValueError(f"a run's files are among {REPORTS} and {ROWS}, not {list(files)}")
         with self.locked(), writing_to(self.directory), self._staging() as staging:
             self._make_way_for(files)
             # Every byte is written before anything is moved, so a full disk changes nothing.
             (staging / "run").mkdir()
             write_synced(staging / "run" / RECORD, encode(record))
             for name, content in files.items():
-                write_synced(staging / "run" / name, content)
+                if name != ROWS:
+                    write_synced(staging / "run" / name, content)
                 write_synced(staging / name, content)  # a copy, not a link: editing it must not edit the history
             write_synced(staging / CHECKSUMS, checksums_with(files, self.directory))
 
@@ -76,6 +77,7 @@ class Store:
             warnings = []
             try:
                 warnings += self._remove_stale([name for name in REPORTS if name not in files])
+                warnings += [] if ROWS in files else self._remove_stale_rows()
                 if keep_runs:
                     retire_old_runs(self.runs, record.get("series", ""), keep_runs, staging)
             except (OSError, InputError) as error:
@@ -149,3 +151,11 @@ class Store:
             else:
                 warnings.append(f"{path} is not from this run. It was left in place, as the history has no copy of it.")
         return warnings
+
+    def _remove_stale_rows(self) -> list[str]:
+        """An earlier run's list would be taken for this run's. Returns a warning if someone has edited it."""
+        path = self.directory / ROWS
+        if ROWS not in Checksums.read(self.directory).sha256:  # we never wrote one here
+            return []
+        self.discard(ROWS)
+        return [f"{path} is not from this run. It was left in place, as it has been edited."] if path.exists() else []

@@ -14,6 +14,8 @@ from pydantic_core import from_json
 FORMAT_VERSION = 1
 RECORD = "record.json"
 REPORTS = ("report.html", "report.pdf", "report.json")
+ROWS = "rows.csv"
+"""Written beside the latest report only. It names rows, so no run's folder holds it and no message can attach it."""
 
 Record = dict[str, Any]
 
@@ -101,5 +103,5 @@ def _started(name: str) -> datetime | None:
         return None
 
 
-def report_names(formats: Iterable[str]) -> list[str]:
-    return [f"report.{kind}" for kind in formats]
+def report_names(formats: Iterable[str], rows: bool = False) -> list[str]:
+    return [f"report.{kind}" for kind in formats] + [ROWS] * rows

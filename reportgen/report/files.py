@@ -1,11 +1,14 @@
 """A result becomes the bytes of a report, and the record that later runs compare with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from reportgen.history.brief import Brief
+from reportgen.history.runs import ROWS
 from reportgen.progress import Progress
 from reportgen.report.document import as_bytes, document
 from reportgen.report.figures import figures_of
@@ -13,6 +16,7 @@ from reportgen.report.figures.fonts import font_advice
 from reportgen.report.page import Page
 from reportgen.report.pdf import Printer
 from reportgen.report.result import Result
+from reportgen.report.rows import as_csv
 from reportgen.workers import fixed_settings, start
 
 
@@ -29,12 +33,21 @@ class Rendered:
 
 
 @fixed_settings()
-def render(result: Result, formats: Sequence[str], workers: Executor, printer: Printer, progress: Progress) -> Rendered:
+def render(
+    result: Result,
+    formats: Sequence[str],
+    workers: Executor,
+    printer: Printer,
+    progress: Progress,
+    rows: Callable[[], pd.DataFrame] | None = None,
+) -> Rendered:
+    """`rows` makes the table of rows.csv, if that is wanted."""
     files, warnings = {}, []
     with progress.stage("drawing and writing"):
         visual = "html" in formats or "pdf" in formats
         drawing = {name: start(workers, *task) for name, task in figures_of(result).items()} if visual else {}
         page = Page(result)
+        listing = rows and page.guard.attempt("rows", lambda: as_csv(rows()))
         if visual:
             page.load_templates()
         figures = {
@@ -53,6 +66,8 @@ def render(result: Result, formats: Sequence[str], workers: Executor, printer: P
         files = {"report.html": html.encode(errors="replace")} | files
     if "json" in formats:
         files["report.json"] = as_bytes(document(page))
+    if listing:
+        files[ROWS] = listing
 
     result, brief = page.result, page.brief()
     warnings += [f"The history file {path} is damaged, and was skipped." for path in result.earlier.damaged]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from reportgen.history.runs import REPORTS
 from reportgen.report.wording import environment
 
 
@@ -17,7 +18,8 @@ def index_page(statuses: Sequence[Any], directory: Path) -> bytes:
     writers = Counter(status.run.parent for status in statuses if status.run)
     links = []
     for status in statuses:
-        paths = [status.run / path.name if writers[status.run.parent] > 1 else path for path in status.paths]
+        reports = [path for path in status.paths if path.name in REPORTS]
+        paths = [status.run / path.name if writers[status.run.parent] > 1 else path for path in reports]
         links.append({path.suffix[1:].upper(): _link(path, directory) for path in paths})
     page = (
         environment()

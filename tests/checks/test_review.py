@@ -21,7 +21,7 @@ NEED_MORE = {
     "tuning-at-bound",
     *(code for code, one in CHECKS.items() if one.needs is Past),
 }
-NEED_CLASSES = {"class-imbalance", "rare-class", "miscalibration"}
+NEED_CLASSES = {"suspect-labels", "class-imbalance", "rare-class", "miscalibration"}
 NEED_NUMBERS = {"capped-target"}
 
 

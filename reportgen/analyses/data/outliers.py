@@ -28,9 +28,9 @@ NEAREST_FENCE = 2.1
 """On the scale of `beyond_the_tail`; for a normal column, about 5.5 standard deviations."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outliers:
-    rows: int
+    rows: np.ndarray
     swamps: bool
     extreme: bool
     """Whether they are beyond what one such column in a million would reach."""
@@ -45,14 +45,17 @@ class Outliers:
 
 def find_outliers(data: DataMeasurements) -> Iterator[tuple[Column, Outliers]]:
     dataset = data.dataset
-    numbers = [(column, column.values, data.feature_sentinels.get(column.name, [])) for column in dataset.features]
+    every_row = np.arange(len(dataset))
+    numbers = [(column, every_row, data.feature_sentinels.get(column.name, [])) for column in dataset.features]
     if not dataset.target.labels:
-        numbers.append((dataset.columns[dataset.target.name], dataset.train.y, data.target_sentinels[0]))
+        numbers.append((dataset.columns[dataset.target.name], dataset.train.index, data.target_sentinels[0]))
     numbers = [entry for entry in numbers if entry[0].kind == "number"]
     if not numbers:
         raise NotAssessed("no_numbers")
-    for column, values, sentinels in numbers:
-        values = values[~np.isnan(values) & ~np.isin(values, [one.value for one in sentinels])]
+    for column, rows, sentinels in numbers:
+        values = column.values[rows]
+        real = ~np.isnan(values) & ~np.isin(values, [one.value for one in sentinels])
+        values = values[real]
         if not (beyond := beyond_the_tail(values, NOTE_RARITY)).any():
             continue
         far, rest = values[beyond], values[~beyond]
@@ -61,7 +64,7 @@ def find_outliers(data: DataMeasurements) -> Iterator[tuple[Column, Outliers]]:
         (farthest,), (low, high) = rounded(column, [farthest], inward=True), rounded(column, [low, high])
         extreme = bool(beyond_the_tail(values, WARNING_RARITY).any())
         code = far[0] if len(set(far)) == 1 and is_a_usual_code(far[0]) else None
-        yield column, Outliers(len(far), swamp(values, beyond), extreme, code, farthest, low, high)
+        yield column, Outliers(rows[real][beyond], swamp(values, beyond), extreme, code, farthest, low, high)
 
 
 def swamp(values: np.ndarray, beyond: np.ndarray) -> bool:

@@ -12,18 +12,22 @@ from reportgen.data.hashing import factorize, occurrence
 from reportgen.models.experiment import Experiment
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Repeats:
-    rows: int
+    rows: np.ndarray
+    originals: np.ndarray
+    """For each of those rows, the first that is equal to it."""
     clump: int | None
     """The rows of the commonest pattern, if it is too common to keep on one side."""
     clump_outcomes: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conflicts:
     sets: int
-    rows: int
+    rows: np.ndarray
+    firsts: np.ndarray
+    """For each of those rows, the first of its set."""
     outvoted: int
 
 
@@ -34,13 +38,15 @@ def count_repeats(dataset: Dataset) -> Repeats | None:
     # A test file's copies of training rows are overlap, and are told as that.
     side = np.zeros(len(dataset), int)
     side[dataset.test.index] = dataset.split.own_test_file
-    repeated = occurrence(2 * whole_rows(dataset) + side) > 0
+    keys = 2 * whole_rows(dataset) + side
+    repeated = occurrence(keys) > 0
     if not (repeated & duplicates.copied).any():
         return None
     pattern = factorize(duplicates.identity)
     largest = pattern == np.bincount(pattern, duplicates.copied).argmax()
     clump = int(largest.sum()) if duplicates.in_clump[largest].any() else None
-    return Repeats(int(repeated.sum()), clump, len(np.unique(dataset.target.y[largest])))
+    rows = np.flatnonzero(repeated)
+    return Repeats(rows, _first_with(keys, keys[rows]), clump, len(np.unique(dataset.target.y[largest])))
 
 
 def inflation_by_duplicates(experiment: Experiment) -> Inflation:
@@ -58,8 +64,11 @@ def count_conflicts(dataset: Dataset) -> Conflicts | None:
     counts = pd.DataFrame({"set": dataset.duplicates.identity[copied], "y": dataset.target.y[copied]}).value_counts()
     by_set = counts.groupby(level="set").agg(["sum", "max"])
     mixed = by_set[by_set["sum"] > by_set["max"]]
-    rows = int(mixed["sum"].sum())
-    return Conflicts(len(mixed), rows, rows - int(mixed["max"].sum())) if rows else None
+    if mixed.empty:
+        return None
+    identity = dataset.duplicates.identity
+    rows = np.flatnonzero(copied & np.isin(identity, mixed.index))
+    return Conflicts(len(mixed), rows, _first_with(identity, identity[rows]), len(rows) - int(mixed["max"].sum()))
 
 
 def variance_among_copies(dataset: Dataset) -> float:
@@ -78,3 +87,20 @@ def overlapping_test_rows(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     if (ids := dataset.declared.get("id")) is None:
         return copies, np.zeros(len(test), bool)
     return copies, np.isin(ids.values[test], ids.values[train]) & ~ids.gaps[test] & ~copies
+
+
+def training_twins(dataset: Dataset, copies: np.ndarray, same_id: np.ndarray) -> np.ndarray:
+    """For each overlapping test row, in order, a training row with its features or else with its id."""
+    train, test, identity = dataset.train.index, dataset.test.index, dataset.duplicates.identity
+    twins = np.zeros(len(test), int)
+    twins[copies] = _first_with(identity[train], identity[test[copies]])
+    if same_id.any():
+        ids = dataset.declared["id"].values
+        twins[same_id] = _first_with(ids[train], ids[test[same_id]])
+    return train[twins[copies | same_id]]
+
+
+def _first_with(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted key first stands."""
+    distinct, first = np.unique(keys, return_index=True)
+    return first[np.searchsorted(distinct, wanted)]

@@ -12,6 +12,7 @@ from reportgen.analyses.model.folds import FoldScores, score_folds
 from reportgen.analyses.model.learning import RowCurve, row_curve
 from reportgen.analyses.model.scores import Assessment
 from reportgen.analyses.model.subgroups import SubgroupScores, score_subgroups
+from reportgen.analyses.model.suspects import Suspects, find_suspects
 from reportgen.analyses.model.threshold import Tradeoffs, weigh_thresholds
 from reportgen.config.schema import Algorithm
 from reportgen.data.privacy import Privacy
@@ -37,6 +38,7 @@ class ModelMeasurements:
     residuals: Residuals | None
     thresholds: Tradeoffs | None
     subgroups: list[SubgroupScores] | None
+    suspects: Suspects | None
     folds: FoldScores | None
     suite: suite.Suite | None
     rival: rival.Rival | None
@@ -72,6 +74,9 @@ def measure_model(
     others = [(str(run.algorithm.name), run.held) for run in runs if run.algorithm.name not in DUMMIES]
     if boosting := attempt("suite", Future.result, comparison.large_boosting):
         others = [("gradient_boosting", boosting), *(other for other in others if other[0] != "gradient_boosting")]
+    sides = 2 if experiment.shows_test else 1
+    by_model = [[run.held, run.test][:sides] for run in runs if run.algorithm.name not in DUMMIES]
+    by_model += [[boosting]] if boosting else []
     return ModelMeasurements(
         traits=audited.model.traits,
         audited=model,
@@ -82,6 +87,9 @@ def measure_model(
         residuals=None if task.classes else attempt("errors", residuals, shown),
         thresholds=thresholds,
         subgroups=attempt("subgroups", score_subgroups, experiment, model, privacy),
+        suspects=attempt("errors", find_suspects, model and [model.held_out_parts, *by_model])
+        if task.classes
+        else None,
         folds=attempt("folds", score_folds, model, task),
         suite=attempt("suite", suite.compare_sides, experiment, comparison.rows, runs),
         rival=attempt("suite", rival.best_rival, task, model, others),

@@ -35,6 +35,11 @@ class Assessment:
         return "test" if self.test is not None and self.scores["test"].keys() >= needed else "cv"
 
     @property
+    def held_out_parts(self) -> list[Predictions]:
+        """Every prediction for a row that the model was not fitted to, as far as it may be shown."""
+        return [part for part in (self.cv, self.test) if part is not None]
+
+    @property
     def shown(self) -> Predictions:
         return self.test if self.test is not None and self.shown_side == "test" else self.cv
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.email import EmailConfig
+from reportgen.config.loading import Job
 from reportgen.delivery.files import not_ours
 from reportgen.delivery.mail import credentials, message, transport
 from reportgen.delivery.mail.failures import Failure
@@ -26,6 +27,12 @@ class Delivery:
     """False if someone who was due a message did not get it."""
     message: str
     """What happened, for the terminal."""
+
+
+def email_of(job: Job) -> EmailConfig:
+    if job.config.email is None:
+        raise InputError(f"There is nobody to send to: the config of '{job.name}' has no `email` section. Add one.")
+    return job.config.email
 
 
 def check_ready(config: EmailConfig) -> None:
