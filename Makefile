@@ -4,12 +4,12 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST ?= .venv-lowest
 
-.PHONY: example test test-lowest lint pango browser
+.PHONY: example test test-lowest lint pango browser postgres
 
 example: pango $(VENV)/.installed
 	$(BIN)/reportgen run sample_configs/breast_cancer.yaml
 
-test: pango browser $(VENV)/.installed-dev
+test: pango browser postgres $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 # A quick part of the tests, with each dependency at the lowest version that pyproject.toml declares.
@@ -22,7 +22,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-pango browser:
+pango browser postgres:
 	@sh scripts/system-packages.sh $@
 
 $(BIN)/python:

@@ -17,6 +17,7 @@ from sklearn.base import BaseEstimator
 from reportgen import pipeline, runner
 from reportgen.config import loading
 from reportgen.config.data import DataConfig
+from reportgen.config.locations import GivenFrame, path_or_url
 from reportgen.config.schema import Config
 from reportgen.delivery.folders import default_directory
 from reportgen.delivery.mail import sending
@@ -28,6 +29,7 @@ from reportgen.report.document import document
 from reportgen.report.files import Rendered, render
 from reportgen.report.page import Page
 from reportgen.report.pdf import open_printer
+from reportgen.sources.in_memory import as_frame, holds_values, with_target
 from reportgen.workers import open_workers
 
 StrPath = str | os.PathLike[str]
@@ -132,7 +134,7 @@ class Report:
 
 
 def audit(
-    data: pd.DataFrame | StrPath | None = None,
+    data: Any = None,
     target: Any = None,
     *,
     config: StrPath | None = None,
@@ -141,13 +143,21 @@ def audit(
     progress: bool = False,
     **settings: Any,
 ) -> Report:
-    """Audit a DataFrame or a data file, or what a YAML `config` describes.
+    """Audit a frame of pandas, polars or Arrow, a data file or a URL, or what a YAML `config` describes.
+
+    `target` names a column, or holds the outcomes themselves, as in `audit(X, y)`.
 
     `settings` are config keys, and override the file: sections such as `tuning={"calls": 0}`, and the keys of the
     `data` section directly, such as `group="patient"`. `estimator` is any scikit-learn model or pipeline, to audit
     beside the L1 model. Bad config or data raises `InputError`.
     """
-    frame = data if isinstance(data, pd.DataFrame) else None
+    frame = None if isinstance(data, str | os.PathLike | None) else as_frame(data)
+    if holds_values(target):
+        frame, target = with_target(as_frame(data), target)
+    if not isinstance(test := settings.get("test_path"), str | os.PathLike | None):
+        is_pair = isinstance(test, tuple) and len(test) == 2 and target is not None
+        test_frame = with_target(as_frame(test[0]), test[1], str(target))[0] if is_pair else as_frame(test)
+        settings["test_path"] = GivenFrame(test_frame)
     job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
     estimator = _keeping_output_format(estimator)
     with job.locating_errors(), open_workers(job.config.compute) as workers:
@@ -178,9 +188,8 @@ def _as_in_yaml(value: Any) -> Any:
 def _job(
     path: Any, target: Any, config: StrPath | None, jobs: int | None, settings: dict[str, Any], has_frame: bool
 ) -> loading.Job:
-    if not isinstance(path, str | os.PathLike | None):
-        raise InputError(f"The data must be a pandas DataFrame or a path, not {type(path).__name__}.")
-    if path is not None and config is None and loading.is_config(Path(path)):
+    path = None if path is None else path_or_url(path)
+    if path is not None and config is None and loading.is_config(path):
         path, config = None, path
     for key in settings.keys() - Config.model_fields.keys() - DataConfig.model_fields.keys():
         raise InputError(
@@ -194,9 +203,9 @@ def _job(
         overrides = loading.merged(overrides, {"compute": {"jobs": jobs}})
     if config is not None:
         if path is not None or has_frame:
-            data |= {"path": path and Path(path).absolute(), "builtin": None}
+            data |= {"path": path.absolute() if isinstance(path, Path) else path, "sql": None, "builtin": None}
         return loading.from_file(Path(config), overrides | ({"data": data} if data else {}))
     if "target" not in data and "builtin" not in data:
         raise InputError("Say which column to predict: audit(data, target=COLUMN).")
     overrides["data"] = data
-    return loading.from_settings(overrides) if path is None else loading.from_file(Path(path), overrides)
+    return loading.from_settings(overrides) if path is None else loading.from_file(path, overrides)

@@ -2,6 +2,7 @@
 # Installs what pip cannot, unless it is there already.
 #   pango        Pango and a font, for PDFs
 #   browser      Chromium, Poppler and fonts, for the tests of the HTML and the PDF
+#   postgres     a PostgreSQL server, which the tests start for themselves
 #   venv PYTHON  Python's venv module, which Debian ships apart
 set -eu
 
@@ -15,6 +16,11 @@ case $1 in
     command -v chromium chromium-browser google-chrome >/dev/null || debian="$debian chromium"
     fedora="chromium poppler-utils google-noto-sans-cjk-fonts git"
     homebrew="poppler" ;;
+  postgres)
+    ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null && exit 0
+    debian="postgresql"
+    fedora="postgresql-server"
+    homebrew="postgresql@17" ;;
   venv)
     "$2" -c 'import ensurepip' 2>/dev/null && exit 0
     debian="$("$2" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"

@@ -73,7 +73,7 @@ def _parser() -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         sub.set_defaults(handler=handler, target=None, out=None, format=None, fail_on=None, jobs=None)
         if source:
-            sub.add_argument("sources", nargs="+" if many else 1, type=Path, metavar=source)
+            sub.add_argument("sources", nargs="+" if many else 1, type=_source, metavar=source)
             sub.add_argument(
                 "--set", action="append", default=[], metavar="KEY.PATH=VALUE", help="override a config key"
             )
@@ -99,3 +99,9 @@ def _parser() -> ArgumentParser:
     run.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one a core)")
     run.add_argument("--quiet", action="store_true", help="show no progress")
     return parser
+
+
+def _source(text: str) -> object:
+    from reportgen.config.locations import path_or_url
+
+    return path_or_url(text)

@@ -110,7 +110,8 @@ def _starter_config(job: Job, experiment: "Experiment", folder: Path) -> str:
     given = job.config.model_dump(mode="json", exclude_unset=True, by_alias=True)
     data = given.pop("data")
     for key in data.keys() & {"path", "test_path"}:
-        data[key] = Path(os.path.relpath(data[key], folder)).as_posix()
+        if isinstance(getattr(job.config.data, key), Path):
+            data[key] = Path(os.path.relpath(data[key], folder)).as_posix()
     dataset = experiment.dataset
     template = environment().get_template("starter_config.yaml.j2")
     return (

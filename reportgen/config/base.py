@@ -26,7 +26,7 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
-def _as_path(value: Any, info: ValidationInfo) -> Any:
+def as_path(value: Any, info: ValidationInfo) -> Any:
     if not isinstance(value, str | Path) or "\0" in str(value):
         raise ValueError("expected a path")
     base = (info.context or {}).get("base", Path())
@@ -44,5 +44,5 @@ class _OneOrMore(BeforeValidator):
 Name = Annotated[str, BeforeValidator(_as_name, json_schema_input_type=str | float | bool)]
 OneOrMore = _OneOrMore(_as_list)
 Names = Annotated[list[Name], BeforeValidator(_null_as_word), OneOrMore]
-RelativePath = Annotated[Path, BeforeValidator(_as_path)]
+RelativePath = Annotated[Path, BeforeValidator(as_path)]
 """A path that is made absolute from the folder of the YAML file."""

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from reportgen.config.base import Name, Names, OneOrMore, RelativePath, Section
+from reportgen.config.base import Name, Names, OneOrMore, Section
+from reportgen.config.locations import Location, SqlSource, TestLocation, Url
 
 COLUMN_KEYS = ("target", "id", "group", "time", "drop", "known", "sensitive", "public", "types", "unify", "keep_case")
 """The keys that name columns. They are matched to the table's names whatever their letter case."""
@@ -32,11 +33,12 @@ SubgroupOrName = Annotated[Subgroup, BeforeValidator(_as_subgroup, json_schema_i
 
 
 class DataConfig(Section):
-    path: RelativePath | None = Field(default=None, description="The table: a file, a folder of parts, or a pattern.")
+    path: Location | None = Field(default=None, description="The table: a file, a folder of parts, a pattern or a URL.")
+    sql: SqlSource | None = Field(default=None, description="Instead of `path`: a query to a database.")
     builtin: Literal["breast_cancer", "wine", "diabetes"] | None = Field(
         default=None, description="A table that ships with scikit-learn; its target column is named `target`."
     )
-    test_path: RelativePath | None = Field(
+    test_path: TestLocation | None = Field(
         default=None, description="Your own test set; without it the table is split."
     )
     target: Name = Field(description="The column to predict.")
@@ -92,10 +94,16 @@ class DataConfig(Section):
     date_format: str | None = Field(default=None, description="How dates are written, such as %d/%m/%Y.")
     sheet: Name | None = Field(default=None, description="The sheet of a workbook.")
 
+    @property
+    def remote_identity(self) -> str | None:
+        """What tells one query or URL from another, from night to night. It may be private, so store only its hash."""
+        remote = self.sql or self.path
+        return remote.lasting_part if isinstance(remote, SqlSource | Url) else None
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if self.path and self.builtin:
-            raise ValueError("give either `path` or `builtin`, not both")
+        if len(given := [key for key in ("path", "sql", "builtin") if getattr(self, key)]) > 1:
+            raise ValueError(f"give either `{given[0]}` or `{given[1]}`, not both")
         if self.group_pattern is not None and not (self.group and _brackets(self.group_pattern)):
             raise ValueError("`group_pattern` needs `group`, and a regular expression with a bracket, such as '^(.+)_'")
         return self

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from reportgen.config import repeat, yaml_text
 from reportgen.config.email import EmailConfig
+from reportgen.config.locations import Url
 from reportgen.config.mistakes import explain
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
@@ -72,22 +73,22 @@ class Job:
             raise InputError(self.origin.describe(error), error.key) from error.__cause__
 
 
-def is_config(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml")
+def is_config(path: Path | Url) -> bool:
+    return isinstance(path, Path) and path.suffix.lower() in (".yaml", ".yml")
 
 
-def name_of(path: Path) -> str:
+def name_of(path: Path | Url) -> str:
     """A folder name for the audit of `path`, without its endings or the wildcards of a pattern."""
     stem = Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", path.name, flags=re.IGNORECASE)).stem
     return re.sub(r"\[.*?\]|[*?]", "", stem).strip("-_. ") or "audit"
 
 
-def from_file(path: Path, overrides: Settings) -> Job:
+def from_file(path: Path | Url, overrides: Settings) -> Job:
     """The audit that a config describes, or that of a data file."""
-    if not is_config(path):
+    if isinstance(path, Url) or not is_config(path):
         if not _holds(overrides, ("data", "target")):
             raise InputError(f"Say which column of {path} to predict: add --target COLUMN.")
-        return _job(path, {"data": {"path": str(path)}}, Origin(overrides=overrides))
+        return _job(path, {"data": {"path": path}}, Origin(overrides=overrides))
     text = _read(path)
     settings = yaml_text.parse(text, str(path))
     if not isinstance(settings, dict):
@@ -138,7 +139,7 @@ def merged(settings: Settings, overrides: Settings) -> Settings:
     return result
 
 
-def _job(source: Path | None, settings: Settings, origin: Origin) -> Job:
+def _job(source: Path | Url | None, settings: Settings, origin: Origin) -> Job:
     # A section whose lines are all commented out is null in YAML, and means its defaults.
     settings = {key: value for key, value in merged(settings, origin.overrides).items() if value is not None}
     if isinstance(data := settings.get("data"), dict) and data.get("builtin"):

@@ -98,6 +98,11 @@ def _expectation(problem: ErrorDetails) -> str:
 def _given(value: Any, path: KeyPath) -> str:
     if value is None:
         return ", but it is empty"
-    if path[:1] == ("email",) or not isinstance(value, str | int | float):
+    if (
+        path[:1] == ("email",)
+        or path[:2] == ("data", "sql")
+        or "://" in str(value)
+        or not isinstance(value, str | int | float)
+    ):
         return ""
     return f", not {str(value).lower() if isinstance(value, bool) else repr(value)[:60]}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.config.data import DataConfig
+from reportgen.config.locations import Url, is_url
 from reportgen.config.yaml_text import inline
 
 NOT_SHOWN = "(not shown)"
@@ -16,6 +17,9 @@ _NAMING_CLASSES = (("data", "positive_class"), ("data", "labels"))
 def shareable(settings: dict[str, Any], data: DataConfig, personal: Collection[str]) -> dict[str, Any]:
     """Without values of sensitive or personal columns, or the mail and cluster settings, which name people."""
     shared = {key: _plain(value) for key, value in settings.items() if key not in ("email", "compute")}
+    for key in ("path", "test_path"):
+        if is_url(location := (shared.get("data") or {}).get(key)):
+            shared["data"][key] = str(Url(str(location)))
     withheld = {name.strip().casefold() for name in (*data.sensitive, *personal)}
     if isinstance(markers := (shared.get("data") or {}).get("missing"), dict):
         markers.update({name: [NOT_SHOWN] for name in markers if str(name).strip().casefold() in withheld})
@@ -29,7 +33,7 @@ def shareable(settings: dict[str, Any], data: DataConfig, personal: Collection[s
 class RepeatCommand:
     """It is put into words only once the table is read, when it is known which columns look personal."""
 
-    source: Path | None
+    source: Path | Url | None
     overrides: dict[str, Any]
     suffix: str = ""
 
@@ -37,13 +41,14 @@ class RepeatCommand:
         return _command(self.source, shareable(self.overrides, data, personal)) + self.suffix
 
 
-def _command(source: Path | None, settings: dict[str, Any]) -> str:
+def _command(source: Path | Url | None, settings: dict[str, Any]) -> str:
     """Without a source file, the table was a DataFrame, and the command is a Python call."""
     settings.pop("output", None)
     if source is None:
         data = settings.pop("data")
         keywords = [f"{key}={value!r}" for key, value in (data | settings).items()]
-        return f"reportgen.audit({', '.join(keywords if data.get('builtin') else ['frame', *keywords])})"
+        has_frame = not (data.get("builtin") or data.get("sql"))
+        return f"reportgen.audit({', '.join(['frame', *keywords] if has_frame else keywords)})"
     words = ["reportgen", "run", str(source)]
     for section, keys in settings.items():
         pairs = (

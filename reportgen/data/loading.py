@@ -15,7 +15,7 @@ from reportgen.errors import InputError, nearest
 from reportgen.sources import limits
 from reportgen.sources.cells import Cells, Habits
 from reportgen.sources.names import matching_names
-from reportgen.sources.reader import Extract, read_main, read_path, reading
+from reportgen.sources.reader import Extract, read_location, read_main, reading
 from reportgen.sources.source import ReadingNote, Source
 
 
@@ -41,7 +41,7 @@ def read_table(config: DataConfig, frame: pd.DataFrame | None = None) -> RawTabl
     raw = RawTable(main.columns, main.source, None, main.sheet.row_lines, main.sheet.habits)
     if config.test_path is None:
         return raw
-    test = read_path(config.test_path, config.model_copy(update={"skip_lines": None}), "data.test_path")
+    test = read_location(config.test_path, config.model_copy(update={"skip_lines": None}), "data.test_path")
     with reading(test.source.name, "data.test_path"):
         limits.check_shape(main.source.rows + test.source.rows, len(raw.columns))
         matched, notes = _match_columns(main, test, config)

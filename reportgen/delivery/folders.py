@@ -11,7 +11,7 @@ from reportgen.history.series import Kinship, closest_run
 
 def default_directory(job: Job, taken: Collection[Path] = ()) -> Path:
     """A config's directory follows from its path. A data file's follows from its name alone, which others may share."""
-    named = job.config.output.directory or not (job.config_file or job.config.data.path)
+    named = job.config.output.directory or not (job.config_file or job.config.data.path or job.config.data.sql)
     if named or (job.config_file and job.directory not in taken):
         return job.directory
     return own_directory(job, job.directory, taken)

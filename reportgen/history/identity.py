@@ -2,6 +2,7 @@
 
 import os
 import re
+from hashlib import sha256
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -74,6 +75,9 @@ class SourceIdentity(BaseModel):
             FileLocation.of(path, job.project, directory) if isinstance(path, Path) else None
             for path in (job.config.data.path, job.config_file)
         )
+        if remote := job.config.data.remote_identity:
+            digest = sha256(ascii(undated(remote.replace(str(job.project), ""))).encode()).hexdigest()
+            data = FileLocation(paths=[digest], project="", path_in_project=digest)
         return cls(data=data, config=config, sheet=job.config.data.sheet, title=job.config.title, table=table)
 
     @classmethod

@@ -1,5 +1,6 @@
-"""Reading Parquet files and Arrow tables."""
+"""Reading Parquet and Feather files, and the frames of Arrow and polars."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,30 +9,58 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.sources.cells import Sheet
+from reportgen.sources.extras import require
 from reportgen.sources.frames import read_frame
 
 
 def read_parquet(path: Path) -> Sheet:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError as error:
-        raise InputError("Reading Parquet needs pyarrow. Install it with: pip install 'reportgen[parquet]'") from error
+    pyarrow = require("pyarrow", "parquet", "Parquet")
+    parquet = require("pyarrow.parquet", "parquet", "Parquet")
     try:
         # In nanoseconds, the 9999-12-31 that Spark and Hive write for "no end" would wrap round to 1816.
-        with pyarrow.parquet.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
+        with parquet.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
             metadata = file.metadata
             limits.check_shape(metadata.num_rows, metadata.num_columns)
             limits.check_bytes(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)))
-            return read_arrow(file.read())
+            return read_frame(_as_pandas(file.read()))
     except pyarrow.ArrowException as error:
         raise InputError("It is damaged, or is not a Parquet file that pyarrow can read. Export it again.") from error
 
 
-def read_arrow(table: Any) -> Sheet:
+def read_feather(path: Path) -> Sheet:
+    pyarrow = require("pyarrow", "parquet", "Feather")
+    try:
+        with pyarrow.OSFile(str(path)) as file:
+            is_file = file.read(len(b"ARROW1")) == b"ARROW1"
+            file.seek(0)
+            reader = pyarrow.ipc.open_file(file) if is_file else pyarrow.ipc.open_stream(file)
+            batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
+            return read_frame(_as_pandas(_gathered(batches, reader.schema)))
+    except pyarrow.ArrowException as error:
+        raise InputError("It is damaged, or is not a Feather file that pyarrow can read. Export it again.") from error
+
+
+def pandas_from_arrow(frame: Any) -> pd.DataFrame:
+    """From anything that offers Arrow's stream interface, as the frames of pyarrow, polars and DuckDB do."""
+    reader = require("pyarrow", "parquet", "a polars or Arrow frame").RecordBatchReader.from_stream(frame)
+    return _as_pandas(_gathered(reader, reader.schema))
+
+
+def _gathered(batches: Iterable[Any], schema: Any) -> Any:
     import pyarrow
 
-    limits.check_shape(table.num_rows, table.num_columns)
+    kept, rows, size = [], 0, 0
+    for batch in batches:
+        rows, size = rows + batch.num_rows, size + batch.nbytes
+        limits.check_shape(rows, batch.num_columns)
+        limits.check_bytes(size)
+        kept.append(batch)
+    return pyarrow.Table.from_batches(kept, schema)
+
+
+def _as_pandas(table: Any) -> pd.DataFrame:
+    import pyarrow
+
     # As floats, long whole numbers with gaps would lose digits.
     exact = {pyarrow.int64(): pd.Int64Dtype(), pyarrow.uint64(): pd.UInt64Dtype()}
     frame = table.to_pandas(types_mapper=exact.get)
@@ -44,4 +73,4 @@ def read_arrow(table: Any) -> Sheet:
         for name, column in frame.items()
         if column.dtype in exact.values() and str(name) not in nullable and not column.hasnans
     }
-    return read_frame(frame.astype(dtypes).astype({name: "category" for name in frame if str(name) in categories}))
+    return frame.astype(dtypes).astype({name: "category" for name in frame if str(name) in categories})

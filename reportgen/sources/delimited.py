@@ -1,12 +1,10 @@
 """Reading CSV, TSV and whitespace-separated text."""
 
-import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import TextIO
@@ -20,7 +18,7 @@ from reportgen.sources.blocks import Blocks, read_line
 from reportgen.sources.cells import Habits, Sheet
 from reportgen.sources.dialect import declared_separator, find_dialect
 from reportgen.sources.endings import refuse_if_cut_off
-from reportgen.sources.files import open_bytes
+from reportgen.sources.files import open_bytes, open_text
 from reportgen.sources.gaps import is_gap
 from reportgen.sources.layout import SAMPLE_ROWS, Layout, Row, find_layout
 from reportgen.sources.names import plain_spelling
@@ -83,30 +81,10 @@ def _count_lines(path: Path) -> int:
 
 @contextmanager
 def _open_text(path: Path, encoding: str, skip: int) -> Iterator[TextIO]:
-    try:
-        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        "".encode(codec)
-    except LookupError as error:
-        raise InputError(
-            f"'{encoding}' is not a text encoding. Common ones are utf-8, cp1252 and utf-16.", key="data.encoding"
-        ) from error
-    try:
-        with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as stream:
-            while skip and read_line(stream):
-                skip -= 1
-            yield stream
-    except UnicodeError as error:
-        raise InputError(
-            f"Line {_undecodable_line(path, codec):,} is not {encoding} text. Save the file as UTF-8, or set "
-            "`data.encoding`: Excel on Windows writes cp1252, or utf-16 for Unicode text.",
-            key="data.encoding",
-        ) from error
-
-
-def _undecodable_line(path: Path, codec: str) -> int:
-    with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, "replace") as stream, suppress(UnicodeError):
-        return next((number for number, line in enumerate(stream, 1) if "\ufffd" in line), 1)
-    return 1
+    with open_text(path, encoding) as stream:
+        while skip and read_line(stream):
+            skip -= 1
+        yield stream
 
 
 def _first_lines(stream: TextIO) -> list[str]:

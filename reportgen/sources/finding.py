@@ -25,7 +25,7 @@ _PART_NAMES = (
 _PART_NAME = re.compile("|".join(_PART_NAMES), re.IGNORECASE)
 _HIDDEN = re.compile(r"~\$|\.|_(?:SUCCESS|temporary|(?:common_|spark_)?metadata|committed|started|manifest|delta_log)")
 _PARQUET_ENDINGS = (".parquet", ".parq", ".pq")
-_TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 _HIVE_GAP = "__HIVE_DEFAULT_PARTITION__"
 _ONE_EXPORT_SECONDS = 60
 """Files that were written this close together may be the parts of one export."""
@@ -87,7 +87,7 @@ def find_local(path: Path) -> tuple[Path, Found]:
     if pattern == glob.escape(pattern):
         near = nearest(path.name, (entry.name for entry in folder.iterdir())) if folder == path.parent else None
         raise InputError(f"There is no such file in {path.parent}." + (f" Did you mean '{near}'?" if near else ""))
-    paths = [*folder.glob(pattern), *(folder / log for log in _TABLE_LOGS)]
+    paths = [*folder.glob(pattern), *(folder / log for log in TABLE_LOGS)]
     matches = {PurePosixPath(match.relative_to(folder)): _files_below(match, folder) for match in paths}
     return folder, among_matches(folder.name, pattern, matches)
 
@@ -154,7 +154,7 @@ def _newest(exports: dict[PurePosixPath, list[File]]) -> tuple[PurePosixPath, st
 
 def _refuse_versioned_table(files: list[File]) -> None:
     for file in files:
-        kinds = [kind for folder, kind in _TABLE_LOGS.items() if folder in file.path.parts]
+        kinds = [kind for folder, kind in TABLE_LOGS.items() if folder in file.path.parts]
         if kinds or file.path.name.endswith(".metadata.json"):
             raise InputError(
                 f"It is a table of {kinds[0] if kinds else 'Iceberg'}, whose folder also holds rows that have been "

@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import compress
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -51,8 +53,14 @@ def sha256_of_sheet(sheet: Sheet) -> str:
 def cells_of_objects(values: Sequence[Any]) -> Cells:
     """A column of Python objects of any types, as a workbook or an object column holds them."""
     types = set(map(type, values))
-    if types == {float}:
-        return Cells(np.array(values, dtype=np.float64))
+    if types <= {float, int, Decimal, NoneType}:
+        with suppress(OverflowError):
+            numbers = np.array(values, dtype=np.float64)
+            if types == {float} or not has_long_numbers(numbers):
+                return Cells(numbers)
+    if types <= {str, NoneType}:
+        codes, distinct = pd.factorize(np.array(values, dtype=object))
+        return Cells(codes.astype(np.int32), distinct)
     if timedelta in types:
         # A spreadsheet shows a duration of less than a day as a time, unless its format has [h].
         values = [_seconds(value) if isinstance(value, timedelta | time) else value for value in values]
@@ -75,7 +83,7 @@ def spell(value: Any) -> str:
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, date | time):
         return value.isoformat()
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return bytes(value).decode(errors="backslashreplace") if isinstance(value, bytes | memoryview) else str(value)
 
 
 def _seconds(value: timedelta | time) -> float:

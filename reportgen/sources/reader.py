@@ -1,4 +1,4 @@
-"""From a file, a folder or a frame to tidy columns of cells."""
+"""From a file, a folder, a URL, a query or a frame to tidy columns of cells."""
 
 import hashlib
 import lzma
@@ -6,22 +6,27 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from reportgen.config.data import DataConfig
+from reportgen.config.locations import GivenFrame, Url
 from reportgen.errors import InputError
-from reportgen.sources import files, frames, limits, tidy
-from reportgen.sources.arrow import read_parquet
+from reportgen.sources import files, frames, limits, statistical, tidy
+from reportgen.sources.arrow import read_feather, read_parquet
 from reportgen.sources.cells import Cells, Sheet
 from reportgen.sources.delimited import read_delimited
 from reportgen.sources.finding import File, Found, find_local
 from reportgen.sources.parts import join_parts
+from reportgen.sources.records import read_json_lines
+from reportgen.sources.remote import download
 from reportgen.sources.source import ReadingNote, Source
+from reportgen.sources.sql import read_sql
 from reportgen.sources.workbook import read_workbook
 
 
@@ -35,21 +40,31 @@ class Extract:
 
 
 def read_main(config: DataConfig, frame: pd.DataFrame | None) -> Extract:
-    if frame is not None or config.builtin:
-        name = "DataFrame" if frame is not None else str(config.builtin)
-        with reading(name, None):
-            sheet = frames.read_frame(frame) if frame is not None else frames.read_builtin(name)
-            return _extract(sheet, config, Source(name, frames.sha256_of_sheet(sheet), 0))
+    if frame is not None:
+        return read_location(GivenFrame(frame), config, None)
+    if config.builtin:
+        return _extract(frames.read_builtin(config.builtin), config, config.builtin)
+    if config.sql:
+        with reading(config.sql.table_name, "data.sql"):
+            sheet, modified = read_sql(config.sql)
+            return _extract(sheet, config, config.sql.table_name, modified=modified)
     if config.path is None:
-        raise InputError("There is no table to read. Set `data.path` or `data.builtin`.", key="data.path")
-    return read_path(config.path, config, "data.path")
+        raise InputError("There is no table to read. Set `data.path`, `data.sql` or `data.builtin`.", key="data.path")
+    return read_location(config.path, config, "data.path")
 
 
-def read_path(path: Path, config: DataConfig, key: str) -> Extract:
-    with reading(path.name, key):
-        folder, found = find_local(path)
-    with reading(found.name, key):
-        return _read_found(folder, found, config)
+def read_location(location: Path | Url | GivenFrame, config: DataConfig, key: str | None) -> Extract:
+    with ExitStack() as cleanup:
+        with reading(str(location) if isinstance(location, Url) else location.name, key):
+            if isinstance(location, GivenFrame):
+                return _extract(frames.read_frame(location.frame), config, location.name)
+            if isinstance(location, Url):
+                folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="reportgen-")))
+                found = download(location, folder)
+            else:
+                folder, found = find_local(location)
+        with reading(found.name, key):
+            return _read_found(folder, found, config)
 
 
 @contextmanager
@@ -79,7 +94,7 @@ def _read_found(folder: Path, found: Found, config: DataConfig) -> Extract:
     sheet.notes[:0] = found.notes
     times = [file.modified for file in found.files if file.modified is not None]
     modified = datetime.fromtimestamp(max(times), UTC) if times else None
-    return _extract(sheet, config, Source(found.name, sha256, 0, modified=modified))
+    return _extract(sheet, config, found.name, sha256, modified)
 
 
 def _read_part(folder: Path, file: File, config: DataConfig) -> Sheet:
@@ -89,8 +104,12 @@ def _read_part(folder: Path, file: File, config: DataConfig) -> Sheet:
 
 def _read_file(path: Path, config: DataConfig) -> Sheet:
     form = files.format_of(path)
-    if form == "parquet":
-        return read_parquet(path)
+    if form in ("Parquet", "Feather"):
+        return read_parquet(path) if form == "Parquet" else read_feather(path)
+    if form == "JSON lines":
+        return read_json_lines(path, config.encoding)
+    if form in statistical.READERS:
+        return statistical.read_statistical(path, form, config.encoding)
     sheet = (read_workbook if form == "workbook" else read_delimited)(path, config)
     if config.skip_lines:
         sheet.notes.insert(0, ReadingNote("skipped-lines", {"lines": config.skip_lines}))
@@ -98,9 +117,12 @@ def _read_file(path: Path, config: DataConfig) -> Sheet:
     return sheet
 
 
-def _extract(sheet: Sheet, config: DataConfig, source: Source) -> Extract:
+def _extract(
+    sheet: Sheet, config: DataConfig, name: str, sha256: str | None = None, modified: datetime | None = None
+) -> Extract:
+    sha256 = sha256 or frames.sha256_of_sheet(sheet)
     tidy.drop_empty_rows(sheet)
     if not sheet.rows:
         raise InputError("It has no rows of data.")
     columns = tidy.named_columns(sheet, config)
-    return Extract(sheet, columns, replace(source, rows=sheet.rows, notes=tuple(sheet.notes)))
+    return Extract(sheet, columns, Source(name, sha256, sheet.rows, tuple(sheet.notes), modified))

@@ -16,7 +16,7 @@ class ReadingNote:
 @dataclass(frozen=True)
 class Source:
     name: str
-    """The file's name without its folder, the name of a built-in table, or "DataFrame"."""
+    """Safe to show: the name of a file, a folder of parts, a query's table or a built-in table, or "DataFrame"."""
     sha256: str
     rows: int
     notes: tuple[ReadingNote, ...] = ()
