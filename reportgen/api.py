@@ -151,12 +151,12 @@ def audit(
     `data` section directly, such as `group="patient"`. `estimator` is any scikit-learn model or pipeline, to audit
     beside the L1 model. Bad config or data raises `InputError`.
     """
-    frame = None if isinstance(data, str | os.PathLike | None) else as_frame(data)
     if holds_values(target):
-        frame, target = with_target(as_frame(data), target)
+        data, target = with_target(data, target)
+    frame = None if isinstance(data, str | os.PathLike | None) else as_frame(data)
     if not isinstance(test := settings.get("test_path"), str | os.PathLike | None):
         is_pair = isinstance(test, tuple) and len(test) == 2 and target is not None
-        test_frame = with_target(as_frame(test[0]), test[1], str(target))[0] if is_pair else as_frame(test)
+        test_frame = with_target(test[0], test[1], str(target))[0] if is_pair else as_frame(test)
         settings["test_path"] = GivenFrame(test_frame)
     job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
     estimator = _keeping_output_format(estimator)

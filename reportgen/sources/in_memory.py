@@ -17,14 +17,9 @@ def as_frame(data: Any) -> pd.DataFrame:
         data = data.collect()
     if hasattr(data, "__arrow_c_stream__") and (hasattr(data, "schema") or hasattr(data, "columns")):
         return pandas_from_arrow(data)
-    if (
-        isinstance(data, np.ndarray | list)
-        and np.asarray(data, dtype=object if isinstance(data, list) else None).ndim == 2
-    ):
-        return pd.DataFrame(data).rename(columns=lambda position: f"column_{position + 1}")
     raise InputError(
-        f"The data must be a path, a DataFrame of pandas or polars, an Arrow table or a dense array of two dimensions, "
-        f"not this {type(data).__name__}."
+        f"The data must be a DataFrame or a path, not this {type(data).__name__}. "
+        "With the outcomes apart, as in audit(X, y), it must be a DataFrame or a dense array."
     )
 
 
@@ -33,9 +28,11 @@ def holds_values(target: Any) -> bool:
     return hasattr(target, "__len__") and not isinstance(target, str | bytes)
 
 
-def with_target(features: pd.DataFrame, outcomes: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:
+def with_target(features: Any, outcomes: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:
     """The features and the outcomes side by side, paired by position as in scikit-learn, and the target's name."""
-    column = _as_column(outcomes)
+    if isinstance(features, list) or (isinstance(features, np.ndarray) and features.ndim <= 2):
+        features = pd.DataFrame(features).rename(columns=lambda at: f"column_{at + 1}" if isinstance(at, int) else at)
+    features, column = as_frame(features), _as_column(outcomes)
     if len(column) != len(features):
         raise InputError(f"X has {len(features):,} rows and y has {len(column):,}. They must have the same rows.")
     is_pandas = isinstance(outcomes, pd.Series | pd.DataFrame)

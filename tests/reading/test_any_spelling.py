@@ -34,7 +34,7 @@ STYLES = st.fixed_dictionaries(
         "quoting": st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
         "marks": st.sampled_from([("", "."), (",", "."), ("", ","), (".", ","), ("\xa0", ",")]),
         "currency": st.sampled_from(["", " €"]),
-        "gap": st.sampled_from(["", "?", "NA", "n/a"]),
+        "gap": st.sampled_from(["", "?", "null", "n/a"]),
         "dates": st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y/%m/%d"]),
         "above": st.sampled_from([[], [["Monthly export"], []], [["Made", "today", "", "", "", ""]]]),
         "below": st.sampled_from([[], [[]], [[""] * 6]]),

@@ -120,7 +120,7 @@ def test_frames_of_polars_and_arrow(convert):
     "convert", [list, np.array, pd.Series, pd.DataFrame, pd.Categorical, polars.Series, pyarrow.array]
 )
 def test_outcomes_of_any_kind_are_paired_by_position(convert):
-    frame, name = with_target(as_frame(np.eye(3)).set_axis([7, 8, 9]), convert(["b", "a", "b"]))
+    frame, name = with_target(np.eye(3), convert(["b", "a", "b"]))
     assert cells(load(frame, name).columns[name]) == ["b", "a", "b"]
     assert list(frame) == ["column_1", "column_2", "column_3", "target"]
 

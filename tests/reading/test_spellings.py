@@ -116,7 +116,7 @@ def test_a_name_is_read_as_it_was_typed(clean, prepare, name, by_set):
     in_file = "" if by_set else "".join(f", {key}: {value}" for key, value in settings.items())
     dataset, job = prepare(frame, "target: churned" + in_file, [f"data.{k}={v}" for k, v in settings.items() if by_set])
     assert [(column.name, column.kind) for column in dataset.with_role("dropped")] == [(name, "category")]
-    assert not by_set or name in job.command
+    assert not by_set or name in job.command.text(job.config.data, [])
 
 
 def test_labels_are_read_as_they_were_typed(clean, prepare):
