@@ -21,7 +21,7 @@ NEGLIGIBLE_SHARE, MATERIAL_SHARE = 0.005, 0.01
 FEW_LEVELS = 12
 """A few levels such as 1, 2 and "3+" are an ordinary category."""
 CODES_READ, CODES_SHARE = 200, 0.8
-_CODE = re.compile(r"\d+|[A-Z][A-Z\d ./-]*|\d+[-/ ]?[A-Z]\d*")
+_CODE = re.compile(r"\d+( \d\d?)*|[A-Z][A-Z\d ./-]*|\d+[-/ ]?[A-Z]\d*")
 
 
 class MissingValues(ColumnFacts):
@@ -111,7 +111,8 @@ def mixed_types(data: DataMeasurements) -> Iterator[Finding[MixedTypes]]:
     for column in data.dataset.with_role("feature", "target", "identifier", "text"):
         if column.stray_cells and column.name not in data.config.data.types:
             few_levels = column.levels is not None and len(column.levels) <= FEW_LEVELS
-            matters = column.numeric_cells >= column.stray_cells and not (few_levels or _are_codes(column))
+            is_mixed = column.numeric_cells >= column.stray_cells >= NEGLIGIBLE_SHARE * column.numeric_cells
+            matters = is_mixed and not (few_levels or _are_codes(column))
             used = data.dataset.roles[column.name] in ("feature", "target")
             kind = "category" if column.kind == "boolean" else column.kind
             facts = MixedTypes(column=column.name, numbers=column.numeric_cells, words=column.stray_cells, read_as=kind)

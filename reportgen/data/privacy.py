@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import occurrence
-from reportgen.data.personal import Recognition, maps_onto, recognise
+from reportgen.data.personal import Recognition, find_originals, recognise
 from reportgen.data.rounding import MIN_ROWS_TO_NAME
 from reportgen.data.table import Column
 
@@ -76,8 +76,5 @@ def _stand_ins(dataset: Dataset, shown: list[Column], secret: set[str]) -> dict[
     first = np.arange(min(len(dataset), ROWS_COMPARED))
     rows = first[~duplicates.copied[first] | (occurrence(duplicates.identity[first]) == 0)]
     originals = [column.take(rows) for name, column in dataset.columns.items() if name in secret]
-    found = {}
-    for column in (column.take(rows) for column in shown):
-        if original := next((one for one in originals if maps_onto(column, one)), None):
-            found[column.name] = Recognition("stand-in", "mapping", original.name)
-    return found
+    found = find_originals([column.take(rows) for column in shown], originals)
+    return {name: Recognition("stand-in", "mapping", original) for name, original in found.items()}

@@ -40,7 +40,9 @@ def with_column(name, values):
         ("city", ["Anna Smith", "Peter Jones", "Laura Rossi"], "name"),
         ("Nachname", ["Zqa", "Zqb", "Zqc"], "name"),
         ("patientName", ["zqa", "zqb", "zqc"], "name"),
-        ("doctor", UNKNOWN_NAMES, "name"),
+        ("doctor", UNKNOWN_NAMES[:3], "name"),
+        ("customer", UNKNOWN_NAMES, "name"),
+        ("x", ["Mary Hill", "John West", "Sam Park", "Ann Lane"], "name"),
         ("x", ["unknown", "none given", "Zq <zq@example.org>"], "email"),
         ("x", numbered("{} Zq Street"), "street address"),
         ("x", numbered("Zqzqstraße {}"), "street address"),
@@ -95,6 +97,11 @@ def test_personal_columns(name, values, holds):
         ("population", rng.integers(250_000_000, 330_000_000, 40)),
         ("account_balance", rng.integers(10**6, 10**7, 40)),
         ("barcode", MOBILES),
+        ("order_id", MOBILES),
+        ("n_staff", rng.integers(100, 9000, 40)),
+        ("x", ["1st class", "2nd class", "4 wheel drive", "2 bed flat", "Box of 6", "Box of 12"]),
+        ("name", ["Seat Leon", "Toyota Camry", "Toyota Corolla", "Honda Civic", "Honda Accord"]),
+        ("user_agent", ["Chrome", "Firefox", "Safari", "Edge", "Opera", "Brave", "Vivaldi", "Lynx"]),
     ],
 )
 def test_ordinary_columns(name, values):

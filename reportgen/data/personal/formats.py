@@ -26,7 +26,7 @@ _VERSION_OR_PORT = re.compile(r"^\d\..*|(?<=\d)/\d+$|(?<=\.\d):\d+$|(?<=\.\d\d):
 _DIALLED = re.compile(r"(?:tel\W*)?([+(]*\d[\d\s()./‐-]*?)\s*(?:(?:x|ext\.?|#)\s*\d+)?", re.IGNORECASE)
 _DATE = re.compile(r"(19|20)\d\d([-./ ]+)[01]?\d\2[0-3]?\d(\s.*)?|[0-3]?\d([-./ ]+)[0-3]?\d\4(19|20)\d\d(\s.*)?")
 _RANGE = re.compile(r"\(?[1-9][\d. ]*(00|01)\s*[-/]\s*[1-9][\d. ]*(00|99)\)?|(19|20)\d\d\s*[-/]\s*(19|20)\d\d")
-_DECIMALS = re.compile(r"\+?\d+\.\d+(\s*[-/]\s*\d+\.\d+)?|\d\.[\d.]+")
+_DECIMALS = re.compile(r"\+?\d+\.\d+(\s*[-/]\s*\d+\.\d+)?|\d\.[\d.]+|\d{1,3}([ .]\d{3})+[ .]000")
 _MASKED_CARD = re.compile(r"\d{0,6}[*xX•]{5,}\d{4}")
 _NATIONAL = re.compile(
     "|".join(
@@ -46,6 +46,7 @@ _NATIONAL = re.compile(
         )
     )
 )
+_ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
 _HOUSE_FIRST = re.compile(r"\d{2,5}[A-Za-z]?,? [A-Z][a-z]+ [A-Z][a-z]+")
 _EAST_ASIAN_HOUSE = re.compile(r"\d+\s*(号|號|丁目|番地)|[路街로길]\s*[a-zA-Z]?\d|[路街][a-zA-Z]座")
 _STREET_STEM = 3
@@ -100,10 +101,15 @@ def is_street_address(text: str) -> bool:
     """A house number beside a word for a street."""
     if not count_digits(text):
         return False
-    words = words_of(text)
+    words = words_of(_ORDINAL.sub("", text))
     if re.search(r"\n.*\d", text):  # the lines of an envelope
         return True
-    if _EAST_ASIAN_HOUSE.search(text) or (len(words) > 1 and not vocabulary("street").isdisjoint(words)):
+    if _EAST_ASIAN_HOUSE.search(text):
+        return True
+    # A street has a proper name or a long house number, which "4 wheel drive" and "Box of 6" have not.
+    proper = [word for part in text.split() if not part.islower() for word in words_of(part)]
+    is_named = not vocabulary("street").issuperset(proper) or re.match(r"\d\d+,? |.* \d+(st|nd|rd|th) ", text)
+    if is_named and not vocabulary("street").isdisjoint(words):
         return True
     if _HOUSE_FIRST.match(text) and (words[0] in vocabulary("given name") or words[0] in vocabulary("family name")):
         return True

@@ -31,6 +31,12 @@ class Header:
         return bool(words)
 
     @property
+    def is_numbered(self) -> bool:
+        """As `account_no` and `id_patient` are. `n_staff` and `number_of_people` are counts."""
+        is_a_count = len(self.words) > 1 and self.words[0] in vocabulary("count of")
+        return self.mentions("number") and not is_a_count
+
+    @property
     def names_people(self) -> bool:
         """As `surname` and `patient_name` do. A bare `name` may be that of a car."""
         if self.is_about("personal name"):

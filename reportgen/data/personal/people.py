@@ -59,7 +59,7 @@ def _signs(text: str) -> int:
     if not 0 < len(words) <= MOST_WORDS or _NOT_IN_A_NAME.search(text):
         return 0
     if not vocabulary("not a person").isdisjoint(words):
-        return 0
+        return int(len(words) == FULL_NAME and words[0] in vocabulary("given name"))  # Mary Hill, but not Port Mary
     if _HAN_OR_HANGUL.fullmatch(joined := "".join(words)):
         return int(_is_east_asian_name(joined))
     # "Wilson disease" is no name, but "john wilson" may be.

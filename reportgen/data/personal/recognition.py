@@ -53,6 +53,8 @@ def recognise(column: Column) -> Recognition | None:
         return None
     if holds := _by_name(header, texts, column):
         return Recognition(holds, "name")
+    if column.is_numeric and len(texts[-1]) < formats.LONG_NUMBER_DIGITS:
+        return None
     if holds := _by_format(header, texts) or _by_words(header, texts, column) or _by_length(header, texts, column):
         return Recognition(holds, "values")
     return None
@@ -73,8 +75,7 @@ def _sample(column: Column) -> list[str]:
 def _by_name(header: Header, texts: list[str], column: Column) -> Holds | None:
     """The values have to fit: `telephone` may hold yes and no, and `address` the years spent there."""
     digits = np.median([formats.count_digits(text) for text in texts])
-    numbered = header.mentions("number")
-    if digits >= (SHORTEST_NUMBER if numbered else formats.PHONE_DIGITS.start) and not _are_round(texts):
+    if digits >= (SHORTEST_NUMBER if header.is_numbered else formats.PHONE_DIGITS.start) and not _are_round(texts):
         if holds := next((holds for holds in _NUMBERED if header.is_about(holds)), None):
             return holds
         if header.is_about("network address"):
@@ -82,11 +83,11 @@ def _by_name(header: Header, texts: list[str], column: Column) -> Holds | None:
     if header.is_about("birth") and digits >= len("YYMMDD"):
         return "birth date"
     many = len(texts) >= MANY_VALUES
-    if many and numbered and header.is_about("person") and column.kind != "identifier":
+    if many and header.is_numbered and header.is_about("person") and column.kind != "identifier":
         return "person's number"
     if column.is_numeric:
         return None
-    if header.is_about("user name") and (many or header.mentions("name")):
+    if header.is_about("user name") and not header.is_about("thing") and (many or header.mentions("name")):
         return "user name"
     if header.names_people:
         return "name"
@@ -119,15 +120,22 @@ def _by_words(header: Header, texts: list[str], column: Column) -> Holds | None:
     if header.is_about("thing") or (header.is_about("name") and header.mentions("thing")):
         # Towns, firms and diseases are named after people, but seldom by their full names.
         return "name" if names.full >= MOST else None
-    about_people = header.is_about("person")
-    called_name = header.words == ["name"] and names.shaped_like_full_names and names.varied >= NEARLY_ALL
-    if (about_people or called_name) and names.values >= MANY_VALUES and names.capitalised >= NEARLY_ALL:
+    if _is_announced(header, names):
         return "name"
-    if about_people or header.is_about("name"):
-        return "name" if names.known >= KNOWN_WITH_A_HINT else None
+    if header.is_about("person") or header.is_about("name"):
+        is_chance = names.known < MOST and names.known * names.values <= 1  # a car may be called Leon
+        return "name" if names.known >= KNOWN_WITH_A_HINT and not is_chance else None
     needed = KNOWN_FULL_NAMES if names.shaped_like_full_names else KNOWN_ALONE
     enough_signs = names.signs >= MIN_SIGNS or names.full == 1 or (names.known == 1 and names.values > 1)
     return "name" if enough_signs and names.known >= needed else None
+
+
+def _is_announced(header: Header, names: NameEvidence) -> bool:
+    """Whether the column's name and the way its values are written suffice, though we know none of the words."""
+    many = names.values >= MANY_VALUES
+    if header.words == ["name"] or header.is_about("person or kind"):
+        return many and names.shaped_like_full_names and (names.varied >= NEARLY_ALL or header.is_about("person"))
+    return header.is_about("person") and (names.shaped_like_full_names or (many and names.capitalised >= NEARLY_ALL))
 
 
 def _by_length(header: Header, texts: list[str], column: Column) -> Holds | None:
