@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
-from reportgen.analyses.data.target_shape import Cap, find_caps
+from reportgen.analyses.data.target_shape import Cap, LinearFit, find_caps, gain_from_logarithm
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.config.schema import ModelConfig, SplitConfig
@@ -17,6 +17,8 @@ NEAR_LIMIT, CLEARLY_UNDER, SURELY_NEAR = 1.5, 0.9, 1.15
 """Multiples of `minority_share`. A table right at the limit is a note, so that it does not flip from night to night."""
 MIN_TEST_ROWS, MIN_GROUPS = 20, 15
 """With fewer, a single row or group moves a score by more than five points."""
+POOR_FIT = 0.5
+"""The R² below which most of the target's variance is left unexplained."""
 
 
 class ClassImbalance(Facts):
@@ -95,6 +97,25 @@ def capped_target(data: DataMeasurements) -> Iterator[Finding[CappedTarget]]:
     y = train.y[~data.target_sentinels[1][train.index]]
     if caps := find_caps(y):
         yield Finding("warning", CappedTarget(caps=caps, rows=len(y)), (data.dataset.target.name,))
+
+
+class SkewedTarget(Facts):
+    plain: LinearFit
+    logged: LinearFit
+
+
+@check("skewed-target", "target", harm=Harm.WEAK_FIT)
+def skewed_target(data: DataMeasurements) -> Iterator[Finding[SkewedTarget]]:
+    _require_numbers(data)
+    data.require_rows()
+    if data.config.data.target_transform == "log":
+        raise NotAssessed("target_transformed")
+    if data.dataset.target.y.min() < 0:  # in any row, so that the lines to paste work
+        return
+    if gain := gain_from_logarithm(data.sample.matrix, data.sample.rows):
+        matters = gain.plain.r2 < POOR_FIT and gain.logged.r2 - gain.plain.r2 >= data.limits.score_gap
+        fix = {"data": {"target_transform": "log"}}
+        yield Finding(warn_if(matters), SkewedTarget(**vars(gain)), (data.dataset.target.name,), fix)
 
 
 Shortage = Literal["rows", "groups", "rows_for_columns", "test_rows"]

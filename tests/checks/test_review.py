@@ -22,7 +22,7 @@ NEED_MORE = {
     *(code for code, one in CHECKS.items() if one.needs is Past),
 }
 NEED_CLASSES = {"suspect-labels", "class-imbalance", "rare-class", "miscalibration"}
-NEED_NUMBERS = {"capped-target"}
+NEED_NUMBERS = {"capped-target", "skewed-target"}
 
 
 def test_every_code_has_one_check_and_its_words():

@@ -64,6 +64,11 @@ def capped_target(table: Table, share: float, rng: Generator) -> list[str]:
     return [TARGET]
 
 
+def long_tail(table: Table, spread: float, rng: Generator) -> list[str]:
+    table.frame[TARGET] = np.exp(6 + spread * (table.y - table.y.mean()) / table.y.std()).round(2)
+    return [TARGET]
+
+
 def words_among_numbers(table: Table, share: float, rng: Generator) -> list[str]:
     name = pick(table.numbers, rng)
     table.frame[name] = table.frame[name].astype(object)
@@ -118,6 +123,7 @@ KINDS = [
     Kind("code 0", "disguised-missing", zero_code, (0.03, 0.08, 0.3), NUMBER),
     Kind("code in the target", "disguised-missing", code_in_target, (0.03, 0.08, 0.2), Needs(REGRESSION)),
     Kind("capped target", "capped-target", capped_target, (0.05, 0.1, 0.25), Needs(REGRESSION, min_rows=500)),
+    Kind("long tail", "skewed-target", long_tail, (1.0, 1.5), Needs(REGRESSION, 500, min_signal=1.5), note_only=True),
     Kind("spellings", "spelling-variants", spellings, (0.02, 0.1, 0.4), CATEGORY),
     Kind("words among numbers", "mixed-types", words_among_numbers, (0.01, 0.05, 0.2), NUMBER),
     Kind("infinities", "non-finite", infinities, (0.005, 0.03), NUMBER),
