@@ -10,8 +10,10 @@ import pandas as pd
 from reportgen.analyses.data.overview import Overview, overview
 from reportgen.analyses.l1.measurements import measure_l1
 from reportgen.analyses.measurements import Measurements
+from reportgen.analyses.model.choice import chosen_member
+from reportgen.analyses.model.comparison import Comparison
 from reportgen.analyses.model.evaluation import Evaluation
-from reportgen.analyses.model.measurements import Comparison, measure_model
+from reportgen.analyses.model.measurements import measure_model
 from reportgen.analyses.model.scores import Scores
 from reportgen.analyses.past import Past
 from reportgen.checks import review
@@ -26,7 +28,7 @@ from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
 from reportgen.models.l1.model import L1Model
-from reportgen.models.suite import members
+from reportgen.models.suite import require_usable
 from reportgen.progress import Progress
 from reportgen.report.changes import compare, earlier_runs, with_flags
 from reportgen.report.result import Result
@@ -59,7 +61,7 @@ def prepare(config: Config, frame: pd.DataFrame | None = None) -> Preparation:
     """Everything up to the first fit."""
     require_known_codes(config.checks.mute)
     preparation = Preparation.of(config, frame)
-    members(config, preparation.experiment.task)
+    require_usable(config, preparation.experiment.task, len(preparation.experiment.dataset.train))
     return preparation
 
 
@@ -74,31 +76,32 @@ def run_audit(
         return Evaluation(L1Model(experiment.config), experiment, workers, guard, audited=model_for is None)
 
     with progress.stage("checking the data"):
-        own = model_for and model_for(given)
+        own = model_for(given) if model_for else None
         l1 = l1_on_given = evaluate_l1(given)  # needed either way: as the score, or as the inflated one
         mended = mend(preparation, guard)
         data, experiment = mended.data, mended.data.experiment
         if mended.set_aside:
             l1 = evaluate_l1(experiment)
         _ = l1.tuning
-        comparison = Comparison(experiment, workers)
+        comparison = Comparison(data, workers, guard, with_reliance=model_for is None)
         outcomes = mended.outcomes | review.run_checks(data, config, done=mended.outcomes)
 
     with progress.stage("fitting and tuning"):
         audited: Evaluation = l1
-        if model_for:
-            audited = Evaluation(model_for(experiment), experiment, workers, guard, audited=True)
+        if model := model_for(experiment) if model_for else chosen_member(l1, comparison):
+            audited = Evaluation(model, experiment, workers, guard, audited=True)
         of_l1 = measure_l1(l1, workers, guard)
         of_model = measure_model(audited, l1, comparison, data.privacy, guard)
-        if of_model.rival and any(not one.set_aside for one in outcomes["serial-rows"].findings):
-            of_model = replace(of_model, rival=replace(of_model.rival, flattered=True))
+        if any(not one.set_aside for one in outcomes["serial-rows"].findings):
+            of_model = of_model.with_flattered_rivals()
         measured = Measurements(audited.model, data, of_model, of_l1())
 
     with progress.stage("checking the model"):
         outcomes |= review.run_checks(measured, config)
         inflated = None
         if mended.set_aside:
-            inflated = (Evaluation(own, given, workers, guard, audited=False) if own else l1_on_given).cv_scores()
+            on_given = Evaluation(own or model, given, workers, guard, audited=False) if model else l1_on_given
+            inflated = on_given.cv_scores()
 
     score = audited.assessment and audited.assessment.scores["cv"].get(given.task.skill)
     snapshot = take_snapshot(

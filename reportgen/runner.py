@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen import pipeline
 from reportgen.config.loading import Job
+from reportgen.errors import InputError
 from reportgen.history.runs import History
 from reportgen.history.series import placed_in_series
 from reportgen.mending import Preparation
@@ -36,6 +37,8 @@ def audit(
     """Measure and check all that does not depend on earlier runs."""
     model_for = None
     if estimator is not None:
+        if job.config.model.algorithm != "l1":
+            raise InputError("Give either `estimator` or `model.algorithm`, not both.", "model.algorithm")
         model_for = partial(UsersEstimator.of, estimator=estimator)
         suffix = f"  # in Python, with estimator={type(estimator).__name__}(...)"
         job = replace(job, command=replace(job.command, suffix=suffix))

@@ -72,8 +72,7 @@ def personal_data(data: DataMeasurements) -> Iterator[Finding[PersonalData]]:
 
 class HighCardinality(ColumnFacts):
     levels: int
-    rare_share: float
-    min_rows: int
+    target_encoded: bool
 
 
 @check("high-cardinality", "data", explained_in_column_by=("group-leak", "target-leak"))
@@ -81,12 +80,11 @@ def high_cardinality(data: DataMeasurements) -> Iterator[Finding[HighCardinality
     categories = [column for column in data.dataset.features if not column.is_numeric]
     if not categories:
         raise NotAssessed("no_categories")
-    min_rows = data.experiment.sample.encoder.min_level_rows
     for column in categories:
         counts = np.bincount(column.values[data.dataset.train.index] + 1)[1:]
         if (levels := np.count_nonzero(counts)) > MAX_LEVELS_TO_NAME:
-            rare_share = counts[counts < min_rows].sum() / counts.sum()
-            facts = HighCardinality(column=column.name, levels=levels, rare_share=rare_share, min_rows=min_rows)
+            encoded = column.name in data.experiment.sample.encoder.level_numbers
+            facts = HighCardinality(column=column.name, levels=levels, target_encoded=encoded)
             yield Finding("info", facts)
 
 

@@ -9,12 +9,14 @@ from reportgen.analyses.model.rival import Rival
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
-from reportgen.models.metrics import Estimate
+from reportgen.models.metrics import Estimate, difference
 from reportgen.models.tasks import PerTask
 
 MIN_ROWS = 50
 SIGNAL_Z, LEAST_SIGNAL = 2.3, PerTask(classes=0.06, numbers=0.01)
 """Noise reaches this many standard errors in one table of a hundred. Less of the way to perfection is of no use."""
+WORSE_Z, WORSE_MARGIN = 3, 0.05
+"""Clearly worse than guessing is by this many standard errors, and by this much skill."""
 RIVAL_MARGINS, LEAST_RIVAL_SIGNAL = 1.7, 0.08
 """The best of several algorithms beats chance by luck more easily, so it needs this many half intervals."""
 FLATTERY, SURE_FLATTERY = PerTask(classes=3, numbers=4.5), PerTask(classes=2.5, numbers=3.75)
@@ -37,15 +39,24 @@ class NoSignal(Facts):
     score: Estimate
     chance: float
     rival: Rival | None
+    on_test: Estimate | None = None
+    """The test score, where the model learns the training rows and is clearly worse than guessing on the test rows."""
+    guess_on_test: float | None = None
 
 
 @check("no-signal", "model", harm=Harm.BROKEN_DATA)
 def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     task, score = measured.data.task, _held_out_skill(measured)
+    facts = NoSignal(metric=task.skill, score=score, chance=task.chance, rival=measured.model.rival_in_skill)
     if not (_learns(measured) or _rival_learns(measured)):
-        yield Finding(
-            "critical", NoSignal(metric=task.skill, score=score, chance=task.chance, rival=measured.model.rival)
-        )
+        yield Finding("critical", facts)
+    elif (test := needed(measured.model.audited).test) is not None:
+        lead = difference(task.skill, test, task.guess(measured.data.dataset.train, test.rows))
+        if lead and -lead.value > max(WORSE_Z * lead.error, WORSE_MARGIN):
+            on_test = needed(measured.model.audited).scores["test"][task.skill]
+            yield Finding(
+                "critical", facts.model_copy(update={"on_test": on_test, "guess_on_test": on_test.value - lead.value})
+            )
 
 
 class Overfitting(Facts):
@@ -75,6 +86,8 @@ class Underfitting(Facts):
     metric: str
     rival: Rival
     learns: bool
+    tunable: bool
+    """Whether the default fitting might close the gap."""
 
 
 @check(
@@ -84,7 +97,7 @@ class Underfitting(Facts):
     explained_by=("not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
 )
 def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
-    task, rival, learns = measured.data.task, measured.model.rival, _learns(measured)
+    task, rival, learns = measured.data.task, measured.model.rival_in_skill, _learns(measured)
     if rival is None:
         raise NotAssessed("no_comparison")
     outdone = rival.clearly_better and rival.gain.value >= measured.data.limits.score_gap
@@ -94,7 +107,10 @@ def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
     # A linear model misses something in most tables, which is a note. Nearer to guessing than to the rival is a fault.
     missed = 1 - max(task.above_chance(rival.audited), 0) / task.above_chance(rival.score.value)
     matters = missed >= (MISSED_BY_SETTINGS if fix else MISSED_BY_FORM) and rival.gain.low >= CERTAIN_GAIN
-    yield Finding(warn_if(matters or not learns), Underfitting(metric=task.skill, rival=rival, learns=learns), fix=fix)
+    facts = Underfitting(metric=task.skill, rival=rival, learns=learns, tunable=bool(fix))
+    if not fix and measured.model.traits.kind in ("l1", "suite"):
+        fix = {"model": {"algorithm": rival.algorithm} | ({"params": {}} if measured.data.config.model.params else {})}
+    yield Finding(warn_if(matters or not learns), facts, fix=fix)
 
 
 class Miscalibration(Facts):
@@ -172,14 +188,13 @@ def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
     searched, muted = sum(one.searched for one in candidates), data.muted("weak-segment")
     weak = [one for one in candidates if one.z > 0 and one.p_value * searched < data.limits.significance]
     if worst := max(weak, key=lambda one: (one.column.name not in muted, one.z), default=None):
-        errors = data.task.row_error(worst.predictions)
         facts = WeakSegment(
             **segments.bounds_of(worst, data.privacy),
             kind=worst.column.kind,
             rows=worst.inside.sum(),
             share=worst.inside.mean(),
-            error_inside=errors[worst.inside].mean(),
-            error_outside=errors[~worst.inside].mean(),
+            error_inside=worst.error_inside,
+            error_outside=worst.error_outside,
             ratio=worst.ratio,
             searched=searched,
             one_of_many=model.traits.is_linear and segments.is_where_a_line_fits_worst(data.experiment, worst),
@@ -200,7 +215,7 @@ def _learns(measured: Measurements) -> bool:
 
 
 def _rival_learns(measured: Measurements) -> bool:
-    if (rival := measured.model.rival) is None:
+    if (rival := measured.model.rival_in_skill) is None:
         return False
     score, task = rival.score, measured.data.task
     useful = task.above_chance(score.value) >= LEAST_RIVAL_SIGNAL

@@ -15,6 +15,7 @@ Setting = Annotated[float, Field(ge=1e-12, le=1e6)]
 """A penalty or a step size. Features are standardised, so nothing beyond this range is of use; it would overflow."""
 Share = Annotated[float, Field(gt=0, lt=1)]
 Epochs = Annotated[int, Field(ge=1, le=1_000_000)]
+Parameters = dict[str, bool | int | float | str | None]
 Format = Literal["html", "pdf", "json"]
 MetricName = Literal[
     "accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "log_loss", "rmse", "mae", "r2"
@@ -86,6 +87,10 @@ class Costs(Section):
 
 
 class ModelConfig(Section):
+    algorithm: Literal["l1", "best"] | AlgorithmName = Field(
+        default="l1", description="The audited model: ours, a suite member, or the best on training folds."
+    )
+    params: Parameters = Field(default={}, description="The scikit-learn parameters of a named `algorithm`.")
     alpha: float = Field(
         default=0.01, ge=0, le=1e6, description="The L1 strength; tuning replaces it when `tuning.refit` is true."
     )
@@ -103,6 +108,12 @@ class ModelConfig(Section):
     def sets_threshold(self) -> bool:
         """Whether the config overrules a model's own way of calling a row positive."""
         return self.costs is not None or "threshold" in self.model_fields_set
+
+    @model_validator(mode="after")
+    def _params_have_an_algorithm(self) -> Self:
+        if self.params and self.algorithm in ("l1", "best"):
+            raise ValueError("`params` are for a suite member, so name one under `algorithm`")
+        return self
 
 
 class CrossValidationConfig(Section):
@@ -145,7 +156,7 @@ class TuningConfig(Section):
 
 class Algorithm(Section):
     name: AlgorithmName = Field(description="The algorithm.")
-    params: dict[str, bool | int | float | str | None] = Field(default={}, description="Its scikit-learn parameters.")
+    params: Parameters = Field(default={}, description="Its scikit-learn parameters.")
 
 
 Member = Annotated[Algorithm, _shorthand(Algorithm, "name", AlgorithmName)]

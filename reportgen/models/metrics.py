@@ -84,6 +84,10 @@ class Metric:
     def higher_is_better(self) -> bool:
         return self.scale != "loss"
 
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
 
 def estimate(name: str, predictions: Predictions) -> Estimate | None:
     """None where the metric is undefined, as recall is without a positive row."""

@@ -20,6 +20,11 @@ from reportgen.models.tasks import PerTask, Task
 
 DEFAULT = tuple(name for name in get_args(AlgorithmName) if name != "extra_trees")
 DUMMIES = ("constant_dummy", "random_dummy")
+BOOSTED_TREES, BOOSTING_ROUNDS = 250, (10, 50)
+"""Half of scikit-learn's rounds at twice its step score as well. Each round grows a tree a class, so many get fewer."""
+ROWS_A_LEAF, LEAVES = 60, (8, 31)
+MAX_PAIRWISE_ROWS = 50_000
+"""Nearest neighbours and support vector machines compare every pair of rows, which beyond this takes hours."""
 MAX_TERMS = 300
 """Of a wider table, these algorithms get the terms that follow the target best in each fold's fitting rows."""
 
@@ -89,28 +94,45 @@ class MemberFit:
         return Predictions(sample.rows, self.scale.back(values))
 
 
-def members(config: Config, task: Task) -> list[SuiteMember]:
+def members(config: Config) -> list[SuiteMember]:
     listed = config.suite.algorithms
     algorithms = [Algorithm(name=name) for name in DEFAULT] if listed == "default" else listed
-    for algorithm in algorithms:
-        known = _default(algorithm.name, task, rows=10, terms=10).get_params() if algorithm.params else {}
-        for name in algorithm.params.keys() - known.keys():
-            raise InputError(
-                f"{algorithm.name} has no parameter '{name}'. {suggestion(name, known)}", "suite.algorithms"
-            )
     return [SuiteMember(algorithm, config.seed) for algorithm in algorithms]
 
 
+def is_affordable(name: str, rows: int) -> bool:
+    return rows <= MAX_PAIRWISE_ROWS or name not in ("nearest_neighbours", "support_vector_machine")
+
+
+def require_usable(config: Config, task: Task, rows: int) -> None:
+    """Refuse a wrong parameter, or an audited algorithm that cannot do the job, before anything is fitted."""
+    model, listed = config.model, [("suite.algorithms", one.algorithm) for one in members(config)]
+    if model.algorithm != "l1" and model.algorithm != "best":
+        audited = SuiteMember(Algorithm(name=model.algorithm, params=model.params), config.seed)
+        listed.append(("model.params", audited.algorithm))
+        if not is_affordable(model.algorithm, rows):
+            limit = f"is limited to {MAX_PAIRWISE_ROWS:,} training rows, and there are {rows:,}"
+            raise InputError(
+                f"{model.algorithm} {limit}. Choose gradient_boosting, or audit a sample.", "model.algorithm"
+            )
+        if task.lead == "log_loss" and not audited.traits.has_probabilities:
+            raise InputError(
+                f"{model.algorithm} gives no probabilities. Name another metric.", "cross_validation.metric"
+            )
+    for key, algorithm in listed:
+        known = _default(algorithm.name, task, rows=10, terms=10).get_params() if algorithm.params else {}
+        for name in algorithm.params.keys() - known.keys():
+            raise InputError(f"{algorithm.name} has no parameter '{name}'. {suggestion(name, known)}", key)
+
+
 def _default(name: str, task: Task, rows: int, terms: int) -> Any:
-    # Boosting grows a tree a class in each round, so many classes get fewer, larger steps.
-    rounds = int(np.clip(80 // task.outputs, 8, 40))
     boosting = {
-        "max_iter": rounds if rows < 5000 else 2 * rounds,
-        "learning_rate": PerTask(0.15, 0.15, many_classes=0.25)[task],
-        "max_leaf_nodes": 8 if rows < 5000 else 16,
+        "max_iter": int(np.clip(BOOSTED_TREES // task.outputs, *BOOSTING_ROUNDS)),
+        "learning_rate": 0.2 if task.outputs <= BOOSTED_TREES // BOOSTING_ROUNDS[1] else 0.3,
+        "max_leaf_nodes": int(np.clip(rows // ROWS_A_LEAF, *LEAVES)),
         "min_samples_leaf": min(20, rows // 10 + 1),
         "l2_regularization": 1.0,
-        "max_bins": 63,
+        "max_bins": 127,
         "early_stopping": False,
     }
     forest = {"n_estimators": 50, "max_features": PerTask[Any]("sqrt", min(max(terms // 2, 1), 30))[task]}

@@ -44,20 +44,22 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
     model = result.model.audited
     urgent = [one for one in worded if one.finding.severity != "info"]
     critical = [one for one in result.findings if one.severity == "critical"]
-    room = MAX_STEPS - bool(result.changes) - bool(result.faults)
-    ideas = _ideas(result)[: max(room - len(urgent), 0)]
+    untrusted = any(CHECKS[one.code].sets_aside and not one.set_aside for one in critical)
+    essential = [] if untrusted else _essential_ideas(result)
+    room = max(MAX_STEPS - bool(result.changes) - bool(result.faults) - len(essential), 1)
+    ideas = essential + _ideas(result)[: max(room - len(urgent), 0)]
     notes = [one for one in worded if one.finding.severity == "info" and not one.finding.cause]
     notes = [one for one in notes if not (one.finding.code == "underfitting" and "rival" in ideas)]
     fixes = [one.finding.fix for one in urgent if one.finding.fix]
     return FrontPage(
         cards=_cards(result, model) if model else [],
         basis=model.shown_side if model else "cv",
-        untrusted=any(CHECKS[one.code].sets_aside and not one.set_aside for one in critical),
+        untrusted=untrusted,
         counts=_counts(model) if model else None,
         urgent=urgent[:room],
         more_urgent=len(urgent[room:]),
         ideas=ideas,
-        notes=notes[: max(room - len(urgent) - len(ideas), 0)],
+        notes=notes[: max(room + len(essential) - len(urgent) - len(ideas), 0)],
         statuses=Counter(check.status for check in result.checks),
         all_lines=dump_settings(reduce(combined, fixes)) if len(fixes) > 1 else "",
     )
@@ -81,17 +83,20 @@ def _counts(model: Assessment) -> dict[str, float] | None:
     return {"error": scores["mae"].value, "guessing": baseline["mae"]} if "mae" in scores else None
 
 
+def _essential_ideas(result: Result) -> list[str]:
+    """These are on page one whatever else is."""
+    rival = result.model.rival
+    return [idea for idea, holds in (("rests_on", result.rests_on), ("rival", rival and rival.clearly_better)) if holds]
+
+
 def _ideas(result: Result) -> list[str]:
     measured, model = result.model, result.config.model
     if measured.audited is None or result.verdict not in ("pass", "review"):
         return []
-    severities = {finding.code: finding.severity for finding in reversed(result.findings)}
-    rival, curve, thresholds = measured.rival, measured.row_curve, measured.thresholds
+    codes, curve, thresholds = {finding.code for finding in result.findings}, measured.row_curve, measured.thresholds
     applies = {
-        "rival": rival and rival.clearly_better and severities.get("underfitting") != "warning",
         "more_rows": curve and curve.trend == "rising" and curve.rows[-1] > result.data.split.train_rows / 2,
         "threshold": thresholds and thresholds.alternative and not model.costs and model.threshold == 0.5,
-        "drivers": measured.drivers,
     }
-    covered_by = {"more_rows": "small-sample", "threshold": "class-imbalance", "drivers": "dominant-feature"}
-    return [idea for idea, holds in applies.items() if holds and covered_by.get(idea) not in severities]
+    covered_by = {"more_rows": "small-sample", "threshold": "class-imbalance"}
+    return [idea for idea, holds in applies.items() if holds and covered_by[idea] not in codes]

@@ -136,7 +136,7 @@ class Page:
         }
         variables |= {"worded": self.worded, "front": front_page(result, self.worded)}
         variables |= {"provenance": provenance(result), "target": result.data.target, "labels": result.data.labels}
-        variables["set_aside"] = result.set_aside
+        variables |= {"set_aside": result.set_aside, "rests_on": result.rests_on}
         standing = [one for one in result.findings if not one.set_aside]
         variables["flagged"] = {one.code for one in standing}
         variables["passed"] = {check.code for check in result.checks if check.status == "passed"}

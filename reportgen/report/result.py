@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reportgen.analyses.data.overview import Overview
 from reportgen.analyses.l1.measurements import L1Measurements
 from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.analyses.model.reliance import Support
 from reportgen.analyses.model.scores import Scores
 from reportgen.checks.finding import CheckResult, Finding, Verdict
 from reportgen.checks.review import verdict_of
@@ -40,6 +41,12 @@ class Result:
     @property
     def set_aside(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.set_aside]
+
+    @property
+    def rests_on(self) -> list[Support]:
+        """A score that is no better than guessing rests on nothing."""
+        useless = any(finding.code == "no-signal" for finding in self.findings)
+        return self.model.reliance.supports if self.model.reliance and not useless else []
 
     @property
     def news(self) -> list[News]:

@@ -105,11 +105,24 @@ class CoefficientEntry(Entry):
     value: float
 
 
+class RivalEntry(Entry):
+    name: str = Field(validation_alias="algorithm")
+    score: Estimate
+
+
+class SupportEntry(Entry):
+    columns: list[str]
+    metric: str
+    with_them: float = Field(serialization_alias="with")
+    without_them: float = Field(serialization_alias="without")
+
+
 class ModelEntry(ScoresEntry):
     name: str
     metric: str
     honest: Scores | None
     inflated: Scores | None
+    rival: RivalEntry | None
     baseline: dict[str, float] | None
     threshold: float | None
     folds: list[Fold] | None
@@ -214,6 +227,7 @@ class Document(Entry):
     split: SplitEntry
     model: ModelEntry
     l1_model: ScoresEntry | None
+    rests_on: list[SupportEntry]
     drivers: list[Driver] | None
     subgroups: list[SubgroupEntry]
     correlation: CorrelationEntry | None

@@ -62,13 +62,13 @@ def test_identifiers_and_free_text():
     assert passed(follow(finding, frame), "identifier-column")
 
 
-@pytest.mark.parametrize(("levels", "has_rare_levels"), [(60, False), (250, True)])
-def test_many_levels(levels, has_rare_levels):
+@pytest.mark.parametrize(("levels", "is_encoded"), [(60, False), (250, True)])
+def test_many_levels(levels, is_encoded):
     frame = table(rows=900).assign(town=[f"town {n % levels}" for n in range(900)])
     finding = the(audit(frame), "high-cardinality", "info")
     assert f"`town` has {finding.facts['items'][0]['levels']} levels" in finding.message
     assert finding.facts["items"][0]["levels"] == pytest.approx(levels, abs=3)
-    assert ("does not tell apart" in finding.message) == has_rare_levels
+    assert ("the mean outcome of each level" in finding.message) == is_encoded
     assert not finding.config
 
 

@@ -82,7 +82,9 @@ def test_a_rule_that_no_line_can_follow():
 def test_a_rule_that_a_line_follows_in_part_is_a_note():
     frame = table("regression").assign(y=lambda f: 1.3 * f.a + f.b * f.c)
     finding = the(audit(frame, suite={"algorithms": ["support_vector_machine"]}), "underfitting", "info")
-    assert "curved or combined" in finding.message and not finding.config
+    assert "curved or combined" in finding.message and finding.config == {
+        "model": {"algorithm": "support_vector_machine"}
+    }
 
 
 def test_too_strong_a_penalty():

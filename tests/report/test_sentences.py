@@ -48,6 +48,11 @@ def late_jump():
     return frame.assign(y=frame.y + 30 * (frame.index >= 480))
 
 
+def reversed_late():
+    frame = table(rows=1000).assign(day=pd.date_range("2024-01-01", periods=1000))
+    return frame.assign(y=(frame.y == "yes") != (frame.index >= 800))
+
+
 def separable_classes():
     frame = table("multiclass", rows=300)
     return frame.assign(a=frame.a + 20 * (frame.y == "red"), b=frame.b + 20 * (frame.y == "blue"))
@@ -75,6 +80,10 @@ CASES = {
     ),
     "costs": lambda: audit(table(), model={"costs": {"false_positive": 1, "false_negative": 5}}, test_scores="none"),
     "separable": lambda: audit(separable_classes()),
+    "only a leak": lambda: audit(table().assign(copy=lambda frame: frame.y.str[0])[["copy", "y"]]),
+    "confirmed": lambda: audit(table(), known=list("abc")),
+    "random, no copies": lambda: audit(table(), split={"method": "random"}),
+    "reversed": lambda: audit(reversed_late(), time="day"),
     "own model": lambda: audit(table(), estimator=ExtraTreesClassifier(10)),
 }
 
@@ -83,7 +92,17 @@ SENTENCES = [
     ("front", "No check found a fault that needs action", "plain", "faulty"),
     ("front", "cannot be trusted. refund gives the outcome away", "faulty", "plain"),
     ("front", "with the critical fault set aside", "faulty", "noise"),
-    ("front", "it cannot be told from guessing", "noise", "curved"),
+    ("front", "of no proven use. The model cannot be told from guessing", "noise", "curved"),
+    (
+        "front",
+        "can be trusted for new data like this, provided that [abc], [abc] and [abc] are known",
+        "plain",
+        "confirmed",
+    ),
+    ("front", r"can be trusted for new data like this\.", "confirmed", "plain"),
+    ("front", r"boosting scores AUC 0\.\d+ with every column, 0\.\d+ without [ab],", "faulty", "noise"),
+    ("front", "Try gradient boosting, which scored AUC 0.9", "curved", "large"),
+    ("front", "worse than guessing on the test rows", "reversed", "noise"),
     ("front", "needs? a decision", "unfinished", "plain"),
     ("front", "since test scores are hidden", "costs", "plain"),
     ("front", "Decide what a miss costs", "plain", "costs"),
@@ -92,7 +111,7 @@ SENTENCES = [
     ("front", "It finds no row of “rare”", "rare class", "multiclass"),
     ("folds", "Some folds lack a class", "rare class", "multiclass"),
     ("folds", "The folds agree closely", "separable", "plain"),
-    ("errors", "mend the critical findings first", "faulty", "plain"),
+    ("errors", "mend the critical findings first", "only a leak", "faulty"),
     ("data", "1 column holds a code", "faulty", "plain"),
     ("data", "No value is missing", "plain", "faulty"),
     ("data", "A gap in a number is filled", "faulty", "plain"),
@@ -102,20 +121,20 @@ SENTENCES = [
     ("target", "The classes are (about )?even", "two directions", "skewed classes"),
     ("target", "a long upper tail", "fanning", "regression"),
     ("split", "with each class in proportion", "plain", "regression"),
-    ("split", "the latest by day, from 25 April 2025 on", "late jump", "plain"),
+    ("split", "the latest by day, from about .* 2025 on", "late jump", "plain"),
     ("split", "All rows of one shop stay on one side", "grouped", "plain"),
-    ("split", "plain shuffled split, with seed 42", "random split", "plain"),
+    ("split", "plain shuffled split, with seed 42", "random, no copies", "plain"),
     ("split", "The two sides differ", "late jump", "regression"),
-    ("correlation", "carry nearly the same information", "two directions", "plain"),
+    ("correlation", "carr(y|ies) nearly the same information", "two directions", "plain"),
     ("correlation", "No pair of columns is related above 0.9", "plain", "two directions"),
-    ("model", "include the critical faults", "faulty", "plain"),
+    ("model", "include a critical fault that could not be set aside", "only a leak", "faulty"),
     ("model", "found by tuning", "plain", "unfinished"),
     ("model", "settings chosen without it", "plain", "unfinished"),
     ("model", "to convergence", "plain", "unfinished"),
     ("model", "of its weights are exactly zero", "noise", "plain"),
     ("model", "No weight is exactly zero", "weak columns", "regression"),
     ("model", "L1 model, test rows", "own model", "plain"),
-    ("drivers", "a, b and c account for", "large", "faulty"),
+    ("drivers", "a, b and c account for", "large", "curved"),
     ("drivers", "No column drives the predictions", "noise", "plain"),
     ("regions", "a fair view", "two directions", "weak columns"),
     ("regions", "the same answer all over", "noise", "plain"),
@@ -138,7 +157,7 @@ SENTENCES = [
     ("tuning", "more trials are unlikely to help", "plain", "unfinished"),
     ("suite", "not representative: taken together, the algorithms do worse", "late jump", "plain"),
     ("suite", "Gradient boosting clearly beats the L1 model", "curved", "large"),
-    ("suite", "which is overfitting", "large", "two directions"),
+    ("suite", "which is overfitting", "large", "separable"),
     ("suite", "well above the dummies", "large", "noise"),
     ("suite", "seeded samples of 2,50. training", "large", "plain"),
     ("suite", "The scatter plot is left out", "costs", "plain"),

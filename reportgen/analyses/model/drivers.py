@@ -35,9 +35,9 @@ class Driver:
 
 
 class Importance:
-    """What shuffling each column does, gathered fold by fold."""
+    """What shuffling each set of columns does, gathered fold by fold. A set goes by its first column."""
 
-    def __init__(self, columns: list[str]) -> None:
+    def __init__(self, columns: list[tuple[str, ...]]) -> None:
         self.columns = columns
         self.by_fold: list[np.ndarray] = []
 
@@ -47,11 +47,12 @@ class Importance:
         held = held.at_most(FOLD_ROWS)
         held = held.take(np.tile(np.arange(len(held)), max(FOLD_ROWS // len(held), 1)))
         while len(self.columns) > MAX_COLUMNS:
-            blocks = [block.tolist() for block in np.array_split(np.array(self.columns, object), MAX_COLUMNS)]
-            harm = np.abs(_shuffle(fitted, held, blocks)[:, 0])
+            blocks = np.array_split(np.arange(len(self.columns)), MAX_COLUMNS)
+            joined = [tuple(name for one in block for name in self.columns[one]) for block in blocks]
+            harm = np.abs(_shuffle(fitted, held, joined)[:, 0])
             kept = np.sort(np.argsort(-harm, kind="stable")[: MAX_COLUMNS // 2])
-            self.columns = [name for block in kept for name in blocks[block]]
-        self.by_fold.append(_shuffle(fitted, held, [[name] for name in self.columns]))
+            self.columns = [self.columns[one] for block in kept for one in blocks[block]]
+        self.by_fold.append(_shuffle(fitted, held, self.columns))
 
 
 def rank_drivers(importance: Importance) -> list[Driver]:
@@ -68,7 +69,7 @@ def rank_drivers(importance: Importance) -> list[Driver]:
         low, high = float(by_fold[column].min()), float(by_fold[column].max())
         drivers.append(
             Driver(
-                column=importance.columns[column],
+                column=importance.columns[column][0],
                 share=share,
                 low=min(low, share),
                 high=max(high, share),
@@ -81,7 +82,7 @@ def rank_drivers(importance: Importance) -> list[Driver]:
     return drivers
 
 
-def _shuffle(fitted: Fitted, held: Sample, column_sets: list[list[str]]) -> np.ndarray:
+def _shuffle(fitted: Fitted, held: Sample, column_sets: list[tuple[str, ...]]) -> np.ndarray:
     """For each set of columns: the rise in loss, and how far predictions move with its first column and against it."""
     task, order = held.task, np.random.default_rng(0).permutation(len(held))
     before = fitted.predict(held).values

@@ -28,7 +28,10 @@ class CrossValidation:
 
 def cross_validate(model: Model, sample: Sample, config: Config, with_drivers: bool = False) -> CrossValidation:
     """The drivers are measured on the way, so that no fold's model has to be kept."""
-    folds, importance = folds_of(sample.rows, config), Importance(model.columns(sample) if with_drivers else [])
+    folds, importance = (
+        folds_of(sample.rows, config),
+        Importance([(name,) for name in model.columns(sample) if with_drivers]),
+    )
     by_fold = []
     for fitted, mask in zip(model.fit_folds(sample, folds.fit), folds.held, strict=True):
         held = sample.take(mask)

@@ -1,25 +1,26 @@
 """All that is measured of the audited model, whichever it is, in the order that keeps the workers busy."""
 
-from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import Self
 
-from reportgen.analyses.model import rival, suite
+from reportgen.analyses.model import suite
 from reportgen.analyses.model.calibration import Calibration, calibrate
+from reportgen.analyses.model.comparison import Comparison
 from reportgen.analyses.model.drivers import Driver
 from reportgen.analyses.model.errors import ClassErrors, Residuals, class_errors, residuals
 from reportgen.analyses.model.evaluation import Evaluation
 from reportgen.analyses.model.folds import FoldScores, score_folds
 from reportgen.analyses.model.learning import RowCurve, row_curve
+from reportgen.analyses.model.reliance import Reliance
+from reportgen.analyses.model.rival import Rival, best_rival
 from reportgen.analyses.model.scores import Assessment
 from reportgen.analyses.model.subgroups import SubgroupScores, score_subgroups
 from reportgen.analyses.model.suspects import Suspects, find_suspects
 from reportgen.analyses.model.threshold import Tradeoffs, weigh_thresholds
-from reportgen.config.schema import Algorithm
 from reportgen.data.privacy import Privacy
 from reportgen.faults import Guard
-from reportgen.models.contract import Traits, cross_predict
-from reportgen.models.experiment import Experiment
-from reportgen.models.suite import DUMMIES, SuiteMember, members
+from reportgen.models.contract import Traits
 from reportgen.workers import start
 
 
@@ -41,21 +42,15 @@ class ModelMeasurements:
     suspects: Suspects | None
     folds: FoldScores | None
     suite: suite.Suite | None
-    rival: rival.Rival | None
+    rival: Rival | None
+    """The best other algorithm in the leading metric."""
+    rival_in_skill: Rival | None
+    """The same in the score that checks judge by."""
+    reliance: Reliance | None
 
-
-class Comparison:
-    """The other algorithms' fits, under way."""
-
-    def __init__(self, experiment: Experiment, workers: Executor) -> None:
-        config, sample = experiment.config, experiment.sample
-        self.rows, self.large_boosting = suite.suite_rows(experiment), None
-        if len(sample) > 2 * len(self.rows.train):
-            large = sample.at_most(rival.MAX_ROWS)
-            boosting = SuiteMember(Algorithm(name="gradient_boosting"), config.seed)
-            folds = large.rows.folds(rival.FOLDS, seed=config.seed)
-            self.large_boosting = start(workers, cross_predict, boosting, large, folds)
-        self.runs = [start(workers, suite.run_member, one, self.rows) for one in members(config, experiment.task)]
+    def with_flattered_rivals(self) -> Self:
+        rival, in_skill = (one and replace(one, flattered=True) for one in (self.rival, self.rival_in_skill))
+        return replace(self, rival=rival, rival_in_skill=in_skill)
 
 
 def measure_model(
@@ -70,15 +65,13 @@ def measure_model(
     if model and task.has_threshold:
         thresholds = attempt("threshold", weigh_thresholds, model.cv, model.threshold, costs=config.model.costs)
 
-    runs = [run for future in comparison.runs if (run := attempt("suite", Future.result, future))]
-    others = [(str(run.algorithm.name), run.held) for run in runs if run.algorithm.name not in DUMMIES]
-    if boosting := attempt("suite", Future.result, comparison.large_boosting):
-        others = [("gradient_boosting", boosting), *(other for other in others if other[0] != "gradient_boosting")]
-    sides = 2 if experiment.shows_test else 1
-    by_model = [[run.held, run.test][:sides] for run in runs if run.algorithm.name not in DUMMIES]
-    by_model += [[boosting]] if boosting else []
+    traits, own = audited.model.traits, getattr(audited.model, "algorithm", None)
+    others = [(str(algorithm.name), held) for algorithm, held in comparison.held_out if algorithm != own]
+    if audited is not l1 and l1.cross_validation:
+        others.append(("l1", l1.cross_validation.predictions))
+    by_model = comparison.by_model(with_test=experiment.shows_test)
     return ModelMeasurements(
-        traits=audited.model.traits,
+        traits=traits,
         audited=model,
         benchmark=None if audited is l1 else l1.assessment,
         drivers=audited.cross_validation.drivers if audited.cross_validation else None,
@@ -91,7 +84,9 @@ def measure_model(
         if task.classes
         else None,
         folds=attempt("folds", score_folds, model, task),
-        suite=attempt("suite", suite.compare_sides, experiment, comparison.rows, runs),
-        rival=attempt("suite", rival.best_rival, task, model, others),
+        suite=attempt("suite", suite.compare_sides, experiment, comparison.rows, comparison.runs),
+        rival=attempt("suite", best_rival, task.lead, model and model.cv, others),
+        rival_in_skill=attempt("suite", best_rival, task.skill, model and model.cv, others),
+        reliance=comparison.reliance if traits.kind in ("l1", "suite") else comparison.reliance_of(audited.model),
         row_curve=attempt("learning", Future.result, by_rows),
     )

@@ -1,15 +1,11 @@
 """Would another kind of model do clearly better? Judged on training rows only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analyses.model.scores import Assessment
-from reportgen.models.metrics import Estimate, Predictions, difference, estimate
-from reportgen.models.tasks import Task
+from reportgen.models.metrics import METRICS, Estimate, Predictions, difference, estimate
 
-MAX_ROWS, FOLDS = 20_000, 3
-"""The suite's small sample would handicap it on a large table, so there boosting runs again on this many rows."""
 LEAST_GAIN, CLEAR_Z = 0.01, 2.7
 """The best of several is picked, so its lead needs more standard errors than one comparison would."""
 
@@ -17,10 +13,12 @@ LEAST_GAIN, CLEAR_Z = 0.01, 2.7
 @dataclass(frozen=True)
 class Rival:
     algorithm: str
+    metric: str
     score: Estimate
     audited: float
     """The audited model's score on the same rows."""
     gain: Estimate
+    """Positive where the rival is better; for a loss, as a share of the audited model's."""
     rows: int
     flattered: bool = False
     """Whether the folds shuffle a series, so that its lead may be nothing but memory."""
@@ -30,15 +28,18 @@ class Rival:
         return not self.flattered and self.gain.value >= LEAST_GAIN and self.gain.value > CLEAR_Z * self.gain.error
 
 
-def best_rival(task: Task, model: Assessment, others: list[tuple[str, Predictions]]) -> Rival | None:
-    rivals = []
-    for name, rival in others:
-        theirs = rival.take(np.isin(rival.rows.index, model.cv.rows.index))
-        ours = model.cv.take(np.isin(model.cv.rows.index, rival.rows.index))
-        if (
-            len(ours.rows)
-            and (score := estimate(task.skill, theirs))
-            and (gain := difference(task.skill, theirs, ours))
-        ):
-            rivals.append(Rival(name, score, score.value - gain.value, gain, len(ours.rows)))
+def best_rival(metric: str, audited: Predictions, others: list[tuple[str, Predictions]]) -> Rival | None:
+    rivals = [rival for name, theirs in others if (rival := compare(metric, audited, name, theirs))]
     return max(rivals, key=lambda one: (one.clearly_better, one.gain.value), default=None)
+
+
+def compare(metric: str, audited: Predictions, name: str, other: Predictions) -> Rival | None:
+    """On the rows that both have held out, and at the audited model's threshold."""
+    ours = audited.take(np.isin(audited.rows.index, other.rows.index))
+    theirs = replace(other.take(np.isin(other.rows.index, audited.rows.index)), threshold=ours.threshold)
+    if not (len(ours.rows) and (score := estimate(metric, theirs)) and (gap := difference(metric, theirs, ours))):
+        return None
+    own = score.value - gap.value
+    if not METRICS[metric].higher_is_better:
+        gap = Estimate(*(-value / (own or 1.0) for value in (gap.value, gap.high, gap.low)))
+    return Rival(name, metric, score, own, gap, len(ours.rows))

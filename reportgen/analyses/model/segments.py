@@ -27,6 +27,8 @@ LEAST_EXCESS = PerTask(classes=0.03, numbers=-np.inf)
 """In the Brier score, since a multiple of a tiny loss is still tiny. An error in the target's unit has no floor."""
 LEAST_ELSEWHERE = PerTask(classes=1.0, numbers=0.0)
 """Probabilities promise a loss of their own, so doing better than promised elsewhere is not held against a segment."""
+WORSE_ERRORS = 1.25
+"""A segment is called unreliable only if the model also errs this many times as much there as elsewhere."""
 OPEN_END = 0.02
 """A segment that reaches this close to an end of its column is told as "at most" or "at least"."""
 FOREST_RATIO = 1.6
@@ -45,6 +47,8 @@ class Segment:
     z: float
     ratio: float
     searched: int
+    error_inside: float
+    error_outside: float
 
     @property
     def p_value(self) -> float:
@@ -56,7 +60,7 @@ def weakest_segments(dataset: Dataset, task: Task, held_out: Predictions) -> lis
     cv = cv.take(cv.rows.sample(int(np.clip(MAX_CELLS // len(dataset.features), MIN_SAMPLE_ROWS, MAX_ROWS))))
     if len(cv.rows) < 4 * MIN_ROWS:
         raise NotAssessed("too_few_rows")
-    by_row = np.column_stack([np.ones(len(cv.rows)), *task.loss_against_expectation(cv)])
+    by_row = np.column_stack([np.ones(len(cv.rows)), *task.loss_against_expectation(cv), task.row_error(cv)])
     return [_weakest(column, task, cv, by_row) for column in dataset.features]
 
 
@@ -76,14 +80,14 @@ def is_where_a_line_fits_worst(experiment: Experiment, segment: Segment) -> bool
 
 
 def _weakest(whole: Column, task: Task, cv: Predictions, by_row: np.ndarray) -> Segment:
-    """`by_row` holds a one, the loss, its expectation and its variance for each row."""
+    """`by_row` holds a one, the loss, its expectation, its variance and the error for each row."""
     column = whole.take(cv.rows.index)
     bins = binned(column.values, _BINS) if column.is_numeric else column.values + 1
     by_bin = group_means(bins, by_row) * np.bincount(bins)[:, None]
     runs = _runs(len(by_bin), bool(column.gaps.any())) if column.is_numeric else None
     inside = by_bin if runs is None else runs @ by_bin
-    rows, observed, promised, variance = inside.T
-    other_rows, other_observed, other_promised, _ = np.maximum(by_row.sum(axis=0) - inside, 1e-12).T
+    rows, observed, promised, variance, errors = inside.T
+    other_rows, other_observed, other_promised, _, other_errors = np.maximum(by_row.sum(axis=0) - inside, 1e-12).T
 
     # Measured against the other rows, so that a model that is too sure everywhere has no weak segment.
     elsewhere = np.maximum(other_observed / other_promised, LEAST_ELSEWHERE[task])
@@ -93,10 +97,21 @@ def _weakest(whole: Column, task: Task, cv: Predictions, by_row: np.ndarray) -> 
 
     usable = (rows >= max(MIN_ROWS, MIN_SHARE * len(by_row))) & (rows <= MAX_SHARE * len(by_row))
     matters = (ratio >= LOSS_RATIO[task]) & ((observed - promised) / np.maximum(rows, 1) >= LEAST_EXCESS[task])
+    error_inside, error_outside = errors / np.maximum(rows, 1), other_errors / other_rows
+    matters &= error_inside >= WORSE_ERRORS * error_outside
     z = np.where(usable & matters, z, 0)
     top = int(z.argmax())
     members = bins == top if runs is None else runs[top][bins]
-    return Segment(whole, cv, members, z[top], observed[top] / max(promised[top], 1e-12), int(usable.sum()))
+    return Segment(
+        whole,
+        cv,
+        members,
+        z[top],
+        observed[top] / max(promised[top], 1e-12),
+        int(usable.sum()),
+        error_inside[top],
+        error_outside[top],
+    )
 
 
 def _runs(bins: int, last_is_gaps: bool) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Train against test for a suite of algorithms, each pair at equal training size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -127,13 +127,23 @@ def run_member(member: SuiteMember, rows: SuiteRows) -> MemberRun:
         on_held.append(predictions.take(np.arange(len(held))))
         values.append(np.split(predictions.values[len(held) :], [len(own[-1])]))
     on_own, on_test = (np.concatenate(side) for side in zip(*values, strict=True))
-    return MemberRun(
+    run = MemberRun(
         member.algorithm,
         Predictions(train.rows.take(np.concatenate(own)), on_own),
         pooled(train.rows, folds, on_held),
         Predictions(rows.test.rows, on_test[np.argsort(np.concatenate(tested))]),
         [cross_predict(member, side, side.rows.folds(REFIT_FOLDS, seed=member.seed)) for side in rows.refit or ()],
     )
+    if member.algorithm.name != "constant_dummy":
+        return run
+    return MemberRun(
+        run.algorithm, _levelled(run.own), _levelled(run.held), _levelled(run.test), list(map(_levelled, run.refit))
+    )
+
+
+def _levelled(predictions: Predictions) -> Predictions:
+    """Each fold's constant differs a little, and pooled they would seem to rank the rows."""
+    return replace(predictions, values=np.zeros_like(predictions.values) + predictions.values.mean(axis=0))
 
 
 def compare_sides(experiment: Experiment, rows: SuiteRows, runs: list[MemberRun]) -> Suite:
