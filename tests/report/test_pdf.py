@@ -45,7 +45,7 @@ def test_every_figure_has_alt_text_in_the_tags(each):
         return ([node["/Alt"]] if "/Alt" in node else []) + (alts(node["/K"]) if "/K" in node else [])
 
     found = alts(PdfReader(each.pdf).trailer["/Root"]["/StructTreeRoot"])
-    assert len(found) == each.html.count("<img") >= 8
+    assert len(found) == each.html.count("<img") + each.html.count("<svg") >= 8
     assert all(len(alt) > 15 for alt in found)
 
 

@@ -1,6 +1,5 @@
-"""One look for all figures: sizes, colours and type."""
+"""The sizes and the style of the figures that matplotlib draws."""
 
-import unicodedata
 from collections.abc import Callable
 from io import BytesIO
 from threading import Lock
@@ -17,15 +16,9 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from PIL import Image
 
-from reportgen.report.formatting import number
+from reportgen.report.figures.look import GREY, INK, tick
 
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-SIDE_COLOURS = {"train": "#0072b2", "cv": "#009e73", "test": "#d55e00"}
-SIDE_NAMES = {"train": "Training rows", "cv": "Held-out folds", "test": "Test rows"}
-CLASS_COLOURS = ("#56b4e9", "#a8437c", "#e69f00", "#222222", "#009e73", "#0072b2", "#d55e00", "#c9bb1f")
 MARKERS = "o^sDvPXp"
-INK, GREY, PALE = "#1d2733", "#66707c", "#c9ced6"
-
 HALF, FULL, HEIGHT = 3.4, 7.0, 2.3
 DPI = 175
 
@@ -108,32 +101,6 @@ def percent_axes(axes: Axes, which: str = "xy") -> None:
 
 def guide(axes: Axes, x: Any, y: Any, label: str | None = None) -> None:
     axes.plot(x, y, "--", color=GREY, linewidth=0.8, label=label, zorder=1)
-
-
-def tick(value: float, _: Any = None) -> str:
-    if value and not 1e-5 <= abs(value) < 1e12:
-        return f"{value:.3g}"
-    for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= max(size, 1e4):
-            return number(value / size, 5) + suffix
-    return number(value, 5)
-
-
-def short(name: str, most: int = 22) -> str:
-    """Cut in the middle, as names often differ only at their ends."""
-    name = " ".join(name.split())
-    width = sum(map(_width, name))
-    if width <= most:
-        return name
-    kept = int(len(name) * (most - 1) / width)
-    return name[: kept - kept // 2] + "…" + name[len(name) - kept // 2 :]
-
-
-def _width(letter: str) -> float:
-    """Roughly, in small Latin letters."""
-    if unicodedata.east_asian_width(letter) in ("W", "F") or letter in "WM@%":
-        return 1.9
-    return 1.35 if letter.isupper() or letter in "mw" else 1
 
 
 def _user_texts(axes: Axes) -> list[Text]:

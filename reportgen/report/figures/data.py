@@ -14,7 +14,8 @@ from matplotlib.transforms import Affine2D
 
 from reportgen.analyses.data.correlation import Correlation
 from reportgen.analyses.data.profile import ClassBalance, Distribution
-from reportgen.report.figures.canvas import DPI, FULL, INK, SIDE_COLOURS, SIDE_NAMES, panel, short
+from reportgen.report.figures.canvas import DPI, FULL, panel
+from reportgen.report.figures.look import INK, SIDE_COLOURS, SIDE_NAMES, short
 
 MAX_CLASSES = 14
 

@@ -7,16 +7,8 @@ from matplotlib.figure import Figure
 from reportgen.analyses.model.calibration import Calibration
 from reportgen.analyses.model.errors import ClassErrors, Residuals
 from reportgen.analyses.model.threshold import Tradeoffs
-from reportgen.report.figures.canvas import (
-    CLASS_COLOURS,
-    PALE,
-    SIDE_COLOURS,
-    SIDE_NAMES,
-    guide,
-    panel,
-    percent_axes,
-    short,
-)
+from reportgen.report.figures.canvas import guide, panel, percent_axes
+from reportgen.report.figures.look import CLASS_COLOURS, PALE, SIDE_COLOURS, SIDE_NAMES, short
 
 NAMED_CURVES = 5
 

@@ -11,18 +11,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from reportgen.analyses.l1.loss import LossCurve
 from reportgen.analyses.l1.regions import Regions
 from reportgen.analyses.model.learning import RowCurve
-from reportgen.report.figures.canvas import (
-    CLASS_COLOURS,
-    FULL,
-    GREY,
-    INK,
-    MARKERS,
-    SIDE_COLOURS,
-    log_scale,
-    panel,
-    short,
-    tick,
-)
+from reportgen.report.figures.canvas import FULL, MARKERS, log_scale, panel
+from reportgen.report.figures.look import CLASS_COLOURS, GREY, INK, SIDE_COLOURS, short, tick
 from reportgen.report.formatting import sentence
 
 

@@ -8,18 +8,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from reportgen.analyses.model.suite import Point, Suite
 from reportgen.models.l1.tuning import Tuning
 from reportgen.models.metrics import METRICS
-from reportgen.report.figures.canvas import (
-    CLASS_COLOURS,
-    DPI,
-    FULL,
-    GREY,
-    INK,
-    SIDE_COLOURS,
-    guide,
-    log_scale,
-    panel,
-    tick,
-)
+from reportgen.report.figures.canvas import DPI, FULL, guide, log_scale, panel
+from reportgen.report.figures.look import CLASS_COLOURS, GREY, INK, SIDE_COLOURS, tick
 from reportgen.report.formatting import sentence
 
 _AXES = {"alpha": "Penalty (alpha)", "learning_rate": "Learning rate"}

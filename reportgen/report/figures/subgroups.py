@@ -6,7 +6,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from reportgen.analyses.model.subgroups import LevelScores, SubgroupScores
 from reportgen.models.tasks import PerTask, Task
-from reportgen.report.figures.canvas import DPI, FULL, INK, PALE, short, tick
+from reportgen.report.figures.canvas import DPI, FULL
+from reportgen.report.figures.look import INK, PALE, short, tick
 from reportgen.report.formatting import PERCENT_METRICS
 
 PANELS = PerTask(

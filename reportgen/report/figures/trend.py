@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.history.snapshot import Headline
-from reportgen.report.figures.canvas import CLASS_COLOURS, INK, SIDE_COLOURS, panel
+from reportgen.report.figures.canvas import panel
+from reportgen.report.figures.look import CLASS_COLOURS, INK, SIDE_COLOURS
 from reportgen.report.formatting import sentence
 
 MAX_RUNS = 90

@@ -1,0 +1,215 @@
+"""Small charts as inline SVG, which costs a hundredth of a matplotlib figure to draw and keeps its labels as text.
+
+Every position is rounded to a whole pixel, so that no exact value can be read back from a chart. Printing costs about
+a millisecond for each label and little for anything else, so shapes of one colour share one element.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from markupsafe import Markup, escape
+
+from reportgen.report.figures.look import GREY, INK, PALE, SIDE_COLOURS, letters_wide, short
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+Label = tuple[float, str]
+"""A value on an axis, and its words."""
+Anchor = Literal["start", "middle", "end"]
+
+PLAIN, STRESSED = SIDE_COLOURS["train"], SIDE_COLOURS["test"]
+WIDTH = 320
+"""In pixels: half of a printed page, and all of a phone's screen."""
+FONT_SIZE, LETTER_WIDTH, LINE_HEIGHT, GAP = 10, 5.4, 14, 4
+BAR_HEIGHT, PLOT_HEIGHT, DOT_SIZE = 10, 64, 4
+MAX_LABEL_LETTERS = 26
+
+
+class Drawing:
+    """Shapes and labels in pixels from the top left. It shrinks to fit a narrower place."""
+
+    def __init__(self, width: int, height: int, alt: str) -> None:
+        self.width, self.height = width, height
+        self._parts = [f"<title>{escape(alt)}</title>"]
+
+    def boxes(self, boxes: Iterable[Box], colour: str) -> None:
+        corners = (map(round, box) for box in boxes)
+        if path := "".join(f"M{left} {top}H{right}V{bottom}H{left}" for left, top, right, bottom in corners):
+            self._parts.append(f'<path d="{path}" fill="{colour}"/>')
+
+    def strokes(self, runs: Iterable[Sequence[Point]], colour: str, width: float = 1, dashed: bool = False) -> None:
+        """A line through each run of points."""
+        if path := "".join("M" + " ".join(f"{round(x)} {round(y)}" for x, y in run) for run in runs if run):
+            style = 'stroke-dasharray="3 2"' if dashed else 'stroke-linecap="round" stroke-linejoin="round"'
+            self._parts.append(f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}" {style}/>')
+
+    def dots(self, points: Iterable[Point], colour: str, size: float = DOT_SIZE) -> None:
+        if path := "".join(f"M{round(x)} {round(y)}h.1" for x, y in points):
+            self._parts.append(f'<path d="{path}" stroke="{colour}" stroke-width="{size}" stroke-linecap="round"/>')
+
+    def text(self, x: float, y: float, words: str, anchor: Anchor = "start", colour: str = INK) -> None:
+        """`y` is the middle of the letters."""
+        if words:
+            place = f'x="{round(x)}" y="{round(y + FONT_SIZE / 3)}" text-anchor="{anchor}"'
+            self._parts.append(f'<text {place} font-size="{FONT_SIZE}" fill="{colour}">{escape(words)}</text>')
+
+    def labels_along(self, y: float, labels: Iterable[Label]) -> None:
+        """Centred on their places where the edges allow. One that would touch an earlier one is left out."""
+        taken: list[tuple[float, float]] = []
+        for x, words in labels:
+            half = width_of(words) / 2
+            x = min(max(x, half), self.width - half)
+            if all(abs(x - other) >= half + reach + GAP for other, reach in taken):
+                taken.append((x, half))
+                self.text(x, y, words, "middle", GREY)
+
+    def legend(self, entries: Sequence[tuple[str, str]]) -> None:
+        """Names and their colours, in the top line."""
+        x, most = 0.0, int(self.width / LETTER_WIDTH / len(entries)) - GAP
+        for name, colour in entries:
+            self.dots([(x + GAP, LINE_HEIGHT / 2)], colour, 2 * GAP)
+            self.text(x + 3 * GAP, LINE_HEIGHT / 2, short(name, most))
+            x += width_of(short(name, most)) + 5 * GAP
+
+    def markup(self) -> Markup:
+        size = f'viewBox="0 0 {self.width} {self.height}" width="{self.width}" height="{self.height}"'
+        font = ' font-family="Liberation Sans,Arial,sans-serif"' if "</text>" in (body := "".join(self._parts)) else ""
+        return Markup(f'<svg class="chart" role="img" {size}{font}>{body}</svg>')
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Puts values from `low` to `high` at pixels from `start` to `end`, and values beyond them at the ends."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        return self.start + min(max(share, 0), 1) * (self.end - self.start)
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    text: str
+    """The value in words, such as "98% of 486 rows"."""
+    colour: str = PLAIN
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    """For the legend; empty for none."""
+    points: Sequence[Point]
+    colour: str = PLAIN
+    joined: bool = True
+    """Otherwise the points are dots."""
+
+
+def width_of(words: str) -> float:
+    return LETTER_WIDTH * letters_wide(words)
+
+
+def bars(
+    rows: Sequence[Bar],
+    alt: str,
+    *,
+    reach: Sequence[float] = (),
+    guide: Label | None = None,
+    legend: Sequence[tuple[str, str]] = (),
+    width: int = WIDTH,
+) -> Markup:
+    """Horizontal bars from zero. The axis also covers the values in `reach`, and `guide` is a dashed line across."""
+    top = LINE_HEIGHT + GAP if legend else 0
+    bottom = top + LINE_HEIGHT * len(rows)
+    drawing = Drawing(width, bottom + (LINE_HEIGHT if guide else 0), alt)
+    labels = [short(row.label, MAX_LABEL_LETTERS * width // WIDTH) for row in rows]
+    left, right = max(map(width_of, labels)) + GAP, width - max(width_of(row.text) for row in rows) - GAP
+    values = [0, *reach, *(guide or ())[:1], *(end for row in rows for end in (row.value, *(row.interval or ())))]
+    x = Axis(min(values), max(values) if any(values) else 1, left, right)
+    placed = [(row, top + LINE_HEIGHT * (number + 0.5)) for number, row in enumerate(rows)]
+    half = BAR_HEIGHT / 2
+    for colour in dict.fromkeys(row.colour for row in rows):
+        drawing.boxes([(x(0), y - half, x(row.value), y + half) for row, y in placed if row.colour == colour], colour)
+    drawing.strokes([[(x(0), top), (x(0), bottom)]], GREY)
+    drawing.strokes([[(x(end), y) for end in row.interval or ()] for row, y in placed], INK)
+    for label, (row, y) in zip(labels, placed, strict=True):
+        drawing.text(left - GAP, y, label, "end")
+        drawing.text(x(max(0, row.value, *(row.interval or ()), *(guide or ())[:1])) + GAP, y, row.text)
+    if guide:
+        drawing.strokes([[(x(guide[0]), top), (x(guide[0]), bottom)]], INK, dashed=True)
+        drawing.labels_along(bottom + LINE_HEIGHT / 2, [(x(guide[0]), guide[1])])
+    if legend:
+        drawing.legend(legend)
+    return drawing.markup()
+
+
+def paired_bars(
+    pairs: Sequence[tuple[str, Label, Label]],
+    names: tuple[str, str],
+    alt: str,
+    *,
+    colours: tuple[str, str] = (PLAIN, STRESSED),
+    width: int = WIDTH,
+) -> Markup:
+    """Two bars for each label, such as before and after, each as its value and its words."""
+    rows = [
+        bar for label, first, second in pairs for bar in (Bar(label, *first, colours[0]), Bar("", *second, colours[1]))
+    ]
+    return bars(rows, alt, legend=list(zip(names, colours, strict=True)), width=width)
+
+
+def histogram(
+    heights: Sequence[float],
+    labels: Sequence[Label],
+    alt: str,
+    *,
+    stressed: Sequence[Label] = (),
+    width: int = WIDTH,
+) -> Markup:
+    """Upright bars, of which the first stands from 0 to 1. `stressed` gives bars by number, with words to go above."""
+    floor = LINE_HEIGHT + PLOT_HEIGHT
+    drawing = Drawing(width, floor + LINE_HEIGHT, alt)
+    x, y = Axis(0, len(heights), 0, width), Axis(0, max(heights) or 1, floor, LINE_HEIGHT)
+    boxes = {n: (x(n), min(y(height), floor - 1), x(n + 1) - 1, floor) for n, height in enumerate(heights) if height}
+    marked = dict(stressed)
+    drawing.boxes([box for n, box in boxes.items() if n not in marked], PLAIN)
+    drawing.boxes([box for n, box in boxes.items() if n in marked], STRESSED)
+    drawing.strokes([[(0, floor), (width, floor)]], GREY)
+    drawing.labels_along(LINE_HEIGHT / 2, [(x(n + 0.5), words) for n, words in stressed])
+    drawing.labels_along(floor + GAP + FONT_SIZE / 2, [(x(place), words) for place, words in labels])
+    return drawing.markup()
+
+
+def lines(
+    series: Sequence[Line], x_labels: Sequence[Label], y_labels: Sequence[Label], alt: str, *, width: int = WIDTH
+) -> Markup:
+    """The axes cover the points and the labels. Each label of the upright axis has a rule across."""
+    legend = [(line.name, line.colour) for line in series if line.name]
+    top = LINE_HEIGHT * bool(legend) + LINE_HEIGHT // 2
+    floor = top + PLOT_HEIGHT
+    drawing = Drawing(width, floor + GAP + LINE_HEIGHT, alt)
+    points = [point for line in series for point in line.points]
+    xs, ys = [place for place, _ in (*points, *x_labels)], [y for _, y in points] + [value for value, _ in y_labels]
+    left = max((width_of(words) for _, words in y_labels), default=0) + GAP
+    x, y = Axis(min(xs), max(xs), left + GAP, width - GAP), Axis(min(ys), max(ys), floor, top)
+    drawing.strokes([[(left, y(value)), (width, y(value))] for value, _ in y_labels], PALE)
+    for value, words in y_labels:
+        drawing.text(left - GAP, y(value), words, "end", GREY)
+    for line in series:
+        run = [(x(across), y(up)) for across, up in line.points]
+        if line.joined:
+            drawing.strokes([run], line.colour, DOT_SIZE / 2)
+        else:
+            drawing.dots(run, line.colour)
+    drawing.labels_along(floor + GAP + LINE_HEIGHT / 2, [(x(place), words) for place, words in x_labels])
+    if legend:
+        drawing.legend(legend)
+    return drawing.markup()
