@@ -144,6 +144,13 @@ def test_codes_that_fix_the_outcome_and_describe_other_columns_too():
     assert proofs(frame.assign(closure=[f"C{one}" for one in person])) == []
 
 
+@pytest.mark.parametrize("settings", [{}, {"group": "patient"}])
+def test_people_whom_the_other_columns_recognise_do_not_hide_a_leak(settings):
+    frame, person = visits(table(), 10)
+    frame = frame.assign(patient=[f"P{one}" for one in person], later=lambda f: as_number(f) + 0.05 * noise(600))
+    assert proof(frame, "value", "later", **settings).others_wrong > 100
+
+
 def test_many_levels_with_a_real_effect():
     frame, product = table(rows=3000), np.arange(3000) % 300
     frame["y"] = 3 * noise(300)[product] + frame.a + noise(3000, 2) > 0

@@ -65,6 +65,12 @@ def test_the_proof_is_stated(leak, sentence):
     assert sentence in text and "AUC 0.999 with the leaking columns, and 0.800 without" in text
 
 
+def test_the_score_without_leaks_is_that_without_all_of_them():
+    first = TargetLeak(column="x", proof=Leak("recoding", X, 900), inflation=Inflation("roc_auc", 1, 0.99))
+    later = TargetLeak(column="z", proof=Leak("recoding", ("z",), 900), inflation=Inflation("roc_auc", 0.99, 0.7))
+    assert "1.000 with the leaking columns, and 0.700 without" in told("target-leak", Items(items=[first, later]), XZ)
+
+
 @pytest.mark.parametrize(("carries", "title"), [(True, "carries the model"), (False, "all but predicts the outcome")])
 def test_a_dominant_column_is_a_question(carries, title):
     text = told("dominant-feature", DominantFeature(alone=0.95, inflation=INFLATION, carries=carries), X)

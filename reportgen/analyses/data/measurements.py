@@ -79,7 +79,7 @@ class DataMeasurements:
     def leaks(self) -> list[Leak]:
         if not self.can_relate:
             return []
-        return find_leaks(self.dataset, self.sample, {one.column for one in self.entities}, self.config.data.known)
+        return find_leaks(self.dataset, self.sample, self.entities, self.config.data.known)
 
     @cached_property
     def entities(self) -> list[Entity]:

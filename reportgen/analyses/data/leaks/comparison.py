@@ -1,6 +1,8 @@
 """A leak needs something to be compared with: what a model reaches without any of the suspects."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from typing import get_args
 
@@ -27,20 +29,43 @@ MIN_CLOSE_ROWS = 100
 """On fewer, a close fit may be luck, and nothing shows whether the column also describes others."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Others:
+    """Held-out predictions from the columns that are not suspected."""
+
+    sample: Sample
+
+    @cached_property
+    def line(self) -> Predictions:
+        return linear_predictions(self.sample)
+
+    @cached_property
+    def forest(self) -> Predictions:
+        return forest_predictions(self.sample)
+
+    def models(self) -> Iterator[Predictions]:
+        """The quick one first, since it often settles the matter."""
+        yield self.line
+        yield self.forest
+
+    def models_that_may_recognise_groups(self) -> Iterator[Predictions]:
+        yield from self.models()
+        if self.sample.rows.unit_count < len(self.sample):
+            yield self.forest_across_groups
+
+    @cached_property
+    def forest_across_groups(self) -> Predictions:
+        return forest_predictions(ungrouped(self.sample))
+
+
 def beyond_the_others(suspects: list[Suspect], sample: Sample) -> list[Leak]:
     """The strongest proven case against each column. One that is cleared joins the others, and may then clear more."""
-    models: list[Predictions] = []
-    while any(one.strength != "proof" for one in _strongest(suspects)):
+    while True:
         aside = set(leaked(one.leak for one in suspects))
-        rest = ungrouped(sample).without(aside)
-        models = [linear_predictions(rest)]
-        # The slow forest is spared if the line already does as well as every suspect.
-        if any(_beats(one, models) for one in suspects if one.strength != "proof"):
-            models.append(forest_predictions(rest))
-        suspects = [one for one in suspects if one.strength == "proof" or _is_proven(one, rest, models)]
-        if aside == set(leaked(one.leak for one in suspects)):
-            break
-    return [_with_others(one, sample, models) for one in _strongest(suspects)]
+        others = _Others(sample.without(aside))
+        suspects = [one for one in suspects if _is_proven(one, others)]
+        if not suspects or aside == set(leaked(one.leak for one in suspects)):
+            return [_with_others(one, others) for one in _strongest(suspects)]
 
 
 def _strongest(suspects: list[Suspect]) -> list[Suspect]:
@@ -50,14 +75,18 @@ def _strongest(suspects: list[Suspect]) -> list[Suspect]:
     return [min(own, key=rank) for _, own in groupby(suspects, key=lambda one: one.leak.columns)]
 
 
-def _is_proven(suspect: Suspect, rest: Sample, models: list[Predictions]) -> bool:
-    return _beats(suspect, models) and (
-        not (suspect.may_be_cause or suspect.strength == "close") or _follows_the_others(suspect, rest, models)
-    )
+def _is_proven(suspect: Suspect, others: _Others) -> bool:
+    if suspect.strength == "proof":
+        return True
+    if not all(_beats(suspect, model) for model in others.models()):
+        return False
+    if not (suspect.may_be_cause or suspect.strength == "close"):
+        return True
+    return any(_goes_with(suspect, model, others.sample) for model in others.models_that_may_recognise_groups())
 
 
-def _beats(suspect: Suspect, models: list[Predictions]) -> bool:
-    leak, error = suspect.leak, min(_error(suspect, model) for model in models)
+def _beats(suspect: Suspect, model: Predictions) -> bool:
+    leak, error = suspect.leak, _error(suspect, model)
     if leak.wrong is not None and error * leak.rows < MIN_WRONG_ROWS:
         return False
     if suspect.marked is not None:
@@ -68,18 +97,15 @@ def _beats(suspect: Suspect, models: list[Predictions]) -> bool:
     return error >= max((TIMES_EXACT if leak.strength == "exact" else TIMES_CLOSE) * leak.error, ROUNDING_ERROR)
 
 
-def _follows_the_others(suspect: Suspect, rest: Sample, models: list[Predictions]) -> bool:
+def _goes_with(suspect: Suspect, model: Predictions, sample: Sample) -> bool:
     """What results from the outcome goes with whatever predicts the outcome. A cause need not, as in an experiment."""
-    if suspect.marked is None:
-        return rest.task.above_chance(max(skill(rest, model) for model in models)) >= SOME_SIGNAL[rest.task]
-    marked, own_class = suspect.marked, np.bincount(rest.rows.y[suspect.marked]).argmax()
-    for model in models:
-        chances = model.values[:, own_class]
-        test = stats.mannwhitneyu(chances[marked], chances[~marked], alternative="greater")
-        area = test.statistic / marked.sum() / (~marked).sum()
-        if rest.task.above_chance(area) >= SOME_SIGNAL[rest.task] and test.pvalue < SIGNIFICANCE:
-            return True
-    return False
+    task, marked = sample.task, suspect.marked
+    if marked is None:
+        return task.above_chance(skill(sample, model)) >= SOME_SIGNAL[task]
+    chances = model.values[:, np.bincount(model.rows.y[marked]).argmax()]
+    test = stats.mannwhitneyu(chances[marked], chances[~marked], alternative="greater")
+    area = test.statistic / marked.sum() / (~marked).sum()
+    return bool(task.above_chance(area) >= SOME_SIGNAL[task] and test.pvalue < SIGNIFICANCE)
 
 
 def _error(suspect: Suspect, model: Predictions) -> float:
@@ -92,10 +118,10 @@ def _error(suspect: Suspect, model: Predictions) -> float:
     return float(min(np.square(model.values - y).mean() / y.var(), 1 - max(ranked, 0) ** 2))
 
 
-def _with_others(suspect: Suspect, rest: Sample, models: list[Predictions]) -> Leak:
+def _with_others(suspect: Suspect, others: _Others) -> Leak:
     leak = suspect.leak
     if suspect.strength == "proof":
         return leak
     if leak.r2 is None:
-        return replace(leak, others_wrong=round(leak.rows * min(_error(suspect, model) for model in models)))
-    return replace(leak, others_r2=max(skill(rest, model) for model in models))
+        return replace(leak, others_wrong=round(leak.rows * min(_error(suspect, model) for model in others.models())))
+    return replace(leak, others_r2=max(skill(others.sample, model) for model in others.models()))

@@ -1,14 +1,16 @@
 """One look for leaks: gather the suspects of every form, and compare them with the columns that are left."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analyses.data.entities import Entity
 from reportgen.analyses.data.leaks import formulas, levels, markers, numbers, pairs
 from reportgen.analyses.data.leaks.comparison import beyond_the_others
 from reportgen.analyses.data.leaks.honest import without_honest_columns
 from reportgen.analyses.data.leaks.leak import Leak, Outcomes, Suspect, leaked
+from reportgen.analyses.inflation import regrouped, ungrouped
 from reportgen.data.dataset import Dataset
 from reportgen.data.table import Column
 from reportgen.data.types.vocabulary import meaning
@@ -25,23 +27,22 @@ Two bands of a numeric target leave most of its spread, so that limit is the loo
 
 
 def find_leaks(
-    dataset: Dataset, sample: Sample, entities: Collection[str] = (), known: Collection[str] = ()
+    dataset: Dataset, sample: Sample, entities: Sequence[Entity] = (), known: Collection[str] = ()
 ) -> list[Leak]:
-    """`entities` seem to name a person or thing with several rows. `known` columns are never to blame.
+    """`entities` seem to name a person or thing, the likeliest first. `known` columns are never to blame.
 
     Some leaks show only once others are gone, so the audit looks again after setting these aside.
     """
-    once = sample.rows.once()
-    if len(once) >= min(MIN_UNITS, len(sample) / 2):
-        sample = sample.take(once)
-    sample, outcome = sample.without(entities), Outcomes(sample.rows.y, sample.task.labels)
+    named = {entity.column for entity in entities}
+    sample = _comparable(sample, entities).without(named)
+    outcome = Outcomes(sample.rows.y, sample.task.labels)
     columns = [column.take(sample.rows.index) for column in dataset.with_role("feature", "text")]
     times = [column.take(sample.rows.index) for column in dataset.with_role("time")]
 
     cases = [
         case
         for column in columns
-        for case in _cases_against(column, dataset, outcome, column.name in entities, len(columns))
+        for case in _cases_against(column, dataset, outcome, column.name in named, len(columns))
         if case
     ]
     suspects = without_honest_columns(cases, sample, outcome)
@@ -56,6 +57,17 @@ def find_leaks(
         suspects = [one for one in suspects if one.leak.columns[0] not in found.leak.columns] + [found]
     leaks = (_sparing(leak, known) for leak in beyond_the_others(suspects, sample))
     return [leak for leak in leaks if leak.columns]
+
+
+def _comparable(sample: Sample, entities: Sequence[Entity]) -> Sample:
+    """Rows on which the other columns cannot seem to know the outcome by recognising a copy or a person."""
+    rows, once = sample.rows, sample.rows.once()
+    if rows.in_time_order:
+        return ungrouped(sample)
+    if len(once) < min(MIN_UNITS, len(sample) / 2):
+        return sample
+    sample = sample.take(once)
+    return replace(sample, rows=regrouped(sample.rows, entities[0].groups)) if entities else sample
 
 
 def _sparing(leak: Leak, known: Collection[str]) -> Leak:
