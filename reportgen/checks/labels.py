@@ -12,6 +12,9 @@ from reportgen.errors import NotAssessed
 MIN_SUSPECTS = 3
 NOTE_SIGNIFICANCE = 5
 """Times `significance`, since a note that is wrong costs less than a warning."""
+FEW_ERRORS, STARK_SHARE, STARK_SIGNIFICANCE = 0.12, 1 / 3, 0.1
+"""A small table cannot give that much evidence. Less will do if the models err in few rows and are sure in many of
+those, which hardly happens where labels are right."""
 
 
 class SuspectLabels(Facts):
@@ -34,7 +37,9 @@ def suspect_labels(measured: Measurements) -> Iterator[Finding[SuspectLabels]]:
     suspects = needed(measured.model.suspects)
     if not suspects.examined:
         raise NotAssessed("too_few_rows")
-    if len(suspects.rows) >= MIN_SUSPECTS and suspects.p_value < NOTE_SIGNIFICANCE * data.limits.significance:
+    stark = suspects.errors <= FEW_ERRORS * suspects.examined and len(suspects.rows) >= STARK_SHARE * suspects.errors
+    significance = max(NOTE_SIGNIFICANCE * data.limits.significance, STARK_SIGNIFICANCE * stark)
+    if len(suspects.rows) >= MIN_SUSPECTS and suspects.p_value < significance:
         pairs = np.bincount(dataset.target.y[suspects.rows] * task.classes + suspects.likelier)
         recorded, likelier = divmod(int(pairs.argmax()), task.classes)
         facts = SuspectLabels(

@@ -17,7 +17,7 @@ MIN_ROWS, FIT_CELLS = 50, 40_000
 """The fewest rows that a blend is fitted to, and the most rows times classes."""
 PAD = 0.002
 """Added to a probability before its logarithm is taken, since trees and neighbours give exact zeros."""
-WEIGHT_PENALTY = 0.5
+WEIGHT_PENALTY = 0.1
 """Keeps the weights finite where the classes lie wholly apart."""
 FIRST_NOISE, MOST_NOISE = 0.02, 0.5
 LIKELY_WRONG = 0.6
@@ -31,6 +31,8 @@ class Suspects:
     likelier: np.ndarray
     """The class that the models give to each."""
     examined: int
+    errors: int
+    """The examined rows that the blend gets wrong, suspect or not."""
     p_value: float
     """For the hypothesis that the models' own uncertainty explains all their errors."""
 
@@ -57,7 +59,7 @@ def find_suspects(by_model: Sequence[Sequence[Predictions]]) -> Suspects:
     """Each model comes with its predictions for one or more sets of rows."""
     panels = sorted(_panels(by_model), key=lambda panel: (-len(panel.evidence), -len(panel.y)))
     if not panels:
-        return Suspects(np.empty(0, int), np.empty(0, int), 0, 1.0)
+        return Suspects(np.empty(0, int), np.empty(0, int), 0, 0, 1.0)
     blends = [_fit(panel, noisy=True) for panel in panels]
     # The best informed panel says how many labels are wrong. A weaker one would add its own blind spots to that.
     gain = max(2 * (_fit(panels[0], noisy=False).loss - blends[0].loss), 0)
@@ -66,7 +68,8 @@ def find_suspects(by_model: Sequence[Sequence[Predictions]]) -> Suspects:
     named = np.flatnonzero(doubt >= LIKELY_WRONG)
     named = named[np.argsort(-doubt[named], kind="stable")]
     index = np.concatenate([panel.index for panel in panels])
-    return Suspects(index[named], likelier[named], len(index), float(special.ndtr(-np.sqrt(gain))))
+    errors = np.count_nonzero(likelier != np.concatenate([panel.y for panel in panels]))
+    return Suspects(index[named], likelier[named], len(index), int(errors), float(special.ndtr(-np.sqrt(gain))))
 
 
 def _panels(by_model: Sequence[Sequence[Predictions]]) -> Iterator[Panel]:
