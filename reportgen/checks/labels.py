@@ -12,7 +12,7 @@ from reportgen.errors import NotAssessed
 MIN_SUSPECTS = 3
 NOTE_SIGNIFICANCE = 5
 """Times `significance`, since a note that is wrong costs less than a warning."""
-FEW_ERRORS, STARK_SHARE, STARK_SIGNIFICANCE = 0.12, 1 / 3, 0.1
+FEW_ERRORS, STARK_SHARE, STARK_SIGNIFICANCE = 0.12, 0.25, 0.1
 """A small table cannot give that much evidence. Less will do if the models err in few rows and are sure in many of
 those, which hardly happens where labels are right."""
 
