@@ -16,6 +16,8 @@ from reportgen.analyses.model.evaluation import Evaluation
 from reportgen.analyses.model.measurements import measure_model
 from reportgen.analyses.model.scores import Scores
 from reportgen.analyses.past import Past
+from reportgen.analyses.trend.age import change_times
+from reportgen.analyses.trend.earlier import earlier_runs
 from reportgen.checks import review
 from reportgen.checks.catalogue import CHECKS, require_known_codes
 from reportgen.config.loading import Job
@@ -23,14 +25,14 @@ from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.faults import Fault, Guard
 from reportgen.history.runs import History
-from reportgen.history.snapshot import Snapshot, take_snapshot
+from reportgen.history.snapshot import Snapshot, split_fields, take_snapshot
 from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
 from reportgen.models.l1.model import L1Model
 from reportgen.models.suite import require_usable
 from reportgen.progress import Progress
-from reportgen.report.changes import compare, earlier_runs, with_flags
+from reportgen.report.changes import compare, with_flags
 from reportgen.report.result import Result
 from reportgen.report.rows import list_rows
 
@@ -109,6 +111,8 @@ def run_audit(
         config,
         data.privacy,
         audited.model.fingerprint,
+        [mute for mute in config.checks.mute if CHECKS[mute.code].sets_aside],
+        **split_fields(experiment.dataset, experiment.config),
         created=datetime.now(UTC).replace(microsecond=0),
         metric=given.task.skill,
         score=score and (score.value, score.low, score.high),
@@ -122,12 +126,15 @@ def run_audit(
 def conclude(audit: Audit, history: History) -> Result:
     """Set the audit beside the earlier runs, and rank all findings."""
     config, data = audit.job.config, audit.measured.data
-    earlier = earlier_runs(history.records, history.damaged, audit.snapshot)
-    past = Past(audit.given, data.limits, data.privacy, audit.snapshot, earlier.runs, earlier.recent)
+    earlier = earlier_runs(history, audit.snapshot)
+    now = audit.snapshot.model_copy(update={"changes": change_times([*earlier.runs, audit.snapshot])})
+    past = Past(audit.given, config, data.privacy, now, earlier.runs, earlier.recent)
     outcomes = audit.outcomes | review.run_checks(past, config)
     findings = review.ranked_findings(outcomes, audit.given, config, data.privacy)
     checks = [outcomes[code].result for code in CHECKS]
-    snapshot = with_flags(audit.snapshot, findings, checks, earlier)
+    snapshot = with_flags(now, findings, checks, earlier.recent)
+    limits = past.column_limits([check.code for check in checks if check.status in ("passed", "flagged")])
+    changes = compare(past.recent, snapshot, findings, checks, config.checks.mute, limits) if past.recent else None
     return Result(
         config=config,
         command=audit.job.command.text(config.data, data.privacy.personal),
@@ -138,8 +145,9 @@ def conclude(audit: Audit, history: History) -> Result:
         inflated=audit.inflated,
         findings=findings,
         checks=checks,
+        column_limits=limits,
         snapshot=snapshot,
         earlier=earlier,
-        changes=compare(earlier.recent, snapshot, findings, checks, config.checks.mute) if earlier.recent else None,
+        changes=changes,
         faults=audit.faults + [Fault(check.code, check.reason or "") for check in checks if check.status == "error"],
     )

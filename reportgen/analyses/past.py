@@ -1,30 +1,23 @@
 """This run beside the earlier runs of its series."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
 
-import numpy as np
-from scipy import special
-
-from reportgen.analyses.statistics import shift_in_counts
-from reportgen.config.schema import Thresholds
+from reportgen.analyses.trend.baseline import Limit, baseline_runs
+from reportgen.analyses.trend.drift import DriftTests, compare_distributions
+from reportgen.analyses.trend.schema import SchemaComparison, compare_schemas
+from reportgen.config.schema import Config, Thresholds
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
-from reportgen.data.rounding import rounded
-from reportgen.data.table import Column
 from reportgen.errors import NotAssessed
-from reportgen.history.snapshot import ColumnSummary, Headline, Snapshot, digest, shares_like
-
-WINDOW = 7
-"""A week of nightly runs. A change that has lasted for all of them is the new normal."""
-MIN_ROWS = 20
+from reportgen.history.snapshot import Headline, Snapshot
 
 
 @dataclass(frozen=True, eq=False)
 class Past:
     dataset: Dataset
-    limits: Thresholds
+    """The table under the user's own config, so that setting a fault aside changes nothing here."""
+    config: Config
     privacy: Privacy
     now: Snapshot
     runs: list[Headline]
@@ -32,54 +25,40 @@ class Past:
     recent: list[Snapshot]
     """The last WINDOW of them, in full."""
 
+    @property
+    def limits(self) -> Thresholds:
+        return self.config.checks.thresholds
+
     def require_runs(self) -> None:
         if not self.recent:
             raise NotAssessed("first_run")
 
-    def baseline_runs(self, code: str, column: str | None = None) -> list[Snapshot]:
-        """Runs with this warning are left out, so a change stays flagged until it is undone or fills the window."""
+    @cached_property
+    def schema(self) -> SchemaComparison:
+        return compare_schemas(self.dataset, self.now, self.recent)
 
-        def flagged(run: Snapshot) -> bool:
-            return any(flag.code == code and (column is None or column in flag.columns) for flag in run.flags)
+    @cached_property
+    def drift(self) -> DriftTests:
+        return compare_distributions(self.dataset, self.privacy, self.limits, self.now, self.recent)
 
-        return [run for run in self.recent if not flagged(run)] or self.recent[-1:]
+    def column_limits(self, checks: list[str]) -> dict[str, dict[str, Limit]]:
+        """For those of the checks that go column by column, the columns that they could not compare in full."""
+        measured = {"schema-change": lambda: self.schema.limits, "data-drift": lambda: self.drift.limits}
+        return {code: limits() for code, limits in measured.items() if code in checks}
 
-    def added_rows(self) -> np.ndarray | None:
-        """The last batch of rows, if the table only grows. A quiet night or a rerun still has that batch."""
-        shorter = next((run for run in reversed(self.recent) if run.rows + MIN_ROWS <= len(self.dataset)), None)
-        grew = shorter and digest(self.dataset, shorter.rows) == shorter.digest
-        return np.arange(shorter.rows, len(self.dataset)) if shorter and grew else None
+    def baseline_scores(self) -> list[tuple[float, float, float]]:
+        """Another config or release scores in another way, and so starts a new baseline."""
+        alike = [run for run in self.recent if run.scored_like(self.now)]
+        if not alike:
+            raise NotAssessed("upgraded" if self.recent[-1].release != self.now.release else "reconfigured")
+        return [run.score for run in baseline_runs(alike, "score-drop") if run.score]
 
-
-@dataclass(frozen=True)
-class Drift:
-    aspect: Literal["gaps", "numbers", "levels"]
-    distance: float
-    p_value: float
-    before: float
-    now: float
-    """The shares of the gaps, of `level`, or of the values up to `cut`."""
-    level: str | None = None
-    cut: float | None = None
-    medians: tuple[float | None, float] | None = None
-
-
-def drifts(before: ColumnSummary, rows: int, column: Column, shows_values: bool) -> Iterator[Drift]:
-    """A column may have been declared sensitive since its summary was stored; then only its gaps are compared."""
-    filled, total = int((~column.gaps).sum()), len(column.values)
-    gaps = np.array([[before.filled, rows - before.filled], [filled, total - filled]])
-    yield Drift("gaps", *shift_in_counts(*gaps), 1 - before.filled / rows, 1 - filled / total)
-    old, new = np.array(before.shares), shares_like(before, column)
-    if not shows_values or min(filled, before.filled) < MIN_ROWS or not len(old) or len(old) != len(new):
-        return
-    most = int(np.abs(new - old).argmax())
-    if before.cuts:
-        distance = abs(new[most] - old[most])
-        # Release 0.1.0 stored single rows' values, so what is read from a summary is rounded too.
-        cut, *medians = rounded(column, [before.cuts[most], before.median or 0, np.nanmedian(column.values)])
-        p_value = special.kolmogorov(distance / np.sqrt(1 / filled + 1 / before.filled))
-        yield Drift("numbers", distance, p_value, old[most], new[most], cut=cut, medians=(medians[0], medians[1]))
-    else:
-        sides = ((old, before.filled), (new, filled))
-        counts = [np.append(shares, max(1 - shares.sum(), 0)) * size for shares, size in sides]
-        yield Drift("levels", *shift_in_counts(*counts), old[most], new[most], level=before.levels[most])
+    def setups(self) -> list[tuple[Headline, str]]:
+        """Each run with a name for its config. Releases may name one config differently, so an upgrade keeps it."""
+        runs = [*self.runs, self.now]
+        names: dict[tuple[str | None, str], str] = {}
+        named: list[tuple[Headline, str]] = []
+        for run in runs:
+            upgraded = bool(named) and run.release != named[-1][0].release
+            named.append((run, names.setdefault((run.release, run.setup), named[-1][1] if upgraded else run.setup)))
+        return named

@@ -1,50 +1,119 @@
 """Checks against earlier runs of the same series."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 import numpy as np
 
-from reportgen.analyses.past import WINDOW, Past, drifts
+from reportgen.analyses.past import Past
+from reportgen.analyses.trend.age import newest_row, rhythm
+from reportgen.analyses.trend.baseline import WINDOW, selected_alike
+from reportgen.analyses.trend.distances import Aspect
+from reportgen.analyses.trend.size import shrinkage
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
-from reportgen.history.snapshot import watched
 from reportgen.models.metrics import Z_95
 
-TESTS_A_COLUMN = 4
-"""Its gaps and its values, in the whole table and in the added rows."""
 DROP_Z = 2.6
 """Standard errors. Noise falls this far on one night in two hundred."""
+GAPS_MISSED = 3
+"""A source has stopped after more than this many of its usual gaps. A daily one may thus rest over Easter."""
+LONG_GAPS_MISSED = 1.5
+"""And after more than this many of the longest gaps that it is in the habit of."""
+DAY = timedelta(days=1)
+
+
+class RowLoss(Facts):
+    rows: int
+    usual: int
+    runs: int
+    """How many runs `usual` is the median of."""
+    without_target: int
+    window: int = WINDOW
+
+
+@check("row-loss", "trend", harm=Harm.BROKEN_DATA)
+def row_loss(past: Past) -> Iterator[Finding[RowLoss]]:
+    past.require_runs()
+    runs = selected_alike(past.runs, past.now)
+    if not runs:
+        raise NotAssessed("reconfigured")
+    if fall := shrinkage(runs, past.now, past.config.data.deduplicate):
+        yield Finding("warning", RowLoss(**vars(fall), without_target=past.dataset.rows_without_target))
+
+
+class StaleData(Facts):
+    evidence: Literal["file", "content", "newest_row", "rhythm"]
+    age_days: float | None
+    """None where it would tell a value of a hidden column."""
+    since: datetime | None = None
+    max_age_days: float | None = None
+    time_column: str | None = None
+    usual_gap_days: float | None = None
+    working_days: bool = False
+
+
+@check("stale-data", "trend", harm=Harm.BROKEN_DATA)
+def stale_data(past: Past) -> Iterator[Finding[StaleData]]:
+    changes, now = past.now.changes, past.now.created
+    if (limit := past.config.data.max_age_days) is not None:
+        yield from _older_than(limit, past, changes[-1])
+    elif (usual := rhythm(changes, now)) is None:
+        raise NotAssessed("no_rhythm")
+    elif usual.silence > max(GAPS_MISSED * usual.usual_gap, LONG_GAPS_MISSED * usual.long_gap):
+        facts = StaleData(
+            evidence="rhythm",
+            age_days=(now - changes[-1]) / DAY,
+            since=changes[-1],
+            usual_gap_days=usual.usual_gap,
+            working_days=usual.working_days,
+        )
+        yield Finding("warning", facts)
+
+
+def _older_than(limit: float, past: Past, changed: datetime) -> Iterator[Finding[StaleData]]:
+    now, modified, times = past.now.created, past.dataset.source.modified, past.dataset.times_as_read
+    newest = newest_row(times, now)
+    for evidence, since in (("file", modified), ("content", changed)):
+        if since and (age := (now - since) / DAY) > limit:
+            yield Finding("warning", StaleData(evidence=evidence, age_days=age, since=since, max_age_days=limit))
+            return
+    if times and newest and (age := (now - newest) / DAY) > limit:
+        shown = float(np.ceil(age)) if past.privacy.shows_values(times) else None
+        facts = StaleData(evidence="newest_row", age_days=shown, max_age_days=limit, time_column=times.name)
+        # A fresh file may well hold old rows, since outcomes take time to arrive.
+        yield Finding(warn_if(modified is None), facts)
+    elif not (modified or newest or past.runs):
+        raise NotAssessed("no_age")
 
 
 class SchemaChange(ColumnFacts):
-    change: Literal["removed", "added", "retyped"]
+    change: Literal["removed", "added", "retyped", "renamed"]
     before: str | None
     now: str | None
+    old_name: str | None
     window: int = WINDOW
 
 
 @check("schema-change", "trend", harm=Harm.BROKEN_DATA)
 def schema_change(past: Past) -> Iterator[Finding[SchemaChange]]:
     past.require_runs()
-    for name in {name: None for run in (*past.recent, past.now) for name in run.kinds}:
-        old, new = past.baseline_runs("schema-change", name)[-1].kinds.get(name), past.now.kinds.get(name)
-        if _family(old) != _family(new):
-            change: Literal["removed", "added", "retyped"] = "retyped" if old and new else "removed" if old else "added"
-            yield Finding("warning", SchemaChange(column=name, change=change, before=old, now=new))
+    for change in past.schema.changes:
+        names = (change.column, change.old_name) if change.old_name else ()
+        yield Finding("warning", SchemaChange(**vars(change)), columns=names)
 
 
 class DataDrift(ColumnFacts):
-    aspect: Literal["gaps", "numbers", "levels"]
+    aspect: Aspect
     distance: float
     p_value: float
     before: float
     now: float
     level: str | None
     cut: float | None
-    medians: tuple[float | None, float] | None
+    medians: tuple[float, float] | None
     rose: bool
     since: datetime
     added_rows: int | None
@@ -53,26 +122,11 @@ class DataDrift(ColumnFacts):
 @check("data-drift", "trend", harm=Harm.SHIFT)
 def data_drift(past: Past) -> Iterator[Finding[DataDrift]]:
     past.require_runs()
-    columns, added, limits = watched(past.dataset), past.added_rows(), past.limits
-    for column in columns:
-        runs = [run for run in past.baseline_runs("data-drift", column.name) if column.name in run.summaries]
-        runs = [run for run in runs if _family(run.kinds[column.name]) == _family(column.kind)]
-        if not runs:
-            continue
-        # The oldest run shows slow drift. Added rows are tested by themselves, or the old rows would hide them.
-        for run, part in [(runs[0], column)] + ([] if added is None else [(runs[-1], column.take(added))]):
-            found = drifts(run.summaries[column.name], run.rows, part, past.privacy.shows_values(column))
-            drift = min(
-                (one for one in found if one.distance >= limits.shift), key=lambda one: one.p_value, default=None
-            )
-            if drift and drift.p_value * TESTS_A_COLUMN * len(columns) < limits.significance:
-                added_rows = None if part is column else len(part.values)
-                rose = drift.aspect == "numbers" and drift.now < drift.before
-                facts = DataDrift(
-                    column=column.name, **vars(drift), rose=rose, since=run.created, added_rows=added_rows
-                )
-                yield Finding("warning", facts)
-                break
+    if not past.drift.compared:
+        raise NotAssessed("reconfigured" if "reconfigured" in past.drift.limits.values() else "no_summaries")
+    for drift in past.drift.drifts:
+        where = {"column": drift.column, "since": drift.since, "added_rows": drift.added_rows}
+        yield Finding("warning", DataDrift(**where, **vars(drift.distance), rose=drift.distance.rose))
 
 
 class ScoreDrop(Facts):
@@ -80,21 +134,17 @@ class ScoreDrop(Facts):
     usual: float
     score: float
     runs: int
-    reconfigured: bool
 
 
 @check("score-drop", "trend", harm=Harm.BROKEN_DATA, explained_by=("no-signal",))
 def score_drop(past: Past) -> Iterator[Finding[ScoreDrop]]:
     past.require_runs()
-    now = past.now
-    scores = [run.score for run in past.baseline_runs("score-drop") if run.score and run.metric == now.metric]
+    now, scores = past.now, past.baseline_scores()
     if not scores or now.score is None:
         raise NotAssessed("no_earlier_score")
     (usual, usual_low, _), (score, _, high) = sorted(scores)[(len(scores) - 1) // 2], now.score
     if usual - score >= max(past.limits.score_gap, DROP_Z * np.hypot(usual - usual_low, high - score) / Z_95):
-        reconfigured = now.setup != past.recent[-1].setup
-        facts = ScoreDrop(metric=now.metric, usual=usual, score=score, runs=len(scores), reconfigured=reconfigured)
-        yield Finding("warning", facts)
+        yield Finding("warning", ScoreDrop(metric=now.metric, usual=usual, score=score, runs=len(scores)))
 
 
 class HoldoutReuse(Facts):
@@ -106,13 +156,9 @@ def holdout_reuse(past: Past) -> Iterator[Finding[HoldoutReuse]]:
     if past.now.holdout is None:
         raise NotAssessed("test_scores_hidden")
     past.require_runs()
-    setups = len({run.setup for run in (*past.runs, past.now) if run.holdout == past.now.holdout})
-    if setups > past.limits.holdout_configs:
+    setups = past.setups()
+    count = len({setup for run, setup in setups if run.holdout == past.now.holdout})
+    if count > past.limits.holdout_configs:
         # Once the config has settled, the wear is worth knowing but nobody can act on it every night.
-        iterating = len({run.setup for run in (*past.recent, past.now)}) > 1
-        yield Finding(warn_if(iterating), HoldoutReuse(configurations=setups), fix={"test_scores": "none"})
-
-
-def _family(kind: str | None) -> str | None:
-    """Inference may move a growing column between these kinds without anything having changed."""
-    return "words" if kind in ("category", "boolean", "text", "identifier") else kind
+        iterating = len({setup for _, setup in setups[-WINDOW - 1 :]}) > 1
+        yield Finding(warn_if(iterating), HoldoutReuse(configurations=count), fix={"test_scores": "none"})

@@ -80,6 +80,7 @@ class DataConfig(Section):
     deduplicate: bool = Field(
         default=False, description="Leave out rows that repeat another in every feature and the target."
     )
+    max_age_days: float | None = Field(default=None, gt=0, description="Warn if the data is older than this.")
     encoding: str = Field(default="utf-8", description="The text encoding.")
     header: Literal["auto"] | bool = Field(default="auto", description="Whether the table has a row of column names.")
     columns: Names | None = Field(default=None, description="Names for the columns, in order.")

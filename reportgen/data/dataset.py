@@ -48,6 +48,8 @@ class Dataset:
     lines: np.ndarray
     """For every row of the table as read, its line in its source."""
     repeats_removed: int
+    times_as_read: Column | None
+    """The time column with all its rows, since the newest ones often have no target yet."""
     cells: dict[str, Cells]
     """The table as read, with all its rows, before it was typed."""
     withheld: tuple[str, ...] = ()
@@ -118,6 +120,7 @@ def build_dataset(table: Table, config: Config) -> Dataset:
         unlabelled=unlabelled,
         lines=table.lines,
         repeats_removed=int((~keep).sum()) - len(unlabelled),
+        times_as_read=table.columns[data.time] if data.time else None,
         cells=table.cells,
     )
 

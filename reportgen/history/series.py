@@ -29,7 +29,9 @@ class Kinship(IntEnum):
 def placed_in_series(now: "Snapshot", job: Job, history: History) -> "Snapshot":
     """The snapshot with its source, in the series of that source's earlier runs, or else in a new one."""
     source = SourceIdentity.of(job, history.directory, table=now.series)
-    earlier = (record for record in _latest_of_each_series(history) if _continues(source, now, record, history))
+    latest = _latest_of_each_series(history)
+    tests = (_continues, _under_other_names)
+    earlier = (record for continues in tests for record in latest if continues(source, now, record, history))
     suffix = sha256(ascii((source, list(now.kinds))).encode()).hexdigest()[:SUFFIX_LENGTH]
     series = next((record["series"] for record in earlier), f"{now.series} | {suffix}")
     return now.model_copy(update={"series": series, "source": source})
@@ -65,7 +67,7 @@ def _continues(source: SourceIdentity, now: "Snapshot", record: Record, history:
     if earlier is None:  # release 0.1.0 stored no source, and named a series after its table
         if undated(record["series"]).casefold() != undated(now.series).casefold():
             return False
-        return _shares_columns(now, record) if is_frame else not _reports_another_file(source, record, history)
+        return share_columns(record, now.kinds) if is_frame else not _reports_another_file(source, record, history)
     if source.data:
         return source.data.continues(earlier.data) and _subject(source) == _subject(earlier)
     if undated(source.table).casefold() != undated(earlier.table).casefold():
@@ -80,19 +82,27 @@ def _subject(source: SourceIdentity) -> tuple[str | None, list[str]]:
 
 def _is_same_frame(source: SourceIdentity, earlier: SourceIdentity, now: "Snapshot", record: Record) -> bool:
     """A frame has no location. It is known by its rows, or by its title and config, or failing those by its columns."""
-    if record.get("digest") == now.digest and _shares_columns(now, record):
+    if record.get("digest") == now.digest and share_columns(record, now.kinds):
         return True
     if undated(source.title or "") != undated(earlier.title or ""):
         return False
     if source.config and earlier.config:
         return source.config.continues(earlier.config)
-    return bool(source.title) or _shares_columns(now, record)
+    return bool(source.title) or share_columns(record, now.kinds)
 
 
-def _shares_columns(now: "Snapshot", record: Record) -> bool:
+def share_columns(record: Record, columns: dict[str, str]) -> bool:
     """More than half of them."""
     kinds = record.get("kinds")
-    return isinstance(kinds, dict) and 2 * len(kinds.keys() & now.kinds.keys()) > min(len(kinds), len(now.kinds))
+    return isinstance(kinds, dict) and 2 * len(kinds.keys() & columns.keys()) > min(len(kinds), len(columns))
+
+
+def _under_other_names(source: SourceIdentity, now: "Snapshot", record: Record, history: History) -> bool:
+    """Whether the run is of this source before its target was renamed, or of this frame before its columns were."""
+    from reportgen.history.renames import as_named_in  # it loads NumPy, which the commands start without
+
+    earlier = as_named_in(record, now)
+    return bool(earlier and _continues(source.model_copy(update={"table": earlier.series}), earlier, record, history))
 
 
 def _reports_another_file(source: SourceIdentity, record: Record, history: History) -> bool:

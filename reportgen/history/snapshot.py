@@ -3,37 +3,23 @@
 These models are the stored format. A field that is added needs a default, so that old records still open.
 """
 
-import json
 import re
 from datetime import datetime
-from hashlib import sha256
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from reportgen.config.schema import Config
+from reportgen.config.schema import Config, Mute
 from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import cell_hashes
-from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
-from reportgen.data.rounding import rounded_quantiles
-from reportgen.data.split import block_length
-from reportgen.data.table import Column
+from reportgen.data.privacy import Privacy
+from reportgen.history import settings
 from reportgen.history.identity import SourceIdentity
+from reportgen.history.summaries import ColumnSummary, summaries_of
 
-MAX_SUMMARIES = 300
-_SHARES = np.linspace(0.05, 0.95, 10)
 _DATE_IN_NAME = re.compile(r"\d{4}[-_.]?\d\d[-_.]?\d\d([-_.T]?\d\d)*|\d\d[-_.]\d\d[-_.]\d{4}")
-
-
-class ColumnSummary(BaseModel):
-    filled: int
-    median: float | None = None
-    cuts: list[float] = []
-    """For numbers, rounded quantiles; `shares` then holds the share of filled cells up to each."""
-    levels: list[str] = []
-    """For categories, the levels that may be named; `shares` then holds the share of each."""
-    shares: list[float] = []
 
 
 class Flag(BaseModel):
@@ -47,26 +33,45 @@ class Headline(BaseModel):
 
     series: str
     created: datetime
+    release: str | None = None
+    """The version of reportgen that made the run. The first release stored none."""
     verdict: str = "incomplete"
     """Known only once the report is written."""
     rows: int
+    repeats_removed: int = 0
+    copies: int = 0
+    """How many of `rows` repeat an earlier row, beyond chance."""
     metric: str
     score: tuple[float, float, float] | None
-    """The cross-validated skill with its interval; the honest one, where a fault inflates it."""
+    """The cross-validated skill with its interval, with any critical faults set aside."""
     holdout: str | None
     """Names the test set, if its scores were shown."""
     setup: str
-    """Names everything in the config that shapes the model."""
+    """Names everything in the config that shapes the score."""
+    selection: str | None = None
+    """Names everything in the config that decides which rows are read."""
+    digest: str
+    """Names the rows as a set, so that a later run can tell that it has the same rows, or only added some."""
+    checksum: str | None = None
+    """Names the source as it was read, whatever the config."""
+    source_rows: int | None = None
+    changes: list[datetime] = []
+    """When the source got each of its latest contents. Each run carries them on, so they outlast the retention."""
     findings: list[Flag] = []
+
+    def scored_like(self, other: "Headline") -> bool:
+        """Whether a difference between the two scores can only come from the data."""
+        return (self.release, self.setup, self.metric) == (other.release, other.setup, other.metric)
 
 
 class Snapshot(Headline):
     source: SourceIdentity | None = None
     kinds: dict[str, str]
+    readings: dict[str, str] = {}
+    """For the columns that the config says how to read, a name for what it says."""
+    deduplicated: bool | None = None
     split_basis: str
     """Names all that decides a row's side."""
-    digest: str
-    """Names the rows as a set, so that a later run can tell that it only added rows."""
     summaries: dict[str, ColumnSummary]
     unjudged: list[Flag] = []
     """Flags of the run before that this run could neither confirm nor clear."""
@@ -74,6 +79,9 @@ class Snapshot(Headline):
     @property
     def flags(self) -> list[Flag]:
         return self.findings + self.unjudged
+
+    def configured_like(self, other: "Snapshot", column: str) -> bool:
+        return self.readings.get(column) == other.readings.get(column)
 
 
 def series_of(dataset: Dataset, config: Config) -> str:
@@ -83,59 +91,42 @@ def series_of(dataset: Dataset, config: Config) -> str:
     return " | ".join([name + (f" [{config.data.sheet}]" if config.data.sheet else ""), dataset.target.name, kind])
 
 
-def take_snapshot(dataset: Dataset, config: Config, privacy: Privacy, estimator: str | None, **run: Any) -> Snapshot:
-    """`run` holds the fields that are results: created, metric and score."""
-    split = dataset.split
-    follows = [split.follows, config.data.group_pattern] if split.follows else sorted(c.name for c in dataset.features)
-    if split.rule == "blocks":
-        follows = [str(block_length(len(dataset)))]
-    by_method = {"test_file": [], "time": follows, "random": [config.seed]}.get(split.method, [config.seed, follows])
-    basis = _name([split.method, None if split.own_test_file else config.split.test_size, by_method])
-    test_set = dataset.test_source.sha256 if dataset.test_source else basis
-    shaping = config.model_dump(mode="json", include={"model", "tuning", "cross_validation", "suite"})
-    shaping |= config.data.model_dump(
-        mode="json", include={"drop", "types", "missing", "labels", "unify", "deduplicate"}
-    )
+def take_snapshot(
+    dataset: Dataset, config: Config, privacy: Privacy, estimator: str | None, mutes: list[Mute], **run: Any
+) -> Snapshot:
+    """`mutes` are those that keep a fault in the score. `run` holds created, metric, score and `split_fields`."""
+    secret = {*config.data.sensitive, *privacy.personal}
+    copied = dataset.duplicates.identity[dataset.duplicates.copied]
     return Snapshot(
         series=series_of(dataset, config),
+        release=version("reportgen"),
         rows=len(dataset),
-        holdout=None if config.test_scores == "none" else _name(test_set),
-        setup=_name([shaping, re.sub(" at 0x[0-9a-fA-F]+", "", estimator or "")]),
-        kinds={name: column.kind for name, column in dataset.columns.items()},
-        split_basis=basis,
+        repeats_removed=dataset.repeats_removed,
+        copies=len(copied) - len(np.unique(copied)),
+        setup=settings.setup_name(config, estimator, mutes, secret),
+        selection=settings.selection_name(config.data),
         digest=digest(dataset, len(dataset)),
-        summaries={column.name: summarise(column, privacy) for column in watched(dataset)},
+        checksum=settings.short_name(dataset.source.sha256),
+        source_rows=dataset.source.rows,
+        changes=[min(run["created"], dataset.source.modified or run["created"])],
+        kinds={name: column.kind for name, column in dataset.columns.items()},
+        readings=settings.reading_names(dataset, config.data, secret),
+        deduplicated=config.data.deduplicate,
+        summaries=summaries_of(dataset, privacy),
         **run,
     )
 
 
-def watched(dataset: Dataset) -> list[Column]:
-    """The target first. Dates move on by nature, so they are not watched."""
-    columns = dataset.with_role("target") + dataset.with_role("feature", "constant", "empty")
-    return [column for column in columns if column.kind != "date"][:MAX_SUMMARIES]
+def split_fields(dataset: Dataset, config: Config) -> dict[str, Any]:
+    """The fields of a snapshot that describe the split of the table that was scored."""
+    basis = settings.split_name(dataset, config)
+    test_set = dataset.test_source.sha256 if dataset.test_source else basis
+    return {"split_basis": basis, "holdout": None if config.test_scores == "none" else settings.short_name(test_set)}
 
 
-def summarise(column: Column, privacy: Privacy) -> ColumnSummary:
-    filled = column.values[~column.gaps]
-    summary = ColumnSummary(filled=len(filled))
-    if column.is_numeric and len(filled) >= MIN_ROWS_FOR_QUANTILES and privacy.shows_values(column):
-        summary.median, *cuts = rounded_quantiles(column, [0.5, *_SHARES])
-        summary.cuts = sorted(set(cuts))
-    else:
-        summary.levels = list(privacy.named_levels(column).values())
-    summary.shares = shares_like(summary, column).round(4).tolist()
-    return summary
-
-
-def shares_like(summary: ColumnSummary, column: Column) -> np.ndarray:
-    """A column measured at another summary's cuts or levels."""
-    filled = column.values[~column.gaps]
-    if column.levels is None:
-        counts = [np.count_nonzero(filled <= cut) for cut in summary.cuts]
-    else:
-        by_level = dict(zip(column.levels, np.bincount(filled, minlength=len(column.levels)), strict=True))
-        counts = [by_level.get(level, 0) for level in summary.levels]
-    return np.array(counts) / max(len(filled), 1)
+def kind_family(kind: str | None) -> str | None:
+    """Inference may move a growing column between these kinds without anything having changed."""
+    return "words" if kind in ("category", "boolean", "text", "identifier") else kind
 
 
 def digest(dataset: Dataset, rows: int) -> str:
@@ -150,7 +141,3 @@ def read_record(model: type[BaseModel], record: dict[str, Any]) -> Any:
         return model.model_validate(record)
     except ValidationError:
         return None
-
-
-def _name(value: Any) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]

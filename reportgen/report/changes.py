@@ -2,28 +2,34 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from reportgen.analyses.past import WINDOW, Past
+from reportgen.analyses.past import Past
+from reportgen.analyses.trend.baseline import NOT_COMPARED, WINDOW, Limit
+from reportgen.analyses.trend.size import ROWS_KEPT
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import RANK, CheckResult, Finding, Verdict
 from reportgen.config.schema import Mute
-from reportgen.history.snapshot import Flag, Headline, Snapshot, read_record
+from reportgen.history.renames import renames
+from reportgen.history.snapshot import Flag, Headline, Snapshot
 
 MOVE_MARGINS, LEAST_MOVE = 1.3, 0.01
 """A score has moved from this many joint half intervals, which noise reaches on one night in a hundred."""
-ROWS_KEPT = 0.8
 _BY_COLUMN = {code for code, check in CHECKS.items() if check.is_itemised or check.news_by_column}
 """Other findings name no column, or one that chance may swap for its neighbour."""
 _ABOUT_CHANGE = {code for code, check in CHECKS.items() if check.needs is Past}
+_NEVER_NORMAL = {"stale-data"}
 _NOTHING_LEFT_TO_CHECK = ("no_identifier", "no_categories", "no_numbers", "time_split")
+
+ColumnLimits = dict[str, dict[str, Limit]]
+"""For a check's code, the columns that it could not compare in full, and why."""
 
 
 @dataclass(frozen=True)
 class News:
     """One thing to tell of a run. Whether there is any decides who gets mail."""
 
-    kind: Literal["new", "resolved", "accepted", "score", "rows", "holdout", "incomplete", "complete"]
+    kind: Literal["new", "since_upgrade", "resolved", "accepted", "score", "holdout", "incomplete", "complete"]
     subject: Finding | Flag | None = None
 
 
@@ -35,51 +41,43 @@ class Changes:
     resolved: list[Flag]
     accepted: list[Flag]
     """Changes that were not undone, but have lasted so long that they are the new normal."""
-    score_moved: bool
-    rows_lost: bool
+    since_upgrade: list[Finding]
+    withdrawn: list[Flag]
+    """Findings that came, and findings that went, with an upgrade and without a sign that the data changed."""
     holdout_redrawn: bool
+
+    @property
+    def new_baseline(self) -> Literal["upgrade", "config"] | None:
+        """Why the two scores cannot be compared."""
+        if self.previous.release != self.now.release:
+            return "upgrade"
+        return None if self.previous.scored_like(self.now) else "config"
+
+    @property
+    def score_moved(self) -> bool:
+        before, now = self.previous.score, self.now.score
+        if self.new_baseline or not (before and now):
+            return False
+        reach = math.hypot(*((high - low) / 2 for _, low, high in (before, now)))
+        return abs(now[0] - before[0]) > max(MOVE_MARGINS * reach, LEAST_MOVE)
 
     def news(self, verdict: Verdict) -> list[News]:
         was_incomplete, is_incomplete = self.previous.verdict == "incomplete", verdict == "incomplete"
         moves = {
             News("score"): self.score_moved,
-            News("rows"): self.rows_lost,
             News("holdout"): self.holdout_redrawn,
             News("incomplete" if is_incomplete else "complete"): is_incomplete != was_incomplete,
         }
         return [
             *(News("new", finding) for finding in self.new),
+            *(News("since_upgrade", finding) for finding in self.since_upgrade),
             *(News("resolved", flag) for flag in self.resolved),
             *(News("accepted", flag) for flag in self.accepted),
             *(move for move, happened in moves.items() if happened),
         ]
 
 
-@dataclass(frozen=True)
-class Earlier:
-    runs: list[Headline]
-    recent: list[Snapshot]
-    damaged: list[str]
-
-
-def earlier_runs(records: list[dict[str, Any]], damaged: list[str], now: Snapshot) -> Earlier:
-    """The stored runs of this series."""
-    runs: list[Headline] = []
-    recent: list[Snapshot] = []
-    damaged = list(damaged)
-    for record in reversed(records):
-        if _is_another_table(record, now):
-            continue
-        if (run := read_record(Snapshot if len(recent) < WINDOW else Headline, record)) is None:
-            damaged.append(f"runs/{record['run']}/record.json")
-            continue
-        runs.append(run)
-        if isinstance(run, Snapshot):
-            recent.append(run)
-    return Earlier(runs[::-1], recent[::-1], damaged)
-
-
-def with_flags(now: Snapshot, findings: list[Finding], checks: list[CheckResult], earlier: Earlier) -> Snapshot:
+def with_flags(now: Snapshot, findings: list[Finding], checks: list[CheckResult], recent: list[Snapshot]) -> Snapshot:
     """A check that crashed, or whose finding is told under another's, leaves its earlier flags standing."""
     flags = [
         Flag(code=one.code, severity=one.severity, columns=list(one.columns))
@@ -88,38 +86,64 @@ def with_flags(now: Snapshot, findings: list[Finding], checks: list[CheckResult]
     ]
     paused = {one.code for one in checks if one.status == "error" or one.reason == "crashed_before"}
     paused |= {one.code for one in findings if one.cause} - {flag.code for flag in flags}
-    standing = [flag for run in earlier.recent[-1:] for flag in run.flags if flag.code in paused]
+    standing = [flag for run in recent[-1:] for flag in run.flags if flag.code in paused]
     return now.model_copy(update={"findings": flags, "unjudged": standing})
 
 
 def compare(
-    recent: list[Snapshot], now: Snapshot, findings: list[Finding], checks: list[CheckResult], mutes: list[Mute]
+    recent: list[Snapshot],
+    now: Snapshot,
+    findings: list[Finding],
+    checks: list[CheckResult],
+    mutes: list[Mute],
+    limits: ColumnLimits,
 ) -> Changes:
-    previous = recent[-1]
+    previous = _under_new_names(recent[-1], now)
     new = [one for one in findings if one.severity != "info" and _keys(one) - _raised(previous, one.code, one.severity)]
     judged = {one.code for one in checks if one.status in ("passed", "flagged") or one.reason in _NOTHING_LEFT_TO_CHECK}
     resolved, accepted = [], []
     for flag in (flag for flag in previous.flags if flag.code in judged):
         muted = {name for mute in mutes if mute.code == flag.code for name in mute.columns}
-        gone = _keys(flag) - _raised(now, flag.code) - muted
-        lasted = len(recent) == WINDOW and flag.code in _ABOUT_CHANGE
-        normal = {key for key in gone if lasted and all(key in _raised(run, flag.code) for run in recent)}
+        untested = {name for name, why in limits.get(flag.code, {}).items() if why in NOT_COMPARED}
+        gone = _keys(flag) - _raised(now, flag.code) - muted - untested
+        normal = {key for key in gone if _became_normal(flag.code, key, recent, now)}
         resolved += _narrowed(flag, gone - normal)
         accepted += _narrowed(flag, normal)
-    score_moved = False
-    if previous.score and now.score and previous.metric == now.metric:
-        reach = math.hypot(*((high - low) / 2 for _, low, high in (previous.score, now.score)))
-        score_moved = abs(now.score[0] - previous.score[0]) > max(MOVE_MARGINS * reach, LEAST_MOVE)
-    rows_lost, redrawn = now.rows < ROWS_KEPT * previous.rows, previous.split_basis != now.split_basis
-    return Changes(previous, now, new, resolved, accepted, score_moved, rows_lost, redrawn)
+    upgraded = previous.release != now.release
+    # Another release has other checks. A finding then counts as a change only in a column that is seen to have changed.
+    told: list[Finding | Flag] = [*new, *resolved]
+    changed = {name for one in told if one.code in _ABOUT_CHANGE for name in one.columns}
+
+    def in_the_data(one: Finding | Flag) -> bool:
+        return not upgraded or one.code in _ABOUT_CHANGE or not changed.isdisjoint(one.columns)
+
+    return Changes(
+        previous,
+        now,
+        new=list(filter(in_the_data, new)),
+        resolved=list(filter(in_the_data, resolved)),
+        accepted=accepted,
+        since_upgrade=[finding for finding in new if not in_the_data(finding)],
+        withdrawn=[flag for flag in resolved if not in_the_data(flag)],
+        holdout_redrawn=not upgraded and previous.split_basis != now.split_basis,
+    )
 
 
-def _is_another_table(record: dict[str, Any], now: Snapshot) -> bool:
-    """Of another series, or with mostly other columns under the same name."""
-    if record.get("series", now.series) != now.series:
-        return True
-    kinds = record.get("kinds")
-    return isinstance(kinds, dict) and 2 * len(kinds.keys() & now.kinds.keys()) <= min(len(kinds), len(now.kinds))
+def _under_new_names(previous: Snapshot, now: Snapshot) -> Snapshot:
+    """A fault in a renamed column is neither resolved nor new."""
+    names = renames(previous, now)
+
+    def renamed(flag: Flag) -> Flag:
+        columns = [names.get(name, name) for name in flag.columns]
+        return flag if flag.code in _ABOUT_CHANGE else flag.model_copy(update={"columns": columns})
+
+    return previous.model_copy(update={"findings": list(map(renamed, previous.flags)), "unjudged": []})
+
+
+def _became_normal(code: str, key: str | None, recent: list[Snapshot], now: Snapshot) -> bool:
+    if code not in _ABOUT_CHANGE - _NEVER_NORMAL or (code == "row-loss" and ROWS_KEPT * now.rows > recent[-1].rows):
+        return False
+    return len(recent) == WINDOW and all(key in _raised(run, code) for run in recent)
 
 
 def _keys(finding: Finding | Flag) -> set[str | None]:

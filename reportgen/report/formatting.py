@@ -102,6 +102,11 @@ def age(span: timedelta) -> str:
     return "under an hour" if hours < 1 else plural(hours, "hour") if hours < 48 else plural(hours / 24, "day")
 
 
+def days(length: float) -> str:
+    """Whole days as days, and else in the unit that `age` takes."""
+    return plural(length, "day") if length % 1 == 0 else age(timedelta(days=length))
+
+
 def column(name: str) -> Markup:
     return Markup("<code{}>{}</code>").format(_breakable(name), _shortened(name))
 
@@ -140,5 +145,5 @@ def _shortened(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 
 
-_ALL = (count, plural, agree, percent, number, decimals, score, interval, cell, day, moment, age)
+_ALL = (count, plural, agree, percent, number, decimals, score, interval, cell, day, moment, age, days)
 FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain)}

@@ -117,9 +117,11 @@ class Page:
         return plain(vars(self._env.globals["terms"])["ended"](flag, how))
 
     def with_reason(self, check: CheckResult) -> CheckResult:
-        """With the reason why it was not assessed in words."""
-        reasons = vars(self._env.get_template("checks.j2").module)["reasons"]
-        return replace(check, reason=plain(reasons[check.reason])) if check.status == "not_assessed" else check
+        """With the reason why it was not assessed, or not for every column, in words."""
+        words = vars(self._env.get_template("checks.j2").module)
+        if limits := self._result.column_limits.get(check.code):
+            return replace(check, reason=plain(f"{escape(check.reason or '')} {words['limited'](limits, len(limits))}"))
+        return replace(check, reason=plain(words["reasons"][check.reason])) if check.status == "not_assessed" else check
 
     def _reported(self, code: str) -> set[str]:
         flags = [flag for run in self._result.earlier.recent[-1:] for flag in run.flags]
@@ -132,6 +134,7 @@ class Page:
             "title": result.title,
             "verdict": result.verdict,
             "news": result.news,
+            "unchanged_since": result.unchanged_since,
             "model": result.model.traits,
         }
         variables |= {"worded": self.worded, "front": front_page(result, self.worded)}

@@ -1,7 +1,7 @@
 """The shape of report.json. docs/report.md explains each key."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny
 from pydantic.json_schema import models_json_schema
@@ -188,6 +188,7 @@ class ScoreChange(Entry):
     before: Estimate | None
     now: Estimate | None
     moved: bool
+    new_baseline: Literal["upgrade", "config"] | None
 
 
 class RowChange(Entry):
@@ -200,6 +201,8 @@ class ChangesEntry(Entry):
     new: list[FindingEntry]
     resolved: list[EndedEntry]
     accepted: list[EndedEntry]
+    since_upgrade: list[FindingEntry]
+    withdrawn: list[EndedEntry]
     score: ScoreChange
     rows: RowChange
     holdout_redrawn: bool

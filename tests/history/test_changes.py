@@ -13,6 +13,7 @@ from reportgen.delivery.mail.ledger import Ledger
 from reportgen.delivery.store import Store
 from reportgen.history.brief import briefs_of
 from tests.checks.helpers import crashing
+from tests.history.reading import OVER_TIME, alarms, finding, items, news, reason, status
 from tests.report.reading import words
 from tests.tables import audit, table
 
@@ -21,33 +22,10 @@ WHOLE = table(rows=1000)
 FIRST = WHOLE[:800]
 
 
-@pytest.fixture
-def night(tmp_path):
-    def run(frame, target="y", **settings):
-        audit(frame, target, suite={"algorithms": ["linear"]}, **settings).write(tmp_path, ["json"])
-        return json.loads((tmp_path / "report.json").read_text())
-
-    return run
-
-
-def news(document, kind):
-    return [(finding["code"], *finding["columns"]) for finding in document["changes"][kind]]
-
-
-def finding(document, code):
-    return next((one for one in document["findings"] if one["code"] == code), None)
-
-
-def status(document, code):
-    return next(check["status"] for check in document["checks"] if check["code"] == code)
-
-
 def test_a_first_run_has_no_changes_and_assesses_nothing_over_time(night):
     document = night(FIRST)
     assert document["changes"] is None
-    assert {status(document, code) for code in ("schema-change", "data-drift", "score-drop", "holdout-reuse")} == {
-        "not_assessed"
-    }
+    assert {status(document, code) for code in OVER_TIME} == {"not_assessed"}
 
 
 def test_growth_and_reordering_are_not_news(night):
@@ -129,6 +107,50 @@ def test_a_real_drop_in_score_is_told(night):
     assert document["changes"]["score"]["moved"]
 
 
+def test_following_the_advice_starts_a_new_baseline_for_the_score(night):
+    strong = FIRST.assign(calls=np.random.default_rng(0).poisson(0.4 + 3 * (FIRST.y == "yes")))
+    before = night(strong)["model"]["cv"]["roc_auc"]["value"]
+    first, second = (night(strong, drop=["calls"]) for _ in range(2))
+    assert first["model"]["cv"]["roc_auc"]["value"] < before - 0.1
+    assert alarms(first) == alarms(second) == set()
+    assert (first["changes"]["score"]["moved"], first["changes"]["score"]["new_baseline"]) == (False, "config")
+    assert (status(first, "score-drop"), status(second, "score-drop")) == ("not_assessed", "passed")
+    assert f"was {before:.3f}" not in words(night.report.to_html())
+
+
+def test_settings_that_leave_the_score_alone_keep_its_baseline(night):
+    night(FIRST)
+    document = night(FIRST, sensitive=["e"], max_age_days=30, report={"author": "Risk"}, checks={"mute": ["outliers"]})
+    assert document["changes"]["score"]["new_baseline"] is None
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings", "code"),
+    [
+        (FIRST.assign(e=FIRST.e.mask(FIRST.index % 4 == 0, -999)), {"missing": {"e": [-999]}}, "data-drift"),
+        (FIRST.assign(e=FIRST.index % 5), {"types": {"e": "category"}}, "schema-change"),
+        (pd.concat([FIRST, *[FIRST[FIRST.e > 1]] * 4]), {"deduplicate": True}, "data-drift"),
+    ],
+    ids=["missing", "types", "deduplicate"],
+)
+def test_reading_a_column_in_another_way_is_no_change_of_the_data(night, frame, settings, code):
+    night(frame)
+    first, second = night(frame, **settings), night(frame, **settings)
+    assert alarms(first) == alarms(second) == set()
+    assert "config" in reason(first, code)
+    assert (status(second, code), reason(second, code)) == ("passed", "")
+
+
+def test_a_column_that_is_set_aside_is_still_watched_and_dropping_it_moves_nothing(night):
+    leaky = FIRST.assign(later=(FIRST.y == "yes") + FIRST.e.to_numpy()[::-1] / 50)
+    assert night(leaky)["set_aside"]
+    assert list(items(night(leaky.assign(later=100 * leaky.later)), "data-drift")) == ["later"]
+    followed = night(leaky, drop=["later"])
+    assert alarms(followed) == set()
+    assert ("target-leak", "later") in news(followed, "resolved")
+    assert not followed["changes"]["holdout_redrawn"]
+
+
 def test_many_configurations_wear_out_a_test_set_and_hiding_its_scores_helps(night):
     small = FIRST[:200]
     assert not any(finding(night(small, model={"alpha": 0.01}), "holdout-reuse") for _ in range(6))
@@ -149,7 +171,7 @@ def test_a_redrawn_holdout_is_told_and_an_id_prevents_it(night):
 def test_another_target_or_table_is_not_compared(night, tmp_path):
     night(FIRST)
     assert night(FIRST, "plan")["changes"] is None
-    assert night(FIRST.add_prefix("x").rename(columns={"xy": "y"}))["changes"] is None
+    assert night(table(seed=1).add_prefix("x").rename(columns={"xy": "y"}))["changes"] is None
     for name in ("sales.csv", "stock.csv", "sales-2024-01-01.csv", "sales-2024-01-02.csv"):
         FIRST[:200].to_csv(tmp_path / name, index=False)
         assert (night(tmp_path / name)["changes"] is not None) == name.endswith("02.csv")

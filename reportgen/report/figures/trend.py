@@ -17,8 +17,15 @@ def score(runs: list[Headline], metrics: dict[str, str]) -> Figure:
     runs = runs[-MAX_RUNS:]
     figure, axes = panel("Run", sentence(metrics[runs[-1].metric]))
     value, low, high = np.array([run.score or (np.nan,) * 3 for run in runs]).T
-    axes.fill_between(range(len(runs)), low, high, color=SIDE_COLOURS["cv"], alpha=0.15, linewidth=0)
-    axes.plot(value, "o-", color=SIDE_COLOURS["cv"], markersize=2.5)
+    starts = [place for place in range(1, len(runs)) if not runs[place].scored_like(runs[place - 1])]
+    for places in np.split(np.arange(len(runs)), starts):
+        # Each band reaches half way to the next run, so that a baseline of one run has a band too.
+        edges = np.append(places, places[-1] + 1) - 0.5
+        lower, upper = (np.append(bound[places], bound[places[-1]]) for bound in (low, high))
+        axes.fill_between(edges, lower, upper, step="post", color=SIDE_COLOURS["cv"], alpha=0.15, linewidth=0)
+        axes.plot(places, value[places], "o-", color=SIDE_COLOURS["cv"], markersize=2.5)
+    for start in starts:
+        axes.axvline(start - 0.5, color=INK, linestyle=":", linewidth=0.8)
     _date_ticks(axes, runs)
     return figure
 

@@ -1,0 +1,1 @@
+"""Measurements of a run beside the earlier runs of its series."""

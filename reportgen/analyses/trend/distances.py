@@ -1,0 +1,119 @@
+"""How far a column lies from a stored summary, in each respect that the summary describes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from reportgen.analyses.statistics import shift_in_counts
+from reportgen.data.privacy import MAX_LEVELS_TO_NAME
+from reportgen.data.table import Column
+from reportgen.history import summaries
+from reportgen.history.summaries import MIN_ROWS, ColumnSummary
+
+Aspect = Literal["gaps", "numbers", "levels", "mix", "repeats", "size"]
+
+HALF = 0.5
+LEAST_CROWDING = 0.03
+"""Among many levels, the root of the chance to match must move this far, as when 3% of the rows take one new value."""
+LEAST_RATIO = 1.5
+"""And the chance must change by this factor, since many levels come and go by nature."""
+FEW_COMPANIONS = 20
+"""Where a row shares its value with fewer others, the levels are things such as customers, and not kinds."""
+
+
+@dataclass(frozen=True)
+class Distance:
+    aspect: Aspect
+    distance: float
+    p_value: float
+    before: float
+    now: float
+    """The share of the gaps, of `level`, or of the values up to `cut`; for repeats, the chance that two rows match."""
+    level: str | None = None
+    cut: float | None = None
+    medians: tuple[float, float] | None = None
+
+    @property
+    def rose(self) -> bool:
+        return bool(self.now < self.before if self.aspect in ("numbers", "size") else self.now > self.before)
+
+
+def distances(before: ColumnSummary, rows: int, column: Column) -> Iterator[Distance]:
+    """`rows` is the number of rows that `before` was made from."""
+    filled, total = int((~column.gaps).sum()), len(column.values)
+    gaps = np.array([[before.filled, rows - before.filled], [filled, total - filled]])
+    yield Distance("gaps", *shift_in_counts(*gaps), 1 - before.filled / rows, 1 - filled / total)
+    if min(filled, before.filled) < MIN_ROWS:
+        return
+    if before.cuts and column.is_numeric:
+        yield _in_numbers(before, column, filled)
+    if before.levels and not column.is_numeric:
+        yield _in_shares(before, before.shares, summaries.shares_of_levels(before.levels, column), filled)
+    if before.magnitude is not None and column.is_numeric:
+        yield _in_size(before.magnitude, before.filled, column)
+    if before.matches:
+        yield _in_repeats(before.matches, before.filled, summaries.value_counts(column))
+        if before.buckets and not column.is_numeric and not is_sparse(before):
+            yield _in_shares(before, before.buckets, summaries.shares_of_buckets(len(before.buckets), column), filled)
+
+
+def is_sparse(summary: ColumnSummary) -> bool:
+    if summary.matches is None:
+        return False
+    return summary.matches[0] * summary.filled < FEW_COMPANIONS and summary.matches[0] < 1 / MAX_LEVELS_TO_NAME
+
+
+def _in_numbers(before: ColumnSummary, column: Column, filled: int) -> Distance:
+    """The Kolmogorov-Smirnov test, at the stored cuts."""
+    old, new = np.array(before.shares), summaries.shares_up_to(before.cuts, column)
+    most = int(np.abs(new - old).argmax())
+    distance, medians = abs(new[most] - old[most]), (before.median or 0, float(np.nanmedian(column.values)))
+    p_value = special.kolmogorov(distance / np.sqrt(1 / filled + 1 / before.filled))
+    return Distance("numbers", distance, p_value, old[most], new[most], cut=before.cuts[most], medians=medians)
+
+
+def _in_shares(before: ColumnSummary, old: list[float], new: np.ndarray, filled: int) -> Distance:
+    sides = ((np.array(old), before.filled), (new, filled))
+    counts = [np.append(shares, max(1 - shares.sum(), 0) if before.levels else 0) * size for shares, size in sides]
+    if not before.levels:  # a bucket's share is not told
+        return Distance("mix", *shift_in_counts(*counts), 0, 0)
+    most = int(np.abs(new - old).argmax())
+    return Distance("levels", *shift_in_counts(*counts), old[most], new[most], level=before.levels[most])
+
+
+def _in_size(magnitude: int, rows: int, column: Column) -> Distance:
+    """At least half of the values lay below the next power of ten, and at most half below the stored one."""
+    sizes = np.abs(column.values[~column.gaps])
+    below, below_next = ((sizes < 10.0**power).mean() for power in (magnitude, magnitude + 1))
+    share = float(np.clip(HALF, below, below_next))
+    distance = abs(share - HALF)
+    p_value = special.kolmogorov(distance / np.sqrt(1 / len(sizes) + 1 / rows))
+    return Distance("size", distance, p_value, HALF, share)
+
+
+def _in_repeats(matches: tuple[float, float], rows: int, counts: np.ndarray) -> Distance:
+    """For even levels, one less the ratio of the two chances to match is the share of rows that changed level."""
+    filled, now = int(counts.sum()), summaries.chances_to_match(counts)
+    old, new = matches[0], now[0]
+    variance = _variance(matches, rows) + max(_variance(matches, filled), _variance(now, filled))
+    p_value = 2 * special.ndtr(-abs(new - old) / np.sqrt(variance)) if variance else float(old == new)
+    ratio = _ratio(old, new)
+    if min(old, new) < 1 / MAX_LEVELS_TO_NAME:
+        # A table that grows by new customers thins out, while each row keeps as many companions as before.
+        ratio = max(ratio, _ratio(old * (rows - 1), new * (filled - 1)))
+        if ratio > 1 / LEAST_RATIO or abs(np.sqrt(new) - np.sqrt(old)) < LEAST_CROWDING:
+            ratio = 1
+    return Distance("repeats", 1 - ratio, p_value, old, new)
+
+
+def _variance(matches: tuple[float, float], rows: int) -> float:
+    """Of the chance that two rows match, as Simpson gives it."""
+    two, three = matches
+    return (4 * (rows - 2) * max(three - two**2, 0) + 2 * (two - two**2)) / (rows * (rows - 1))
+
+
+def _ratio(first: float, second: float) -> float:
+    return min(first, second) / max(first, second) if first or second else 1.0
