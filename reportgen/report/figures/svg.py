@@ -1,7 +1,8 @@
 """Small charts as inline SVG, which costs a hundredth of a matplotlib figure to draw and keeps its labels as text.
 
-Every position is rounded to a whole pixel, so that no exact value can be read back from a chart. Printing costs about
-a millisecond for each label and little for anything else, so shapes of one colour share one element.
+Every position is rounded to a whole pixel, so that no exact value can be read back from a chart. Shapes of one colour
+share one element, which keeps the page small. Labels are HTML laid over the shapes, because WeasyPrint sets SVG text
+letter by letter, which is slow and reverses Arabic and Hebrew.
 """
 
 from collections.abc import Iterable, Sequence
@@ -33,6 +34,7 @@ class Drawing:
     def __init__(self, width: int, height: int, alt: str) -> None:
         self.width, self.height = width, height
         self._parts = [f"<title>{escape(alt)}</title>"]
+        self._labels: list[str] = []
 
     def boxes(self, boxes: Iterable[Box], colour: str) -> None:
         corners = (map(round, box) for box in boxes)
@@ -51,9 +53,14 @@ class Drawing:
 
     def text(self, x: float, y: float, words: str, anchor: Anchor = "start", colour: str = INK) -> None:
         """`y` is the middle of the letters."""
-        if words:
-            place = f'x="{round(x)}" y="{round(y + FONT_SIZE / 3)}" text-anchor="{anchor}"'
-            self._parts.append(f'<text {place} font-size="{FONT_SIZE}" fill="{colour}">{escape(words)}</text>')
+        if not words:
+            return
+        x, reach = round(x), round(min(x, self.width - x))
+        left, right = {"start": (x, self.width), "middle": (x - reach, x + reach), "end": (0, x)}[anchor]
+        across = f"left:{left / self.width:.1%};width:{(right - left) / self.width:.1%}"
+        align = {"start": "left", "middle": "center", "end": "right"}[anchor]
+        style = f"top:{round(y - FONT_SIZE / 2) / self.height:.1%};{across};text-align:{align};color:{colour}"
+        self._labels.append(f'<span style="{style}">{escape(words)}</span>')
 
     def labels_along(self, y: float, labels: Iterable[Label]) -> None:
         """Centred on their places where the edges allow. One that would touch an earlier one is left out."""
@@ -75,8 +82,11 @@ class Drawing:
 
     def markup(self) -> Markup:
         size = f'viewBox="0 0 {self.width} {self.height}" width="{self.width}" height="{self.height}"'
-        font = ' font-family="Liberation Sans,Arial,sans-serif"' if "</text>" in (body := "".join(self._parts)) else ""
-        return Markup(f'<svg class="chart" role="img" {size}{font}>{body}</svg>')
+        shapes = f'<svg role="img" {size}>{"".join(self._parts)}</svg>'
+        if not self._labels:
+            return Markup(shapes)
+        scale = f"width:{self.width}px;--letter:{100 * FONT_SIZE / self.width:.2f}cqw"
+        return Markup(f'<div class="chart" style="{scale}">{shapes}{" ".join(self._labels)}</div>')
 
 
 @dataclass(frozen=True)
