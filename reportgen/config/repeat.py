@@ -11,7 +11,7 @@ from reportgen.config.locations import Url, is_url
 from reportgen.config.yaml_text import inline
 
 NOT_SHOWN = "(not shown)"
-_NAMING_CLASSES = (("data", "positive_class"), ("data", "labels"))
+_NAMING_CLASSES = (("data", "positive_class"), ("data", "labels"), ("model", "scores"))
 
 
 def shareable(settings: dict[str, Any], data: DataConfig, personal: Collection[str]) -> dict[str, Any]:
