@@ -91,7 +91,7 @@ def test_no_number_in_a_report_is_one_rows_value(tmp_path):
     frame[["a", "b", "y"]] += np.random.default_rng(1).random((900, 3)).round(9) / 10_000
     frame.loc[frame.b > 1, "y"] += 40 * frame.e
     frame.loc[700:, ["a", "y"]] += [1, 15]
-    frame.loc[3, "a"], frame.loc[:39, "b"] = 4321.98765, -999
+    frame.loc[800, "a"], frame.loc[:39, "b"] = 4321.98765, -999
     report = audit(**two_files(frame, tmp_path, 200))
     assert {"outliers", "disguised-missing", "feature-shift", "target-shift", "weak-segment"} <= {
         one.code for one in report.findings
