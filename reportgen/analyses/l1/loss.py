@@ -45,12 +45,11 @@ def loss_curve(sample: Sample, settings: Settings, seed: int) -> LossCurve:
     batch = Batch(sample, fit[None])
     history = []
 
-    def record(weights: np.ndarray, margins: np.ndarray) -> None:
-        losses = batch.problems.row_losses(margins)[0]
+    def record(weights: np.ndarray) -> None:
+        losses = batch.problems.row_losses(batch.problems.margins(weights))[0]
         history.append((losses[fit].mean(), losses[held].mean()))
 
-    start = batch.problems.zeros()
-    record(start, batch.problems.margins(start))
+    record(batch.problems.zeros())
     batch.fit(settings, watch=record)
     epochs = np.unique(np.linspace(0, len(history) - 1, _MOST_POINTS).astype(int))
     train, validation = np.array(history)[epochs].T

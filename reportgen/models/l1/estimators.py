@@ -47,7 +47,8 @@ class _L1Model(BaseEstimator):
         problems = Problems(X - centre, targets, np.full((1, 1, len(X)), 1 / len(X)), loss)
         history: list[float] = []
 
-        def record(weights: np.ndarray, margins: np.ndarray) -> None:
+        def record(weights: np.ndarray) -> None:
+            margins = problems.margins(weights)
             history.append(problems.row_losses(margins).mean() + self.alpha * np.abs(weights[..., :-1]).sum())
 
         start = None if self.random_state is None else random_start(problems.zeros().shape, self.random_state)

@@ -79,7 +79,7 @@ class Batch:
         settings: Settings | Sequence[Settings],
         near: np.ndarray | None = None,
         tolerance: float = TOLERANCE,
-        watch: Callable[[np.ndarray, np.ndarray], bool | None] | None = None,
+        watch: Callable[[np.ndarray], bool | None] | None = None,
     ) -> list[L1Fit]:
         """`settings` may differ by fold in alpha and learning rate. `near` is a solution to start from, if allowed."""
         each = [settings] if isinstance(settings, Settings) else settings

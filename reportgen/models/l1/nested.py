@@ -11,7 +11,7 @@ from reportgen.models.l1.trials import comparable, run_trial, trial_settings
 from reportgen.models.sample import Sample
 
 ONE_INNER_FOLD_FROM = 4000
-"""From this many rows, one inner fold is steady enough to choose by."""
+"""From this many rows, one inner fold is steady enough to choose by. Many classes make each row say more."""
 LEAST_GAIN = 2e-4
 """A step along the path that lowers the loss by less, relatively, has gained nothing."""
 _PATIENCE = 2
@@ -19,7 +19,7 @@ _PATIENCE = 2
 
 def choose_within_folds(sample: Sample, outer: np.ndarray, config: Config) -> tuple[list[Settings], np.ndarray]:
     """Each outer fold's best settings along a path from strong to weak penalties, and its weights there."""
-    inner = _inner_folds(sample.rows, outer, config.seed)
+    inner = _inner_folds(sample.rows, outer, sample.task.outputs, config.seed)
     batch = Batch(sample, inner.fit)
     count, path = len(outer), _path(config)
     chosen = [path[0]] * count
@@ -42,9 +42,9 @@ def choose_within_folds(sample: Sample, outer: np.ndarray, config: Config) -> tu
     return chosen, best_weights
 
 
-def _inner_folds(rows: Rows, outer: np.ndarray, seed: int) -> Folds:
+def _inner_folds(rows: Rows, outer: np.ndarray, outputs: int, seed: int) -> Folds:
     """The same number of folds within each outer fold's fitting rows."""
-    wanted = 1 if len(rows) >= ONE_INNER_FOLD_FROM else 3
+    wanted = 1 if len(rows) * max(outputs // 2, 1) >= ONE_INNER_FOLD_FROM else 3
     fit, held = np.zeros((2, len(outer), wanted, len(rows)), bool)
     for fold, mask in enumerate(outer):
         if mask.sum() < 2:

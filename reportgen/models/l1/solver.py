@@ -15,6 +15,12 @@ Loss = Literal["logistic", "softmax", "squared"]
 
 MAX_WEIGHT = 1e6
 """Plain steps that are too long diverge. The bound keeps them finite, so that the failure can be reported."""
+TOO_LONG, SHRINK_TO, GROW_UNDER, GROWTH = 1.2, 0.7, 0.8, 1.1
+"""In step times curvature, where 1 is the longest step that is sure to descend."""
+MAX_STEP = 1e4
+LEAST_LOG_PROBABILITY = -50
+"""It keeps clear of subnormal numbers, which are many times slower."""
+BLOCK_CELLS, MIN_BLOCK_ROWS = 150_000, 256
 
 
 class LinearMap(Protocol):
@@ -40,25 +46,33 @@ class Problems:
         return np.zeros((len(self.shares), self.targets.shape[-2], self.matrix.shape[1] + 1), self.matrix.dtype)
 
     def margins(self, weights: np.ndarray) -> np.ndarray:
-        margins = margins_of(self.matrix, self.scaling.to_raw(weights) if self.scaling else weights)
+        return self._margins(weights, self._to_raw(weights), slice(None))
+
+    def gradient(self, weights: np.ndarray) -> np.ndarray:
+        """Of the mean loss. It goes through the rows in blocks that stay in the processor's cache."""
+        raw, total = self._to_raw(weights), np.zeros_like(weights)
+        flat, own = total.reshape(-1, total.shape[-1]), 0
+        size = max(BLOCK_CELLS // max(flat.shape), MIN_BLOCK_ROWS)
+        for rows in (slice(first, first + size) for first in range(0, len(self.matrix), size)):
+            residuals = link(self._margins(weights, raw, rows), self.loss)
+            residuals -= self.targets[..., rows]
+            residuals *= self.shares[..., rows]
+            flat[:, :-1] += residuals.reshape(len(flat), -1) @ self.matrix[rows]
+            total[..., -1] += residuals @ np.ones(residuals.shape[-1], total.dtype)
+            if self.own_values is not None:
+                own += residuals @ self.own_values[..., rows].transpose(0, 2, 1)
+        if self.scaling:
+            self.scaling.gradient(total)[..., self.scaling.encoded] = own
+        return total
+
+    def _to_raw(self, weights: np.ndarray) -> np.ndarray:
+        return self.scaling.to_raw(weights) if self.scaling else weights
+
+    def _margins(self, weights: np.ndarray, raw: np.ndarray, rows: slice) -> np.ndarray:
+        margins = margins_of(self.matrix[rows], raw)
         if self.scaling and self.own_values is not None:
-            margins += weights[..., self.scaling.encoded] @ self.own_values
+            margins += weights[..., self.scaling.encoded] @ self.own_values[..., rows]
         return margins
-
-    def residuals(self, margins: np.ndarray) -> np.ndarray:
-        residuals = link(margins, self.loss)
-        residuals -= self.targets
-        residuals *= self.shares
-        return residuals
-
-    def gradient(self, residuals: np.ndarray) -> np.ndarray:
-        raw = np.empty((*residuals.shape[:2], self.matrix.shape[1] + 1), residuals.dtype)
-        raw[..., :-1] = (residuals.reshape(-1, residuals.shape[-1]) @ self.matrix).reshape(*raw.shape[:2], -1)
-        raw[..., -1] = residuals.sum(axis=-1)
-        gradient = self.scaling.gradient(raw) if self.scaling else raw
-        if self.scaling and self.own_values is not None:
-            gradient[..., self.scaling.encoded] = residuals @ self.own_values.transpose(0, 2, 1)
-        return gradient
 
     def row_losses(self, margins: np.ndarray) -> np.ndarray:
         """(problem, row), without the penalty."""
@@ -86,18 +100,17 @@ def margins_of(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def link(margins: np.ndarray, loss: Loss) -> np.ndarray:
-    """Margins as predictions, in a new array."""
-    if loss == "squared":
-        return margins.copy()
+    """Margins as predictions. It overwrites its argument."""
     if loss == "logistic":
-        probability = np.tanh(margins * 0.5)  # the logistic function, in a form that cannot overflow
-        probability *= 0.5
-        probability += 0.5
-        return probability
-    # The floor keeps clear of subnormal numbers, which are many times slower.
-    probability = np.exp(np.maximum(margins - margins.max(axis=1, keepdims=True), -50))
-    probability /= probability.sum(axis=1, keepdims=True)
-    return probability
+        margins *= 0.5
+        np.tanh(margins, out=margins)  # the logistic function, in a form that cannot overflow
+        margins *= 0.5
+        margins += 0.5
+    elif loss == "softmax":
+        margins -= margins.max(axis=1, keepdims=True)
+        np.exp(np.maximum(margins, LEAST_LOG_PROBABILITY, out=margins), out=margins)
+        margins *= 1 / margins.sum(axis=1, keepdims=True)
+    return margins
 
 
 def solve(
@@ -107,13 +120,13 @@ def solve(
     epochs: int,
     tolerance: float,
     start: np.ndarray | None = None,
-    watch: Callable[[np.ndarray, np.ndarray], bool | None] | None = None,
+    watch: Callable[[np.ndarray], bool | None] | None = None,
 ) -> Solution:
     """Minimise mean loss + alpha * sum(|w|), until no weight's slope exceeds `tolerance` or the epochs run out.
 
     With a learning rate, steps are plain and of that size. Without, they are accelerated (FISTA): momentum restarts
-    when it points uphill, and each problem's step grows until it overshoots the curvature along it.
-    `watch` gets the weights and margins after each epoch, and may return True to stop.
+    when it points uphill, and each problem's step follows the curvature that its last two gradients show.
+    `watch` gets the weights after each epoch, and may return True to stop.
     """
     weights = problems.zeros() if start is None else start.astype(problems.matrix.dtype)
     count, dtype = len(weights), weights.dtype
@@ -122,50 +135,33 @@ def solve(
     step = np.empty((count, 1, 1), dtype)
     step[:, 0, 0] = 1.0 if learning_rate is None else learning_rate
     run = np.zeros_like(step)  # epochs since the momentum last restarted
-    margins = problems.margins(weights)
-    ahead, ahead_margins = weights, margins
-    converged = np.zeros(count, bool)
+    ahead, gradient = weights, problems.gradient(weights)
 
-    epoch = 0
-    while epoch < epochs and not converged.all():
-        residuals = problems.residuals(ahead_margins)
-        gradient = problems.gradient(residuals)
-        while True:
-            moved = ahead - step * gradient
-            reach = step * penalty
-            # The soft threshold, which gives exact zeros.
-            stepped = moved - np.minimum(np.maximum(moved, -reach), reach)
-            if learning_rate is not None:
-                stepped = np.clip(stepped, -MAX_WEIGHT, MAX_WEIGHT)
-            stepped_margins = problems.margins(stepped)
-            change = stepped - ahead
-            converged = np.abs(change).max(axis=(1, 2)) <= tolerance * step[:, 0, 0]
-            if learning_rate is not None:
-                break
-            bend = _dot(problems.residuals(stepped_margins) - residuals, stepped_margins - ahead_margins)
-            overshoot = step * bend / np.maximum(_dot(change, change), np.finfo(dtype).tiny)
-            too_long = (overshoot > 1.2) & ~converged[:, None, None]
-            # A problem whose step was too long sits this epoch out, unless all would.
-            step *= np.where(too_long, 0.7 / np.maximum(overshoot, 1), np.where(overshoot < 0.8, 1.1, 1))
-            np.minimum(step, 1e4, out=step)
-            if not too_long.all():
-                break
-        epoch += 1
-        if learning_rate is None:
-            run = np.where(_dot(change, stepped - weights) < 0, 0, run + 1)
-            momentum = run / (run + 3)
-            next_ahead = stepped + momentum * (stepped - weights)
-            next_margins = stepped_margins - margins
-            next_margins *= momentum
-            next_margins += stepped_margins
-            if (waiting := too_long[:, 0, 0]).any():
-                stepped[waiting], stepped_margins[waiting] = weights[waiting], margins[waiting]
-                next_ahead[waiting], next_margins[waiting] = ahead[waiting], ahead_margins[waiting]
-            ahead, ahead_margins = next_ahead, next_margins
+    for epoch in range(1, epochs + 1):  # noqa: B007
+        moved, reach = ahead - step * gradient, step * penalty
+        stepped = moved - np.minimum(np.maximum(moved, -reach), reach)  # the soft threshold, which gives exact zeros
+        converged = np.abs(stepped - ahead).max(axis=(1, 2)) <= tolerance * step[:, 0, 0]
+        if learning_rate is not None:
+            ahead = weights = np.clip(stepped, -MAX_WEIGHT, MAX_WEIGHT)
+            gradient = problems.gradient(weights)
+        elif converged.all():
+            weights = stepped
         else:
-            ahead, ahead_margins = stepped, stepped_margins
-        weights, margins = stepped, stepped_margins
-        if watch and watch(weights, margins):
+            run = np.where(_dot(stepped - ahead, stepped - weights) < 0, 0, run + 1)
+            further = stepped + run / (run + 3) * (stepped - weights)
+            its_gradient = problems.gradient(further)
+            move, turn = further - ahead, (its_gradient - gradient) * (further != ahead)
+            length = np.maximum(_dot(move, move), np.finfo(dtype).tiny)
+            # Once a problem has converged, its moves are mostly rounding, and say nothing of the curvature.
+            overshoot = np.where(converged[:, None, None], 1, step * np.sqrt(_dot(turn, turn) / length))
+            # A problem whose step was too long for the very way that it went takes it again, shorter.
+            kept = (step * _dot(turn, move) <= TOO_LONG * length) | converged[:, None, None]
+            step *= np.where(overshoot > TOO_LONG, SHRINK_TO / np.maximum(overshoot, 1), 1)
+            step *= np.where(overshoot < GROW_UNDER, GROWTH, 1)
+            np.minimum(step, MAX_STEP, out=step)
+            weights, ahead = np.where(kept, stepped, weights), np.where(kept, further, ahead)
+            gradient = np.where(kept, its_gradient, gradient)
+        if (watch and watch(weights)) or converged.all():
             break
     return Solution(weights, epoch, converged & (np.abs(weights).max(axis=(1, 2)) < MAX_WEIGHT))
 

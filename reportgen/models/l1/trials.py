@@ -49,11 +49,11 @@ def run_trial(batch: Batch, held: np.ndarray, settings: Settings, near: np.ndarr
     def hopeless() -> bool:
         return len(looks) > 1 and looks[-1] > max(looks[-2], HOPELESS_RATIO * best_loss)
 
-    def watch(weights: np.ndarray, margins: np.ndarray) -> bool:
+    def watch(weights: np.ndarray) -> bool:
         nonlocal epoch
         epoch += 1
         if epoch % _EPOCHS_BETWEEN_LOOKS == 0:
-            looks.append(losses(margins).mean())
+            looks.append(losses(batch.problems.margins(weights)).mean())
         return hopeless()
 
     fits = batch.fit(settings, near, SEARCH_TOLERANCE, watch if settings.runs_to_convergence else None)
