@@ -171,6 +171,8 @@ class WeakSegment(Facts):
     error_outside: float
     ratio: float
     searched: int
+    still_useful: bool
+    """Whether the model keeps much of its lead over guessing there."""
     one_of_many: bool
 
 
@@ -188,6 +190,10 @@ def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
     searched, muted = sum(one.searched for one in candidates), data.muted("weak-segment")
     weak = [one for one in candidates if one.z > 0 and one.p_value * searched < data.limits.significance]
     if worst := max(weak, key=lambda one: (one.column.name not in muted, one.z), default=None):
+        useful = segments.copes(data.task, worst.predictions, worst.inside)
+        # Every real table has harder rows. That is a fault of a user's model, but of ours only if it is lost there.
+        harmless = useful and model.traits.kind == "l1"
+        is_line = model.traits.is_linear and not harmless
         facts = WeakSegment(
             **segments.bounds_of(worst, data.privacy),
             kind=worst.column.kind,
@@ -197,9 +203,10 @@ def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
             error_outside=worst.error_outside,
             ratio=worst.ratio,
             searched=searched,
-            one_of_many=model.traits.is_linear and segments.is_where_a_line_fits_worst(data.experiment, worst),
+            still_useful=useful,
+            one_of_many=is_line and segments.is_where_a_line_fits_worst(data.experiment, worst),
         )
-        yield Finding(warn_if(not facts.one_of_many), facts, (worst.column.name,))
+        yield Finding(warn_if(not (harmless or facts.one_of_many)), facts, (worst.column.name,))
 
 
 def _held_out_skill(measured: Measurements) -> Estimate:

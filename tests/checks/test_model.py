@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import make_classification
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
@@ -218,3 +218,17 @@ def test_a_best_setting_at_the_edge(space, side):
 
 def test_no_search_has_no_edge(clean):
     assert skipped(clean["binary"], "tuning-at-bound") == "Tuning is off."
+
+
+def test_harder_rows_where_our_model_still_has_skill_are_a_note_and_for_a_users_model_a_warning():
+    frame = table("regression", 1000).assign(y=lambda f: 5 * f.a + noise(1000) * np.where(f.region == "west", 1.5, 0.4))
+    ours = the(audit(frame), "weak-segment", "info")
+    assert ours.facts["still_useful"] and ours.title.startswith("The model is less accurate where `region`")
+    assert the(audit(frame, estimator=LinearRegression()), "weak-segment").severity == "warning"
+
+
+def test_a_model_worse_than_guessing_on_the_test_rows():
+    frame = table(rows=1000).assign(day=days(1000), y=lambda f: (f.y == "yes") != (f.index >= 800))
+    facts = the(audit(frame, time="day"), "no-signal", "critical").facts
+    assert facts["on_test"]["high"] < facts["guess_on_test"] == pytest.approx(0.5) and facts["score"]["low"] > 0.5
+    assert not findings(audit(frame, time="day", test_scores="none"), "no-signal")

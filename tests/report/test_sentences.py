@@ -92,7 +92,7 @@ SENTENCES = [
     ("front", "No check found a fault that needs action", "plain", "faulty"),
     ("front", "cannot be trusted. refund gives the outcome away", "faulty", "plain"),
     ("front", "with the critical fault set aside", "faulty", "noise"),
-    ("front", "of no proven use. The model cannot be told from guessing", "noise", "curved"),
+    ("front", "of no proven use. The model is not clearly better than guessing", "noise", "curved"),
     (
         "front",
         "can be trusted for new data like this, provided that [abc], [abc] and [abc] are known",

@@ -31,8 +31,8 @@ WORSE_ERRORS = 1.25
 """A segment is called unreliable only if the model also errs this many times as much there as elsewhere."""
 OPEN_END = 0.02
 """A segment that reaches this close to an end of its column is told as "at most" or "at least"."""
-FOREST_RATIO = 1.6
-"""A forest with this much more loss inside a segment than outside shows that its rows are hard for any model."""
+KEPT_SKILL = 0.4
+"""A model copes with a segment if it keeps this much of the lead over guessing that it has on the other rows."""
 _BINS = 10
 
 
@@ -64,13 +64,19 @@ def weakest_segments(dataset: Dataset, task: Task, held_out: Predictions) -> lis
     return [_weakest(column, task, cv, by_row) for column in dataset.features]
 
 
+def copes(task: Task, predictions: Predictions, inside: np.ndarray) -> bool:
+    rows = predictions.rows
+    own, guessing = (task.row_loss(rows.y, one.values) for one in (predictions, task.guess(rows, rows)))
+    here, elsewhere = (1 - own[part].sum() / max(guessing[part].sum(), 1e-300) for part in (inside, ~inside))
+    return bool(here >= KEPT_SKILL * elsewhere > 0)
+
+
 def is_where_a_line_fits_worst(experiment: Experiment, segment: Segment) -> bool:
     """Whether a forest copes inside the segment, and beats a linear model elsewhere too."""
     rows = segment.predictions.rows
     members, sample = rows.index[segment.inside], experiment.encode(rows.take(rows.sample(inflation.MAX_ROWS)))
     forest = inflation.forest_predictions(sample)
-    loss, inside = experiment.task.row_loss(forest.y, forest.values), np.isin(forest.rows.index, members)
-    if loss[inside].mean() >= FOREST_RATIO * loss[~inside].mean():
+    if not copes(experiment.task, forest, np.isin(forest.rows.index, members)):
         return False
     rest = sample.take(~np.isin(sample.rows.index, members))
     flexible, linear = inflation.forest_predictions(rest), inflation.linear_predictions(rest)
