@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -22,6 +22,8 @@ PERCENT_METRICS = (
 IN_TARGET_UNIT = ("rmse", "mae", "bias", "mean_outcome", "mean_prediction")
 MAX_NAME_LENGTH = 120
 CELL_DIGITS = 7
+HEADER_LETTERS, CELL_LETTERS = 66, 24
+"""What a printed table holds in the headers that it has for classes, and in two lines of a narrow first column."""
 
 
 def count(value: float) -> str:
@@ -137,6 +139,16 @@ def plain(html: str) -> str:
     return Markup(re.sub("</?code[^>]*>", "`", str(html))).striptags()
 
 
+def fit_for_headers(names: Collection[str]) -> bool:
+    """Whether each name can head a column of its own. Longer ones would wrap a word to a line, and are numbered."""
+    return all(len(name) <= min(HEADER_LETTERS / len(names), CELL_LETTERS) for name in names)
+
+
+def fit_for_cells(names: Iterable[str]) -> bool:
+    """Whether the names fit a narrow first column, in two lines and without a broken word."""
+    return all(len(name) <= CELL_LETTERS and len(word) <= CELL_LETTERS / 2 for name in names for word in name.split())
+
+
 def _breakable(name: str) -> Markup:
     return Markup(' class="long"' if re.search(r"\S{31}", name) else "")
 
@@ -147,3 +159,4 @@ def _shortened(name: str) -> str:
 
 _ALL = (count, plural, agree, percent, number, decimals, score, interval, cell, day, moment, age, days)
 FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain)}
+TESTS: dict[str, Any] = {f.__name__: f for f in (fit_for_headers, fit_for_cells)}

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,7 +33,21 @@ MAX_LOGO_BYTES = 500_000
 class Written:
     section: ReportSection
     heading: Markup
+    """Its name in the field's own words."""
+    gloss: Markup
+    """The same in plain words."""
     body: Markup
+
+
+@dataclass(frozen=True)
+class WrittenPart:
+    number: int
+    name: str
+    sections: list[Written]
+
+    @property
+    def anchor(self) -> str:
+        return self.name if self.name == "findings" else f"part-{self.name}"
 
 
 class Page:
@@ -63,7 +78,8 @@ class Page:
             with suppress(TemplateError):  # it is met again, and told, when its part is written
                 self._env.get_template(name)
 
-    def html(self, figures: dict[str, bytes]) -> str:
+    def html(self, figures: dict[str, bytes], index_link: str | None = None) -> str:
+        """`index_link` leads to the index page of the batch, if the audit is part of one."""
         images = {name: _data_uri("image/png", png) for name, png in figures.items()}
         variables = self._variables() | {"figures": images}
         written = [
@@ -72,8 +88,9 @@ class Page:
             if (one := self._attempt(section.name, self._write, section, variables))
         ]
         homes = {code: one for one in written for code in one.section.codes}
-        variables = self._variables() | {"written": written, "homes": homes, "logo": logo(self._result.config.report)}
-        return self._blaming_overrides(self._env.get_template("report.html").render, variables)
+        variables = self._variables() | {"figures": images, "written": _in_parts(written), "homes": homes}
+        variables |= {"logo": logo(self._result.config.report), "index_link": index_link}
+        return _with_tables_framed(self._blaming_overrides(self._env.get_template("report.html").render, variables))
 
     def brief(self) -> dict[str, Any]:
         """Page one as plain text, for the history, the email and the terminal."""
@@ -149,7 +166,7 @@ class Page:
 
     def _write(self, section: ReportSection, variables: dict[str, Any]) -> Written:
         module = self._env.get_template(f"sections/{section.name}.html").make_module(variables)
-        return Written(section, vars(module)["heading"], Markup(module))
+        return Written(section, vars(module)["heading"], vars(module).get("gloss", Markup()), Markup(module))
 
     def _attempt(self, part: str, work: Callable[..., Value], *args: Any, **options: Any) -> Value | None:
         return self.guard.attempt(part, self._blaming_overrides, work, *args, **options)
@@ -161,6 +178,18 @@ class Page:
             if folder := self._result.config.report.templates:
                 raise InputError(f"A template in {folder} failed: {error}.", "report.templates") from None
             raise
+
+
+def _in_parts(written: list[Written]) -> list[WrittenPart]:
+    """The findings come first. A part without a section is left out."""
+    parts = groupby(written, key=lambda one: one.section.part)
+    later = [WrittenPart(number, name, list(sections)) for number, (name, sections) in enumerate(parts, 2)]
+    return [WrittenPart(1, "findings", []), *later]
+
+
+def _with_tables_framed(html: str) -> str:
+    """A table that is wider than the screen scrolls in its frame, also by keyboard, so that the page does not."""
+    return html.replace("<table", '<div class="frame" tabindex="0"><table').replace("</table>", "</table></div>")
 
 
 def check_branding(config: ReportConfig) -> None:

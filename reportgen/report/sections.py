@@ -11,8 +11,9 @@ from reportgen.report.result import Result
 @dataclass(frozen=True)
 class ReportSection:
     name: SectionName
+    part: str
+    """A key of `report_parts` in templates/terms.j2. The sections of a part stand together."""
     has_content: Callable[[Result], object] = bool
-    appendix: bool = False
 
     @property
     def codes(self) -> list[str]:
@@ -21,26 +22,26 @@ class ReportSection:
 
 
 SECTIONS = (
-    ReportSection("data"),
-    ReportSection("target"),
-    ReportSection("split"),
-    ReportSection("correlation", lambda result: result.data.correlation),
-    ReportSection("model", lambda result: result.model.audited),
-    ReportSection("drivers", lambda result: result.model.drivers is not None and result.model.folds),
-    ReportSection("regions", lambda result: result.l1.regions),
-    ReportSection("learning", lambda result: result.l1.loss_curve and result.l1.final),
-    ReportSection("calibration", lambda result: result.model.calibration),
-    ReportSection("errors", lambda result: result.model.class_errors or result.model.residuals),
-    ReportSection("threshold", lambda result: result.model.thresholds),
-    ReportSection("subgroups", lambda result: result.model.subgroups),
-    ReportSection("folds", lambda result: result.model.folds),
-    ReportSection("tuning", lambda result: result.l1.tuning),
-    ReportSection("suite", lambda result: result.model.suite),
-    ReportSection("trend", lambda result: result.changes),
-    ReportSection("checklist", appendix=True),
-    ReportSection("columns", appendix=True),
-    ReportSection("glossary", appendix=True),
-    ReportSection("provenance", appendix=True),
+    ReportSection("data", "data"),
+    ReportSection("target", "data"),
+    ReportSection("split", "data"),
+    ReportSection("columns", "data"),
+    ReportSection("correlation", "data", lambda result: result.data.correlation),
+    ReportSection("model", "performance", lambda result: result.model.audited),
+    ReportSection("errors", "performance", lambda result: result.model.class_errors or result.model.residuals),
+    ReportSection("threshold", "performance", lambda result: result.model.thresholds),
+    ReportSection("calibration", "performance", lambda result: result.model.calibration),
+    ReportSection("subgroups", "performance", lambda result: result.model.subgroups),
+    ReportSection("folds", "performance", lambda result: result.model.folds),
+    ReportSection("trend", "performance", lambda result: result.changes),
+    ReportSection("drivers", "explanation", lambda result: result.model.drivers is not None and result.model.folds),
+    ReportSection("regions", "explanation", lambda result: result.l1.regions),
+    ReportSection("learning", "training", lambda result: result.l1.loss_curve and result.l1.final),
+    ReportSection("tuning", "training", lambda result: result.l1.tuning),
+    ReportSection("suite", "training", lambda result: result.model.suite),
+    ReportSection("checklist", "appendix"),
+    ReportSection("glossary", "appendix"),
+    ReportSection("provenance", "appendix"),
 )
 
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import Finding
 from reportgen.config.yaml_text import dump_settings
-from reportgen.report.formatting import FILTERS, plain
+from reportgen.report.formatting import FILTERS, TESTS, plain
 from reportgen.resources import TEMPLATES
 
 
@@ -87,6 +87,7 @@ def _our_environment() -> Environment:
 def _environment(kind: type[Environment], folders: list[Path]) -> Environment:
     env = kind(loader=FileSystemLoader(folders), autoescape=True, undefined=StrictUndefined, auto_reload=False)
     env.filters.update(FILTERS)
+    env.tests.update(TESTS)
     env.tests["negative"] = lambda value: value < 0
     env.globals["check_labels"] = _check_labels()
     env.globals["terms"] = env.get_template("terms.j2").module
