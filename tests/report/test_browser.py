@@ -50,7 +50,7 @@ def test_every_link_leads_somewhere_and_each_finding_to_its_evidence(browser, wr
     assert page.locator(".finding").count() == page.locator(".finding a").count() > 0
     page.locator(".steps a").first.click()
     page.locator(":target a").click()
-    assert "What drives the predictions" in page.locator(":target h2").inner_text()
+    assert "What drives the predictions" in page.locator(":target h3").inner_text()
     page.close()
 
 

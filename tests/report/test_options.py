@@ -80,7 +80,7 @@ def test_a_crash_in_drawing_or_printing_spoils_only_that_part(tmp_path, monkeypa
     document, html = json.loads((tmp_path / "report.json").read_text()), (tmp_path / "report.html").read_text()
     assert (document["verdict"], [fault["part"] for fault in document["faults"]]) == ("incomplete", [part])
     assert "Part of this audit crashed" in html
-    assert "ROC curve, over all thresholds" in html
+    assert "ROC curve: real cases found" in html
 
 
 def test_the_font_to_install_is_named_only_when_one_is_missing(monkeypatch):

@@ -25,9 +25,20 @@ def test_it_is_small_tagged_and_has_bookmarks_and_page_numbers(each):
     assert len(each.html.encode()) < 2e6
     assert reader.trailer["/Root"]["/MarkInfo"]["/Marked"]
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
-    bookmarks = {mark.title.split("\u2002")[-1]: reader.get_destination_page_number(mark) for mark in reader.outline[1]}
+    bookmarks = page_of_bookmarks(reader, reader.outline)
     assert {"Findings", "The data", "Cross-validation", "Checklist"} <= bookmarks.keys()
     assert re.search(rf"Cross-validation\s+{bookmarks['Cross-validation'] + 1}\b", contents_page(each.pdf))
+
+
+def page_of_bookmarks(reader, outline):
+    """By their titles, without the numbers."""
+    pages = {}
+    for mark in outline:
+        if isinstance(mark, list):
+            pages |= page_of_bookmarks(reader, mark)
+        else:
+            pages[mark.title.lstrip("0123456789. \u2002")] = reader.get_destination_page_number(mark)
+    return pages
 
 
 def contents_page(path):
@@ -77,7 +88,7 @@ def test_nothing_leaves_its_box_and_no_heading_is_stranded(each):
         body = sheet.children[0]
         assert not any(overflowing(body, sheet.margin_left, sheet.margin_left + sheet.width))
         lines = [box for box in body.descendants() if isinstance(box, boxes.LineBox)]
-        assert max(lines, key=lambda line: line.position_y).element_tag not in ("h2", "h3", "th")
+        assert max(lines, key=lambda line: line.position_y).element_tag not in ("h2", "h3", "h4", "summary", "th")
         assert max(line.position_y + line.height for line in lines) <= sheet.margin_top + sheet.height + 1
 
 
