@@ -134,6 +134,13 @@ def test_hundreds_of_codes_that_fix_the_outcome(task, form):
     assert (experiment(frame).dataset.roles["closure"] == "text") == (" " in form)
 
 
+def test_narrow_bands_beside_a_coarser_grouping_of_them():
+    frame = table("regression", rows=3000)
+    band = pd.qcut(frame.y, 35, labels=False)
+    frame = frame.assign(y=band + 0.4 * noise(3000), grade=[f"G{one // 7}" for one in band])
+    proof(frame.assign(subgrade=[f"S{one}" for one in band]), "levels", "subgrade")
+
+
 def test_the_same_codes_under_the_name_of_a_person():
     frame = table(rows=1800)
     assert proofs(frame.assign(patient=[f"C{one}" for one in closures(frame)])) == []
@@ -250,6 +257,11 @@ def test_several_measurements_that_each_separate_the_classes(distance):
     frame = table()
     frame["d"], frame["e"] = (distance * (frame.y == "yes") + frame[name] for name in "de")
     assert proofs(frame) == []
+
+
+def test_measurements_that_each_set_one_class_apart():
+    frame = table("multiclass")
+    assert proofs(frame.assign(a=frame.a + 20 * (frame.y == "red"), b=frame.b + 20 * (frame.y == "blue"))) == []
 
 
 def test_one_measurement_that_separates_the_classes_and_goes_with_another():

@@ -26,6 +26,7 @@ ROWS_A_SLOPE = 100
 MIN_CLASS_ROWS, MAX_CLASSES = 20, 12
 NEARLY_PARTED_AUC = 0.98
 """Least squares comes this close to any clean boundary, which spares most tables the exact and slower fit."""
+PARTED_AUC = 0.999
 MAX_RANKED_COLUMNS = 300
 TINY = 1e-8
 """A share of variance that is the computer's rounding."""
@@ -179,6 +180,9 @@ def _as_boundary(parts: _Parts) -> Leak | None:
     sides = [order > cut for cut in range(order.max())]
     if any((area := separation(line, above)) is None or area.value < NEARLY_PARTED_AUC for above in sides):
         return None
+    # Where single columns each set a class apart, any sum of them does too.
+    if any(_parts_alone(part, above) for part in values.T for above in sides):
+        return None
     for above in sides:
         score = line
         if line[above].min() <= line[~above].max():
@@ -189,6 +193,11 @@ def _as_boundary(parts: _Parts) -> Leak | None:
         if wrong.mean() > EXACT_WRONG_SHARE or not looks_made(score[beside], above[beside]):
             return None
     return Leak("sum_cut" if parts.way == "sum" else "product_cut", parts.names, len(order), wrong=int(wrong.sum()))
+
+
+def _parts_alone(values: np.ndarray, above: np.ndarray) -> bool:
+    area = separation(values, above)
+    return area is not None and max(area.value, 1 - area.value) >= PARTED_AUC
 
 
 def _in_order_along(values: np.ndarray, y: np.ndarray) -> np.ndarray:

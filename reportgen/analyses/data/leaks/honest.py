@@ -35,10 +35,13 @@ def without_honest_columns(suspects: list[Suspect], sample: Sample, outcome: Out
         if one.groups is None:
             return False
         repeated = np.bincount(one.groups)[one.groups] > 1
-        shares, p_values = clustering(one.groups[repeated], rest[repeated])
+        groups = one.groups[repeated]
+        names = described(*clustering(groups, rest[repeated]))
+        if len(names) != 1 or one.strength != "exact":
+            return bool(names)
         # Exact codes may come with one coarser grouping of themselves, as subgrades do with grades.
-        allowed = 1 if one.strength == "exact" and shares.max() >= FIXED_SHARE else 0
-        return len(described(shares, p_values)) > allowed
+        fixed = clustering(groups, ranks[repeated][:, others.encoder.positions[names.pop()]])[0]
+        return bool(fixed.max() < FIXED_SHARE)
 
     return [one for one in suspects if not is_honest(one)]
 

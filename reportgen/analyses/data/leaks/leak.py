@@ -31,7 +31,8 @@ EXACT_WRONG_SHARE, CLOSE_WRONG_SHARE = 0.002, 0.05
 """Of the rows: room for a few mistyped ones, and for a label that was recorded carelessly."""
 EXACT_R2, CLOSE_R2 = 0.995, 0.975
 """Room for rounding, and for noise of a sixth of the target's spread."""
-CUT_SHARES = np.linspace(0.05, 0.95, 19)
+CUT_SHARES, MAX_END_SHARE = np.linspace(0.05, 0.95, 19), 0.6
+"""Where a numeric target is cut into ends. An end is small or about half, since the other end covers the rest."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,20 @@ class Suspect:
 
 
 @dataclass(frozen=True, eq=False)
+class OneOutcome:
+    """A class, or one end of a numeric target."""
+
+    holds: np.ndarray
+    label: str | None = None
+    side: Literal["up_to", "from"] | None = None
+    cut: float | None = None
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.holds.sum())
+
+
+@dataclass(frozen=True, eq=False)
 class Outcomes:
     """The target of the rows that are searched."""
 
@@ -107,9 +122,14 @@ class Outcomes:
     """The classes; none for a numeric target."""
 
     @cached_property
-    def cuts(self) -> list[float]:
-        """Where a numeric target may be parted into a low and a high end. They are round, since a report shows one."""
-        return sorted(set(rounded_quantiles(Column("", "number", self.y), CUT_SHARES)))
+    def parts(self) -> list[OneOutcome]:
+        """Each class, or each end of a number. The cuts are round, since a report shows one."""
+        if self.labels:
+            return [OneOutcome(self.y == code, label=label) for code, label in enumerate(self.labels)]
+        cuts = sorted(set(rounded_quantiles(Column("", "number", self.y), CUT_SHARES)))
+        ends = [OneOutcome(self.y <= cut, side="up_to", cut=cut) for cut in cuts]
+        ends += [OneOutcome(self.y >= cut, side="from", cut=cut) for cut in cuts]
+        return [end for end in ends if end.rows <= MAX_END_SHARE * len(self.y)]
 
 
 def leaked(leaks: Iterable[Leak]) -> list[str]:

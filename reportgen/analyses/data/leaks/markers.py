@@ -25,8 +25,6 @@ TELLING_DIFFERENCE = 0.75
 """Between the shares of gaps with the outcome and without. It is proof even where the strays are many."""
 MAX_CODES = 10
 """Numbers with more values are a scale, where one class at the far end is no surprise."""
-MAX_END_SHARE = 0.6
-"""Of the rows, at one end of a numeric target. An end is small or about half; the other end covers the rest."""
 
 State = Literal["filled", "blank", "not_zero", "one_value"]
 
@@ -88,7 +86,7 @@ def _states(column: Column, outcome: Outcomes) -> Iterator[tuple[State, np.ndarr
     codes = factorize(column.values[filled])
     sizes = np.bincount(codes)
     least_share, least_rows = (MIN_SHARE, MIN_ROWS) if len(sizes) == 2 else (MOST_OF_A_CLASS, MIN_LEVEL_ROWS)
-    smallest_class = np.unique(outcome.y, return_counts=True)[1].min()
+    smallest_class = min(part.rows for part in outcome.parts)
     for code in np.flatnonzero(sizes >= max(least_share * smallest_class, least_rows)):
         value = column.values[filled][np.argmax(codes == code)]
         if not column.is_numeric or len(sizes) <= MAX_CODES or value == 0:
@@ -96,22 +94,11 @@ def _states(column: Column, outcome: Outcomes) -> Iterator[tuple[State, np.ndarr
 
 
 def _markers(state: State, marked: np.ndarray, outcome: Outcomes) -> Iterator[Marker]:
-    """The counts for the class that most marked rows have, or for each end of a number."""
-    y = outcome.y
-
-    def count(own: np.ndarray) -> Marker:
-        hits, rows = int((marked & own).sum()), int(own.sum())
-        return Marker(state, hits, rows, int(marked.sum()) - hits, len(y) - rows)
-
-    if outcome.labels:
-        code = np.bincount(y[marked], minlength=1).argmax()
-        yield replace(count(y == code), label=outcome.labels[code])
-        return
-    for cut in outcome.cuts:
-        if (low := y <= cut).mean() <= MAX_END_SHARE:
-            yield replace(count(low), side="up_to", cut=cut)
-        if (high := y >= cut).mean() <= MAX_END_SHARE:
-            yield replace(count(high), side="from", cut=cut)
+    """The counts for each class, or each end of a number, that holds at least half of the marked rows."""
+    total, rows = int(marked.sum()), len(marked)
+    for part in outcome.parts:
+        if 2 * (hits := int(np.count_nonzero(marked & part.holds))) >= total:
+            yield Marker(state, hits, part.rows, total - hits, rows - part.rows, part.label, part.side, part.cut)
 
 
 def _shares(marker: Marker) -> tuple[float, float]:
@@ -129,7 +116,7 @@ def _is_one_sided(marker: Marker, least_share: float, strays_a_hit: float) -> bo
 
 
 def _is_telling(marker: Marker) -> bool:
-    return _difference(marker) >= TELLING_DIFFERENCE and marker.strays <= marker.hits
+    return _difference(marker) >= TELLING_DIFFERENCE
 
 
 def _beyond_chance(marker: Marker, tests: int) -> bool:

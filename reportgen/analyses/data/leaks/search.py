@@ -34,7 +34,7 @@ def find_leaks(
     Some leaks show only once others are gone, so the audit looks again after setting these aside.
     """
     named = {entity.column for entity in entities}
-    sample = _comparable(sample, entities).without(named)
+    sample = _comparable(dataset, sample, entities).without(named)
     outcome = Outcomes(sample.rows.y, sample.task.labels)
     columns = [column.take(sample.rows.index) for column in dataset.with_role("feature", "text")]
     times = [column.take(sample.rows.index) for column in dataset.with_role("time")]
@@ -59,11 +59,12 @@ def find_leaks(
     return [leak for leak in leaks if leak.columns]
 
 
-def _comparable(sample: Sample, entities: Sequence[Entity]) -> Sample:
+def _comparable(dataset: Dataset, sample: Sample, entities: Sequence[Entity]) -> Sample:
     """Rows on which the other columns cannot seem to know the outcome by recognising a copy or a person."""
-    rows, once = sample.rows, sample.rows.once()
-    if rows.in_time_order:
+    # Series that drift together say little of another period, and would make an honest neighbour look unique.
+    if dataset.split.rule in ("time", "blocks"):
         return ungrouped(sample)
+    once = sample.rows.once()
     if len(once) < min(MIN_UNITS, len(sample) / 2):
         return sample
     sample = sample.take(once)
