@@ -139,6 +139,7 @@ def audit(
     *,
     config: StrPath | None = None,
     estimator: Any = None,
+    fitted: Any = None,
     jobs: int | None = None,
     progress: bool = False,
     **settings: Any,
@@ -149,7 +150,8 @@ def audit(
 
     `settings` are config keys, and override the file: sections such as `tuning={"calls": 0}`, and the keys of the
     `data` section directly, such as `group="patient"`. `estimator` is any scikit-learn model or pipeline, to audit
-    beside the L1 model. Bad config or data raises `InputError`.
+    beside the L1 model. `fitted` is a model that is already trained, or its file: it is only scored.
+    Bad config or data raises `InputError`.
     """
     if holds_values(target):
         data, target = with_target(data, target)
@@ -159,9 +161,11 @@ def audit(
         test_frame = with_target(test[0], test[1], str(target))[0] if is_pair else as_frame(test)
         settings["test_path"] = GivenFrame(test_frame)
     job = _job(None if frame is not None else data, target, config, jobs, _as_in_yaml(settings), frame is not None)
-    estimator = _keeping_output_format(estimator)
+    if isinstance(fitted, str | os.PathLike):
+        job, fitted = job.with_model(Path(fitted)), None
+    estimator, fitted = _keeping_output_format(estimator), _keeping_output_format(fitted)
     with job.locating_errors(), open_workers(job.config.compute) as workers:
-        return Report(runner.audit(job, workers, Progress(job.name, quiet=not progress), frame, estimator))
+        return Report(runner.audit(job, workers, Progress(job.name, quiet=not progress), frame, estimator, fitted))
 
 
 def _keeping_output_format(estimator: Any) -> Any:

@@ -37,15 +37,16 @@ class Preparation:
     frame: pd.DataFrame | None
 
     @classmethod
-    def of(cls, config: Config, frame: pd.DataFrame | None) -> Self:
+    def of(cls, config: Config, frame: pd.DataFrame | None, has_fitted_model: bool = False) -> Self:
         raw = read_table(config.data, frame)
         config = with_table_names(config, raw.columns)
-        return cls(Experiment.of(build_dataset(type_table(raw, config.data), config), config), raw, frame)
+        dataset = build_dataset(type_table(raw, config.data), config, has_fitted_model)
+        return cls(Experiment.of(dataset, config), raw, frame)
 
     def under(self, config: Config) -> Experiment:
         same_rows = bool(self.raw.test_source) == (config.data.test_path is not None)
         raw = self.raw if same_rows else read_table(config.data, self.frame)
-        dataset = build_dataset(type_table(raw, config.data), config)
+        dataset = build_dataset(type_table(raw, config.data), config, self.experiment.dataset.is_validation)
         return Experiment.of(with_columns_withheld(dataset, self.experiment.dataset), config)
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from reportgen.analyses.data.overview import Overview, overview
-from reportgen.analyses.l1.measurements import measure_l1
+from reportgen.analyses.l1.measurements import L1Measurements, measure_l1
 from reportgen.analyses.measurements import Measurements
 from reportgen.analyses.model.choice import chosen_member
 from reportgen.analyses.model.comparison import Comparison
@@ -18,7 +18,10 @@ from reportgen.analyses.model.scores import Scores
 from reportgen.analyses.past import Past
 from reportgen.analyses.trend.age import change_times
 from reportgen.analyses.trend.earlier import earlier_runs
+from reportgen.analyses.validation.benchmark import start_benchmarks
+from reportgen.analyses.validation.scoring import measure_fixed_model
 from reportgen.checks import review
+from reportgen.checks.applicability import as_left_in
 from reportgen.checks.catalogue import CHECKS, require_known_codes
 from reportgen.config.loading import Job
 from reportgen.config.schema import Config
@@ -29,6 +32,7 @@ from reportgen.history.snapshot import Snapshot, split_fields, take_snapshot
 from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
+from reportgen.models.fixed import FixedModel
 from reportgen.models.l1.model import L1Model
 from reportgen.models.suite import require_usable
 from reportgen.progress import Progress
@@ -37,6 +41,7 @@ from reportgen.report.result import Result
 from reportgen.report.rows import list_rows
 
 ModelFor = Callable[[Experiment], Model]
+FixedModelFor = Callable[[Experiment], FixedModel]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +64,10 @@ class Audit:
         return list_rows(findings, self.given, self.measured)
 
 
-def prepare(config: Config, frame: pd.DataFrame | None = None) -> Preparation:
+def prepare(config: Config, frame: pd.DataFrame | None = None, has_fitted_model: bool = False) -> Preparation:
     """Everything up to the first fit."""
     require_known_codes(config.checks.mute)
-    preparation = Preparation.of(config, frame)
+    preparation = Preparation.of(config, frame, has_fitted_model)
     require_usable(config, preparation.experiment.task, len(preparation.experiment.dataset.train))
     return preparation
 
@@ -105,19 +110,53 @@ def run_audit(
             on_given = Evaluation(own or model, given, workers, guard, audited=False) if model else l1_on_given
             inflated = on_given.cv_scores()
 
-    score = audited.assessment and audited.assessment.scores["cv"].get(given.task.skill)
+    return _summed_up(job, given, measured, outcomes, inflated, guard)
+
+
+def run_validation(
+    job: Job, preparation: Preparation, workers: Executor, progress: Progress, model_for: FixedModelFor
+) -> Audit:
+    """Audit a model that is only scored. Ours are its benchmarks, and faults are set aside for them as usual."""
+    given, guard = preparation.experiment, Guard()
+    with progress.stage("checking the data"):
+        model = model_for(given)
+        mended = mend(preparation, guard)
+        data = mended.data
+        benchmarks = start_benchmarks(data.experiment, workers)
+        outcomes = mended.outcomes | review.run_checks(data, given.config, done=mended.outcomes)
+
+    with progress.stage("scoring the model"):
+        if len(data.dataset) != len(given.dataset):
+            model = model_for(data.experiment)
+        measured = Measurements(model, data, measure_fixed_model(model, data, benchmarks, guard), L1Measurements())
+        leaks = outcomes["target-leak"]
+        outcomes["target-leak"] = replace(leaks, findings=tuple(as_left_in(one, measured) for one in leaks.findings))
+        outcomes |= review.run_checks(measured, given.config)
+    return _summed_up(job, given, measured, outcomes, None, guard)
+
+
+def _summed_up(
+    job: Job,
+    given: Experiment,
+    measured: Measurements,
+    outcomes: dict[str, review.Outcome],
+    inflated: Scores | None,
+    guard: Guard,
+) -> Audit:
+    config, data, model = given.config, measured.data, measured.model.audited
+    score = model and model.scores[model.judged_side].get(given.task.skill)
     snapshot = take_snapshot(
         given.dataset,
         config,
         data.privacy,
-        audited.model.fingerprint,
+        measured.audited.fingerprint,
         [mute for mute in config.checks.mute if CHECKS[mute.code].sets_aside],
-        **split_fields(experiment.dataset, experiment.config),
+        **split_fields(data.dataset, data.config),
         created=datetime.now(UTC).replace(microsecond=0),
         metric=given.task.skill,
         score=score and (score.value, score.low, score.high),
     )
-    summary = overview(experiment, data.privacy, data.correlation)
+    summary = overview(data.experiment, data.privacy, data.correlation)
     return Audit(
         replace(job, config=config), given.dataset, measured, summary, outcomes, inflated, snapshot, guard.faults
     )

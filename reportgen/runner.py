@@ -14,6 +14,9 @@ from reportgen.history.runs import History
 from reportgen.history.series import placed_in_series
 from reportgen.mending import Preparation
 from reportgen.models.estimator import UsersEstimator
+from reportgen.models.fitted import FittedModel
+from reportgen.models.score_columns import ScoreColumns
+from reportgen.models.supplied import Supplied
 from reportgen.progress import Progress
 from reportgen.report.files import Rendered, render
 from reportgen.report.page import check_branding
@@ -25,24 +28,64 @@ from reportgen.workers import Inline, fixed_settings
 @fixed_settings()
 def prepare(job: Job, progress: Progress, frame: pd.DataFrame | None = None) -> Preparation:
     """Read and split the data, and raise InputError for every mistake that shows without fitting."""
-    check_branding(job.config.report)
-    with progress.stage("reading the data"):
-        return pipeline.prepare(job.config, frame)
+    supplied = _supplied(job)
+    preparation = _read(job, progress, frame, supplied)
+    if model_for := _fixed_model_for(job, supplied):
+        model_for(preparation.experiment)
+    return preparation
 
 
 @fixed_settings()
 def audit(
-    job: Job, workers: Executor, progress: Progress, frame: pd.DataFrame | None = None, estimator: Any = None
+    job: Job,
+    workers: Executor,
+    progress: Progress,
+    frame: pd.DataFrame | None = None,
+    estimator: Any = None,
+    fitted: Any = None,
 ) -> pipeline.Audit:
     """Measure and check all that does not depend on earlier runs."""
-    model_for = None
-    if estimator is not None:
-        if job.config.model.algorithm != "l1":
-            raise InputError("Give either `estimator` or `model.algorithm`, not both.", "model.algorithm")
-        model_for = partial(UsersEstimator.of, estimator=estimator)
-        suffix = f"  # in Python, with estimator={type(estimator).__name__}(...)"
+    supplied = _supplied(job, estimator, fitted)
+    if estimator is not None or fitted is not None:
+        keyword, model = ("fitted", fitted) if estimator is None else ("estimator", estimator)
+        suffix = f"  # in Python, with {keyword}={type(model).__name__}(...)"
         job = replace(job, command=replace(job.command, suffix=suffix))
-    return pipeline.run_audit(job, prepare(job, progress, frame), workers, progress, model_for)
+    preparation = _read(job, progress, frame, supplied)
+    if fixed_model_for := _fixed_model_for(job, supplied):
+        return pipeline.run_validation(job, preparation, workers, progress, fixed_model_for)
+    model_for = None if estimator is None else partial(UsersEstimator.of, estimator=estimator)
+    return pipeline.run_audit(job, preparation, workers, progress, model_for)
+
+
+def _supplied(job: Job, estimator: Any = None, fitted: Any = None) -> Supplied | None:
+    """The fitted model, if that is what is audited."""
+    config, has_fitted = job.config, fitted is not None or job.model_file is not None
+    named = {
+        "`estimator`": estimator is not None,
+        "a fitted model": has_fitted,
+        "`model.scores`": bool(config.model.scores),
+        "`model.algorithm`": config.model.algorithm != "l1",
+    }
+    if len(given := [name for name, is_given in named.items() if is_given]) > 1:
+        key = given[1].strip("`") if "." in given[1] else None
+        raise InputError(f"Give either {given[0]} or {given[1]}, not both.", key)
+    if (has_fitted or config.model.scores) and config.test_scores == "none":
+        raise InputError("A finished model has no scores but test scores. Remove `test_scores: none`.", "test_scores")
+    if job.model_file:
+        return Supplied.load(job.model_file)
+    return Supplied(fitted) if has_fitted else None
+
+
+def _read(job: Job, progress: Progress, frame: pd.DataFrame | None, supplied: Supplied | None) -> Preparation:
+    check_branding(job.config.report)
+    with progress.stage("reading the data"):
+        return pipeline.prepare(job.config, frame, has_fitted_model=supplied is not None)
+
+
+def _fixed_model_for(job: Job, supplied: Supplied | None) -> pipeline.FixedModelFor | None:
+    if supplied:
+        return partial(FittedModel.of, supplied=supplied)
+    return ScoreColumns.of if job.config.model.scores else None
 
 
 @fixed_settings()

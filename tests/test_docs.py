@@ -17,6 +17,7 @@ from tests.tables import table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE_PAGES = [page for page in PAGES if page.name != "validation.md"]  # tests/commands/test_validation.py follows it
 QUICKLY = ["--format", "json", "--set", "tuning.calls=0", "--set", "suite.algorithms=[linear]", "--jobs", "1"]
 SECTION_OF_HEADING = {
     ("config.md", "Keys"): "",
@@ -49,7 +50,7 @@ def test_a_sample_config_writes_a_complete_report(config, desk):
 
 
 def test_the_commands_in_the_docs_run(desk):
-    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    lines = [line for page in EXAMPLE_PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [shlex.split(line.split(">")[0], comments=True) for line in lines]
     commands = [words[1:] for words in commands if words and words[0] in ("reportgen", ".venv/bin/reportgen")]
     assert len(commands) >= 6
@@ -58,7 +59,7 @@ def test_the_commands_in_the_docs_run(desk):
 
 
 def test_the_configs_in_the_docs_are_valid(desk):
-    examples = [block for page in PAGES for block in blocks(page, "yaml") if "runs-on" not in block]
+    examples = [block for page in EXAMPLE_PAGES for block in blocks(page, "yaml") if "runs-on" not in block]
     assert len(examples) >= 5
     for block in examples:
         settings = parse(block, "example")

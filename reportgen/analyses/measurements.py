@@ -1,13 +1,16 @@
 """What the checks of the model judge."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.l1.measurements import L1Measurements
 from reportgen.analyses.model.measurements import ModelMeasurements
+from reportgen.data.dataset import Dataset
 from reportgen.errors import NotAssessed
 from reportgen.models.contract import Model
+from reportgen.models.fixed import FixedModel
 
 Part = TypeVar("Part")
 
@@ -18,6 +21,14 @@ class Measurements:
     data: DataMeasurements
     model: ModelMeasurements
     l1: L1Measurements
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.data.dataset
+
+    def audited_reads(self, columns: Collection[str]) -> bool | None:
+        """Whether a finished model's predictions depend on these columns. None if that cannot be known."""
+        return self.audited.reads(columns, self.data.sample) if isinstance(self.audited, FixedModel) else None
 
     @property
     def audited_l1(self) -> L1Measurements:

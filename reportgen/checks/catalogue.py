@@ -1,6 +1,7 @@
 """Every check, in the order of the report's checklist. Each module is one family."""
 
 from reportgen.checks import (
+    calibration,
     columns,
     dependence,
     l1,
@@ -13,13 +14,30 @@ from reportgen.checks import (
     split,
     subgroups,
     target,
+    validation,
     values,
 )
 from reportgen.checks.declaration import Check
 from reportgen.config.schema import Mute
 from reportgen.errors import InputError, suggestion
 
-FAMILIES = (values, columns, rows, order, target, leakage, dependence, split, model, labels, subgroups, l1, over_time)
+FAMILIES = (
+    values,
+    columns,
+    rows,
+    order,
+    target,
+    leakage,
+    dependence,
+    split,
+    model,
+    calibration,
+    validation,
+    labels,
+    subgroups,
+    l1,
+    over_time,
+)
 CHECKS = {one.code: one for family in FAMILIES for one in vars(family).values() if isinstance(one, Check)}
 
 

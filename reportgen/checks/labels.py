@@ -34,6 +34,8 @@ def suspect_labels(measured: Measurements) -> Iterator[Finding[SuspectLabels]]:
     data, dataset, task = measured.data, measured.data.dataset, measured.data.task
     if not task.classes:
         raise NotAssessed("no_classes")
+    if measured.model.traits.is_fixed and measured.model.suspects is None:
+        raise NotAssessed("no_probabilities")
     suspects = needed(measured.model.suspects)
     if not suspects.examined:
         raise NotAssessed("too_few_rows")

@@ -57,6 +57,8 @@ def dominant_feature(measured: Measurements) -> Iterator[Finding[DominantFeature
     data.require_rows()
     if len(data.dataset.features) < 2:
         raise NotAssessed("one_feature")
+    if measured.model.traits.kind == "scores":
+        raise NotAssessed("inputs_unknown")
     drivers = needed(measured.model.drivers)
     if not drivers or data.leaks or (drivers[1:] and drivers[0].share < AHEAD_IN_IMPORTANCE * drivers[1].share):
         return

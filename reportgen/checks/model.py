@@ -1,6 +1,7 @@
 """Checks of the audited model, on its out-of-fold predictions."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.model import segments
@@ -27,11 +28,9 @@ ONCE_TUNED = 1.5
 """A tuned penalty has already made the best of the rows, so the ratio has to be larger to need action."""
 MISSED_BY_SETTINGS, MISSED_BY_FORM, CERTAIN_GAIN = 1 / 3, 2 / 3, 0.05
 """The share of a rival's lead over guessing that the model misses, where config can mend that and where it cannot."""
-ROOT_MEAN_TO_MEAN = 1.3
-"""The most that a root mean square gap may exceed the mean gap, so that one small bin cannot raise a warning."""
 UNSTABLE_SPREAD = 2
 """Times `score_gap`."""
-_BROKEN_FIT = ("no-signal", "not-converged", "disguised-missing")
+BROKEN_FIT = ("no-signal", "not-converged", "disguised-missing")
 
 
 class NoSignal(Facts):
@@ -42,13 +41,17 @@ class NoSignal(Facts):
     on_test: Estimate | None = None
     """The test score, where the model learns the training rows and is clearly worse than guessing on the test rows."""
     guess_on_test: float | None = None
+    why: Literal["inverted", "scale"] | None = None
+    """Where a finished model does follow the outcome, and still does worse than guessing."""
 
 
 @check("no-signal", "model", harm=Harm.BROKEN_DATA)
 def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     task, score = measured.data.task, _held_out_skill(measured)
     facts = NoSignal(metric=task.skill, score=score, chance=task.chance, rival=measured.model.rival_in_skill)
-    if not (_learns(measured) or _rival_learns(measured)):
+    if measured.model.traits.is_fixed:
+        yield from _no_signal_in_fixed_model(measured, facts)
+    elif not (_learns(measured) or _rival_learns(measured)):
         yield Finding("critical", facts)
     elif (test := needed(measured.model.audited).test) is not None:
         lead = difference(task.skill, test, task.guess(measured.data.dataset.train, test.rows))
@@ -57,6 +60,19 @@ def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
             yield Finding(
                 "critical", facts.model_copy(update={"on_test": on_test, "guess_on_test": on_test.value - lead.value})
             )
+
+
+def _no_signal_in_fixed_model(measured: Measurements, facts: NoSignal) -> Iterator[Finding[NoSignal]]:
+    """That one of our models could learn the outcome does not help this one."""
+    task, dataset = measured.data.task, measured.data.dataset
+    if task.signal(needed(measured.model.audited).judged) < -SIGNAL_Z:
+        config = measured.data.config.model
+        can_turn = task.has_threshold and isinstance(config.scores, str) and not dataset.target.personal
+        fix = {"data": {"positive_class": task.labels[0]}} if can_turn else {}
+        yield Finding("critical", facts.model_copy(update={"why": "inverted"}), fix=fix)
+    elif not _learns(measured):
+        wrong_scale = follows_outcome(measured) and facts.score.value < task.chance
+        yield Finding("critical", facts.model_copy(update={"why": "scale" if wrong_scale else None}))
 
 
 class Overfitting(Facts):
@@ -94,7 +110,7 @@ class Underfitting(Facts):
     "underfitting",
     "suite",
     harm=Harm.WEAK_FIT,
-    explained_by=("not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
+    explained_by=("no-signal", "not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
 )
 def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
     task, rival, learns = measured.data.task, measured.model.rival_in_skill, _learns(measured)
@@ -113,29 +129,6 @@ def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
     yield Finding(warn_if(matters or not learns), facts, fix=fix)
 
 
-class Miscalibration(Facts):
-    error: float
-    overconfident: bool
-
-
-@check("miscalibration", "calibration", explained_by=(*_BROKEN_FIT, "overfitting", "underfitting"))
-def miscalibration(measured: Measurements) -> Iterator[Finding[Miscalibration]]:
-    model, limits = needed(measured.model.audited), measured.data.limits
-    if not (measured.data.task.classes and model.traits.has_probabilities):
-        raise NotAssessed("no_probabilities")
-    if len(model.cv.rows) < MIN_ROWS:
-        raise NotAssessed("too_few_rows")
-    curve = needed(measured.model.calibration).curves["cv"]
-    size = min(curve.excess, ROOT_MEAN_TO_MEAN * curve.error)
-    if curve.p_value < limits.significance and size >= limits.calibration_error:
-        fix = measured.audited.default_settings()
-        # Some timidity comes with a penalty that was tuned on log loss, and nothing is to be done about it.
-        by_design = model.traits.is_linear and not (curve.overconfident or fix)
-        yield Finding(
-            warn_if(not by_design), Miscalibration(error=curve.error, overconfident=curve.overconfident), fix=fix
-        )
-
-
 class UnstableFolds(Facts):
     metric: str
     spread: Spread
@@ -143,11 +136,11 @@ class UnstableFolds(Facts):
     unshuffled: bool
 
 
-@check("unstable-folds", "folds", explained_by=(*_BROKEN_FIT, "outliers", "underfitting"))
+@check("unstable-folds", "folds", explained_by=(*BROKEN_FIT, "outliers", "underfitting"))
 def unstable_folds(measured: Measurements) -> Iterator[Finding[UnstableFolds]]:
     data, model = measured.data, needed(measured.model.audited)
     spread, rule = needed(measured.model.folds).spread.get(data.task.skill), data.dataset.split.rule
-    if spread is None or len(model.cv.rows) < MIN_ROWS:
+    if spread is None or len(model.judged.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
     if (
         spread.std >= UNSTABLE_SPREAD * data.limits.score_gap
@@ -179,14 +172,14 @@ class WeakSegment(Facts):
 @check(
     "weak-segment",
     "errors",
-    explained_by=("no-signal", "not-converged", "target-leak", "group-leak"),
+    explained_by=("no-signal", "not-converged", "target-leak", "group-leak", "seen-rows"),
     explained_in_column_by=("disguised-missing", "outliers"),
 )
 def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
     data, model = measured.data, needed(measured.model.audited)
     if data.task.classes and not model.traits.has_probabilities:
         raise NotAssessed("no_probabilities")
-    candidates = segments.weakest_segments(data.dataset, data.task, model.cv)
+    candidates = segments.weakest_segments(data.dataset, data.task, model.judged)
     searched, muted = sum(one.searched for one in candidates), data.muted("weak-segment")
     weak = [one for one in candidates if one.z > 0 and one.p_value * searched < data.limits.significance]
     if worst := max(weak, key=lambda one: (one.column.name not in muted, one.z), default=None):
@@ -210,7 +203,8 @@ def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
 
 
 def _held_out_skill(measured: Measurements) -> Estimate:
-    if (score := needed(measured.model.audited).scores["cv"].get(measured.data.task.skill)) is None:
+    model = needed(measured.model.audited)
+    if (score := model.scores[model.judged_side].get(measured.data.task.skill)) is None:
         raise NotAssessed("too_few_rows")
     return score
 
@@ -218,7 +212,11 @@ def _held_out_skill(measured: Measurements) -> Estimate:
 def _learns(measured: Measurements) -> bool:
     task = measured.data.task
     useful = task.above_chance(_held_out_skill(measured).value) >= LEAST_SIGNAL[task]
-    return useful and task.signal(needed(measured.model.audited).cv) > SIGNAL_Z
+    return useful and follows_outcome(measured)
+
+
+def follows_outcome(measured: Measurements) -> bool:
+    return measured.data.task.signal(needed(measured.model.audited).judged) > SIGNAL_Z
 
 
 def _rival_learns(measured: Measurements) -> bool:

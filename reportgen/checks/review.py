@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from reportgen.checks.advice import beside_config, combined
+from reportgen.checks.applicability import for_validation, why_inapplicable
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.declaration import Check
 from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict, dropping
@@ -51,17 +52,21 @@ def verdict_of(findings: list[Finding], incomplete: bool) -> Verdict:
     return "incomplete" if incomplete else verdicts[max((RANK[finding.severity] for finding in findings), default=0)]
 
 
-def run_check(check: Check, measurements: object, config: Config) -> Outcome:
+def run_check(check: Check, measurements: Any, config: Config) -> Outcome:
     code, mutes = check.code, [mute for mute in config.checks.mute if mute.code == check.code]
     reason = "; ".join(mute.reason for mute in mutes if mute.reason) or None
     if any(not mute.columns for mute in mutes):
         return Outcome(CheckResult(code, "muted", reason))
+    if why_not := why_inapplicable(code, measurements.dataset):
+        return Outcome(CheckResult(code, "not_assessed", why_not))
     try:
         found = check(measurements)
     except NotAssessed as why:
         return Outcome(CheckResult(code, "not_assessed", str(why)))
     except Exception as error:
         return Outcome(CheckResult(code, "error", Fault.of(code, error).error))
+    if measurements.dataset.is_validation:
+        found = [adapted for one in found if (adapted := for_validation(one))]
     if check.asks_when_known:
         found = _without_known(found, set(config.data.known))
     muted = {name for mute in mutes for name in mute.columns}

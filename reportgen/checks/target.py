@@ -76,7 +76,7 @@ def rare_class(data: DataMeasurements) -> Iterator[Finding[RareClass]]:
     dataset = data.dataset
     labels, train = dataset.target.labels, _class_counts(data)
     test = np.bincount(dataset.test.y, minlength=len(labels))
-    rare = (train < data.limits.rare_class_rows) | (test == 0)
+    rare = ((test if dataset.is_validation else train) < data.limits.rare_class_rows) | (test == 0)
     if not rare.any():
         return
     classes = [ClassRows(label=labels[i], train=train[i], test=test[i]) for i in np.argsort(train) if rare[i]]
@@ -132,12 +132,13 @@ class SmallSample(Facts):
 @check("small-sample", "split", harm=Harm.WEAK_FIT)
 def small_sample(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
     dataset, rule = data.dataset, data.dataset.split.rule
-    groups, test_rows, features = dataset.train.unit_count, len(dataset.test), len(dataset.features)
-    rows = groups if rule in ("stratified", "random") else len(dataset.train)
+    counted = dataset.test if dataset.is_validation else dataset.train
+    groups, test_rows, features = counted.unit_count, len(dataset.test), len(dataset.features)
+    rows = groups if rule in ("stratified", "random") else len(counted)
     shortages: dict[Shortage, bool] = {
         "rows": rows < data.limits.min_rows,
         "groups": rule == "group" and groups < MIN_GROUPS,
-        "rows_for_columns": rows < features,
+        "rows_for_columns": rows < features and not dataset.is_validation,
         "test_rows": test_rows < MIN_TEST_ROWS,
     }
     if short_of := next((name for name, holds in shortages.items() if holds), None):

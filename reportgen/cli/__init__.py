@@ -71,7 +71,7 @@ def _parser() -> ArgumentParser:
         name: str, handler: str, summary: str, source: str | None = "CONFIG", many: bool = False
     ) -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        sub.set_defaults(handler=handler, target=None, out=None, format=None, fail_on=None, jobs=None)
+        sub.set_defaults(handler=handler, target=None, out=None, format=None, fail_on=None, jobs=None, model=None)
         if source:
             sub.add_argument("sources", nargs="+" if many else 1, type=_source, metavar=source)
             sub.add_argument(
@@ -89,6 +89,9 @@ def _parser() -> ArgumentParser:
 
     for sub in (run, init, validate):
         sub.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    for sub in (run, validate):
+        about = "audit this fitted model, saved with joblib or pickle; loading it runs its code"
+        sub.add_argument("--model", type=Path, metavar="FILE", help=about)
     for sub in (run, resend):
         sub.add_argument("--out", type=Path, metavar="DIR", help="the output directory (default: reports/NAME)")
     init.add_argument("--out", dest="file", type=Path, metavar="FILE", help="where to write (default: NAME.yaml here)")

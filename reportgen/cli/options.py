@@ -18,4 +18,5 @@ def load_job(source: Path, options: Namespace) -> Job:
     for given, settings in flags:
         if given is not None:
             overrides = merged(overrides, settings)
-    return from_file(source, overrides)
+    job = from_file(source, overrides)
+    return job.with_model(options.model) if options.model else job

@@ -51,6 +51,8 @@ class Job:
     origin: Origin
     project: Path
     """What relative paths start from: the config's folder, or else the working directory."""
+    model_file: Path | None = None
+    """A fitted model to audit. Loading one runs code, so only a flag names it, and never the config."""
 
     @property
     def config_file(self) -> Path | None:
@@ -59,6 +61,9 @@ class Job:
     @property
     def directory(self) -> Path:
         return self.config.output.directory or self.project / "reports" / self.name
+
+    def with_model(self, path: Path) -> "Job":
+        return replace(self, model_file=path.absolute(), command=replace(self.command, model_file=path))
 
     def writing_to(self, directory: Path) -> "Job":
         output = self.config.output.model_copy(update={"directory": directory})

@@ -36,18 +36,20 @@ class RepeatCommand:
     source: Path | Url | None
     overrides: dict[str, Any]
     suffix: str = ""
+    model_file: Path | None = None
 
     def text(self, data: DataConfig, personal: Collection[str]) -> str:
-        return _command(self.source, shareable(self.overrides, data, personal)) + self.suffix
+        return _command(self.source, shareable(self.overrides, data, personal), self.model_file) + self.suffix
 
 
-def _command(source: Path | Url | None, settings: dict[str, Any]) -> str:
+def _command(source: Path | Url | None, settings: dict[str, Any], model_file: Path | None) -> str:
     """Without a source file, the table was a DataFrame, and the command is a Python call."""
     settings.pop("output", None)
     if source is None:
         data = settings.pop("data")
         keywords = [f"{key}={value!r}" for key, value in (data | settings).items()]
         has_frame = not (data.get("builtin") or data.get("sql"))
+        keywords += [f"fitted={str(model_file)!r}"] if model_file else []
         return f"reportgen.audit({', '.join(['frame', *keywords] if has_frame else keywords)})"
     words = ["reportgen", "run", str(source)]
     for section, keys in settings.items():
@@ -56,7 +58,7 @@ def _command(source: Path | Url | None, settings: dict[str, Any]) -> str:
         )
         for key, value in pairs.items():
             words += ["--target", str(value)] if key == "data.target" else ["--set", f"{key}={inline(value)}"]
-    return shlex.join(words)
+    return shlex.join(words + (["--model", str(model_file)] if model_file else []))
 
 
 def _plain(value: Any) -> Any:

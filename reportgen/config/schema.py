@@ -3,7 +3,15 @@
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from reportgen.config.base import Name, Names, OneOrMore, RelativePath, Section
 from reportgen.config.data import DataConfig
@@ -37,6 +45,9 @@ SectionName = Literal[
     "target",
     "split",
     "model",
+    "deciles",
+    "stability",
+    "periods",
     "drivers",
     "regions",
     "learning",
@@ -48,6 +59,8 @@ SectionName = Literal[
     "tuning",
     "suite",
     "trend",
+    "limits",
+    "sign_off",
     "checklist",
     "columns",
     "glossary",
@@ -98,7 +111,13 @@ class ModelConfig(Section):
         default="auto", description="A plain step size; `auto` takes accelerated steps."
     )
     epochs: Auto | Epochs = Field(default="auto", description="Passes over the data; `auto` runs to convergence.")
-    threshold: Share = Field(default=0.5, description="The probability from which a row is called positive.")
+    scores: Name | Annotated[dict[Name, Name], Field(min_length=2)] | None = Field(
+        default=None,
+        description="Audit this column of predictions, and fit nothing; for many classes, {class: column}.",
+    )
+    threshold: float = Field(
+        default=0.5, allow_inf_nan=False, description="The probability, or the score, from which a row is positive."
+    )
     costs: Costs | None = Field(default=None, description="Choose the cheapest threshold on training folds instead.")
     init_seed: int | None = Field(
         default=None, ge=0, lt=2**32, description="Start from small random weights, not zeros."
@@ -108,6 +127,17 @@ class ModelConfig(Section):
     def sets_threshold(self) -> bool:
         """Whether the config overrules a model's own way of calling a row positive."""
         return self.costs is not None or "threshold" in self.model_fields_set
+
+    @property
+    def score_columns(self) -> list[str]:
+        return list(self.scores.values()) if isinstance(self.scores, dict) else [self.scores] if self.scores else []
+
+    @field_validator("threshold")
+    @classmethod
+    def _threshold_is_a_probability(cls, threshold: float, info: ValidationInfo) -> float:
+        if not (0 < threshold < 1 or info.data.get("scores")):
+            raise ValueError("give a probability between 0 and 1; only `model.scores` may have a scale of its own")
+        return threshold
 
     @model_validator(mode="after")
     def _params_have_an_algorithm(self) -> Self:
@@ -213,6 +243,10 @@ class OutputConfig(Section):
 
 class ReportConfig(Section):
     author: Name | None = Field(default=None, description="Shown on page one.")
+    notes: Annotated[str, Field(max_length=600)] | None = Field(default=None, description="Free text for page one.")
+    sign_off: Annotated[list[Name], Field(max_length=12), OneOrMore] = Field(
+        default=[], description="Roles that get a line to sign the report on."
+    )
     logo: RelativePath | None = Field(default=None, description="A PNG, JPEG or SVG file for page one.")
     accent: str = Field(
         default="#1f4e79", pattern=r"^#[0-9a-fA-F]{6}$", description="The colour of headings, as '#rrggbb'."

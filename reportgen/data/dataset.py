@@ -12,17 +12,28 @@ from reportgen.data.duplicates import Duplicates, find_duplicates
 from reportgen.data.hashing import occurrence, row_hashes
 from reportgen.data.rows import Rows
 from reportgen.data.short_forms import full_forms
-from reportgen.data.split import Split, split_rows
+from reportgen.data.split import Split, split_for_scoring, split_rows
 from reportgen.data.subgroups import check_subgroups
 from reportgen.data.table import Column, Source, Table
-from reportgen.data.target import Target, read_target, with_positive_class
+from reportgen.data.target import Target, customary_positive, read_target, with_positive_class
 from reportgen.data.types.levels import sorted_levels
 from reportgen.errors import InputError
 from reportgen.sources.cells import Cells
 from reportgen.sources.names import plain_spelling
 
 Role = Literal[
-    "feature", "target", "id", "group", "time", "dropped", "set_aside", "identifier", "text", "constant", "empty"
+    "feature",
+    "target",
+    "score",
+    "id",
+    "group",
+    "time",
+    "dropped",
+    "set_aside",
+    "identifier",
+    "text",
+    "constant",
+    "empty",
 ]
 
 
@@ -52,6 +63,10 @@ class Dataset:
     """The time column with all its rows, since the newest ones often have no target yet."""
     cells: dict[str, Cells]
     """The table as read, with all its rows, before it was typed."""
+    is_validation: bool
+    """Whether a finished model is scored on `test`. Without a test file, `train` then holds the same rows."""
+    unscored: np.ndarray
+    """The rows that would be test rows, if the columns of scores had a value for them."""
     withheld: tuple[str, ...] = ()
     """The features that the audit, and not the config, took from the model."""
 
@@ -70,8 +85,9 @@ class Dataset:
         return self.with_role("feature")
 
 
-def build_dataset(table: Table, config: Config) -> Dataset:
-    data = config.data
+def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) -> Dataset:
+    data, score_names = config.data, config.model.score_columns
+    is_validation = has_fitted_model or bool(score_names)
     _refuse_conflicting_roles(data)
     check_subgroups(data, table.columns)
     keep = ~table.columns[data.target].gaps
@@ -81,7 +97,8 @@ def build_dataset(table: Table, config: Config) -> Dataset:
 
     columns = {name: unify(column) if name in data.unify else column for name, column in table.columns.items()}
     roles = {name: _role(column, data, keep) for name, column in columns.items()}
-    if "feature" not in roles.values():
+    roles |= _score_roles(score_names, roles)
+    if "feature" not in roles.values() and not is_validation:
         raise InputError(
             "No column is left to learn from: the others are identifiers, free text, constant, empty or set aside. "
             "If one was misjudged, give its type under `data.types`.",
@@ -102,9 +119,15 @@ def build_dataset(table: Table, config: Config) -> Dataset:
     if data.group_pattern:
         declared["group"] = grouped_by(declared["group"], data.group_pattern)
     target = read_target(columns[data.target], data, from_test_file)
-    split = split_rows(target, duplicates, declared, from_test_file, config)
+    unscored = np.zeros(len(target.y), bool)
+    if is_validation:
+        unscored = _unscored([columns[name] for name in score_names], from_test_file)
+        split = split_for_scoring(target, duplicates, declared, from_test_file, unscored, config.seed)
+    else:
+        split = split_rows(target, duplicates, declared, from_test_file, config)
     _require_variation(target, split)
-    target = with_positive_class(target, data.positive_class, split.train)
+    positive = customary_positive(target) if is_validation and data.positive_class == "auto" else data.positive_class
+    target = with_positive_class(target, positive, split.train)
     return Dataset(
         source=table.source,
         test_source=table.test_source,
@@ -122,6 +145,8 @@ def build_dataset(table: Table, config: Config) -> Dataset:
         repeats_removed=int((~keep).sum()) - len(unlabelled),
         times_as_read=table.columns[data.time] if data.time else None,
         cells=table.cells,
+        is_validation=is_validation,
+        unscored=np.flatnonzero(unscored),
     )
 
 
@@ -178,9 +203,25 @@ def _role(column: Column, data: DataConfig, keep: np.ndarray) -> Role:
     return column.kind if column.kind in ("identifier", "text") else "feature"
 
 
+def _score_roles(names: list[str], roles: dict[str, Role]) -> dict[str, Role]:
+    for name in names:
+        if roles[name] in ("target", "time", "group", "id"):
+            raise InputError(f"'{name}' is `data.{roles[name]}`, so it cannot also hold the scores.", "model.scores")
+    return dict.fromkeys(names, "score")
+
+
+def _unscored(scores: list[Column], from_test_file: np.ndarray) -> np.ndarray:
+    """A development sample need not have scores."""
+    due = from_test_file if from_test_file.any() else np.ones(len(from_test_file), bool)
+    unscored = due & np.any([column.gaps for column in scores], axis=0)
+    if scores and unscored.sum() == due.sum():
+        raise InputError(f"No row to be scored has both an outcome and a value in '{scores[0].name}'.", "model.scores")
+    return unscored
+
+
 def _first_copies(columns: dict[str, Column], roles: dict[str, Role], from_test_file: np.ndarray) -> np.ndarray:
     """Training rows come first, so a test row that copies one of them goes too."""
-    compared = [column for name, column in columns.items() if roles[name] in ("feature", "target")]
+    compared = [column for name, column in columns.items() if roles[name] in ("feature", "target", "score")]
     return occurrence(row_hashes(compared, len(from_test_file))) == 0
 
 

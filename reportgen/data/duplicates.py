@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.data.hashing import cell_hashes, factorize, row_hashes
+from reportgen.data.hashing import cell_hashes, factorize, mix, row_hashes
 from reportgen.data.table import Column
 
 CLUMP_SHARE, CLUMP_ROWS = 0.01, 20
@@ -40,7 +40,7 @@ class Duplicates:
 
 
 def find_duplicates(features: Sequence[Column], rows: int) -> Duplicates:
-    identity = row_hashes(features, rows)
+    identity = row_hashes(features, rows) if features else mix(np.arange(rows))  # no columns show no copies
     size = _group_sizes(identity)
     in_clump = _is_clump(size)
     if size.max() == 1:

@@ -17,7 +17,12 @@ def with_table_names(config: Config, names: Collection[str]) -> Config:
         for mute in config.checks.mute
     ]
     checks = config.checks.model_copy(update={"mute": mutes}) if mutes else config.checks
-    return config.model_copy(update={"data": resolve_names(config.data, names), "checks": checks})
+    model = config.model
+    if model.scores:
+        columns = _resolved(model.score_columns, names, "model.scores")
+        scores = dict(zip(model.scores, columns, strict=True)) if isinstance(model.scores, dict) else columns[0]
+        model = model.model_copy(update={"scores": scores})
+    return config.model_copy(update={"data": resolve_names(config.data, names), "checks": checks, "model": model})
 
 
 def resolve_names(config: DataConfig, names: Collection[str]) -> DataConfig:

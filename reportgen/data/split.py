@@ -34,9 +34,12 @@ class Split:
     follows: str | None
     """The declared column that decides a row's side, if one does."""
 
+    is_divided: bool = True
+    """False where a finished model is scored on every row."""
+
     @property
     def method(self) -> str:
-        return "test_file" if self.own_test_file else self.rule
+        return "test_file" if self.own_test_file else self.rule if self.is_divided else "none"
 
     def rows(self, index: np.ndarray, target: Target) -> Rows:
         return Rows(index, target.y[index], self.unit[index], _strata(target)[index], self.rule == "time")
@@ -80,6 +83,29 @@ def split_rows(
     train, test = order[~is_test[order]], order[is_test[order]]
     _require_rows(len(train), len(test), config)
     return Split(rule, train, test, unit, own_file, follows)
+
+
+def split_for_scoring(
+    target: Target,
+    duplicates: Duplicates,
+    roles: dict[str, Column],
+    from_test_file: np.ndarray,
+    unscored: np.ndarray,
+    seed: int,
+) -> Split:
+    """For a finished model, no row is kept back. Units still serve the intervals, and the folds of the benchmarks."""
+    rule: Rule = "group" if "group" in roles else "stratified"
+    label, own_file = mix(target.y.astype(float).view(np.uint64)), bool(from_test_file.any())
+    unit = mix(_units(rule, duplicates, roles, _numbered(duplicates.identity, label, from_test_file)), seed)
+    order = np.argsort(unit, kind="stable")
+    train, test = order[~from_test_file[order]], order[((from_test_file | (not own_file)) & ~unscored)[order]]
+    if (rows := min(len(train), len(test))) < MIN_TRAIN_ROWS:
+        raise InputError(
+            f"An audit needs at least {MIN_TRAIN_ROWS} rows, and there are {rows}. Use more rows.",
+            "data.path",
+        )
+    followed = roles.get(_role_of(rule))
+    return Split(rule, train, test, unit, own_file, followed.name if followed else None, is_divided=own_file)
 
 
 def block_length(rows: int) -> int:

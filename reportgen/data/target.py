@@ -17,6 +17,7 @@ TaskName = Literal["binary", "multiclass", "regression"]
 
 MAX_CLASSES = 100
 MAX_MAGNITUDE = 1e100
+_NO_AND_YES = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
 _LABEL_TOLERANCE = 1e-7
 """Formats round a number differently, and float32 keeps only seven digits of a label such as 0.1."""
 
@@ -89,6 +90,12 @@ def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Targe
     if not first_is_positive:
         return target
     return replace(target, y=1 - target.y, labels=target.labels[::-1], withheld_labels=target.withheld_labels[::-1])
+
+
+def customary_positive(target: Target) -> str:
+    """The class that a score stands for by custom, however common it is, such as 1 or yes. Or else "auto"."""
+    spelled = {label.casefold(): label for label in target.real_labels} if target.task == "binary" else {}
+    return next((spelled[yes] for no, yes in _NO_AND_YES if spelled.keys() == {no, yes}), "auto")
 
 
 def find_label(wanted: str, labels: list[str] | tuple[str, ...]) -> str | None:

@@ -59,8 +59,9 @@ def split_name(dataset: Dataset, config: Config) -> str:
     follows = [split.follows, config.data.group_pattern] if split.follows else sorted(c.name for c in dataset.features)
     if split.rule == "blocks":
         follows = [str(block_length(len(dataset)))]
-    by_method = {"test_file": [], "time": follows, "random": [config.seed]}.get(split.method, [config.seed, follows])
-    return short_name([split.method, None if split.own_test_file else config.split.test_size, by_method])
+    by_method = {"test_file": [], "none": [], "time": follows, "random": [config.seed]}
+    basis = by_method.get(split.method, [config.seed, follows])
+    return short_name([split.method, None if split.own_test_file else config.split.test_size, basis])
 
 
 def short_name(value: Any) -> str:

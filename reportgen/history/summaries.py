@@ -45,7 +45,7 @@ class ColumnSummary(BaseModel):
 
 def watched(dataset: Dataset) -> list[Column]:
     """The columns that can drift, in the order in which they get the MAX_SUMMARIES places."""
-    inputs = dataset.with_role("feature", "constant", "empty")
+    inputs = dataset.with_role("score") + dataset.with_role("feature", "constant", "empty")
     return dataset.with_role("target") + inputs + dataset.with_role("group", "time", "identifier", "text")
 
 

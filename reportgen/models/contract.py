@@ -17,17 +17,20 @@ class Traits:
     """What a model is, and what it can do. An analysis that needs more is not assessed."""
 
     name: str
-    kind: Literal["l1", "suite", "estimator"]
+    kind: Literal["l1", "suite", "estimator", "fitted", "scores"]
     has_probabilities: bool = True
     is_linear: bool = False
     """Whether it is known to miss curves by design, which is then no fault of the user's."""
     runs_in_workers: bool = True
     """A user's object may not survive being sent to another process."""
-    makes_calls: bool = True
-    """Scores on a scale of their own name no class until they are given a threshold."""
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it can only be scored: it cannot be refitted, nor do without a column."""
+        return self.kind in ("fitted", "scores")
 
     def supports(self, metric: str) -> bool:
-        return {"probabilities": self.has_probabilities, "calls": self.makes_calls, None: True}[METRICS[metric].needs]
+        return self.has_probabilities or not METRICS[metric].needs_probabilities
 
 
 class Fitted(Protocol):

@@ -10,6 +10,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.encoding import Encoder
 from reportgen.data.hashing import mix
 from reportgen.data.rows import Folds, Rows
+from reportgen.data.table import Column
 from reportgen.data.target_encoding import MAX_OUTPUTS, PARTS
 from reportgen.errors import InputError
 from reportgen.models.sample import Sample
@@ -37,10 +38,12 @@ class Experiment:
     @classmethod
     def of(cls, dataset: Dataset, config: Config) -> "Experiment":
         task = choose_task(dataset, config)
+        # Scores can be audited without any other column.
+        features = dataset.features or [Column(dataset.target.name, "empty", np.full(len(dataset), np.nan))]
         commonest = np.argsort(
             -np.bincount(dataset.train.stratum, minlength=task.outputs)[: task.outputs], kind="stable"
         )
-        encoder = Encoder.learn(dataset.features, dataset.train.index, commonest[:MAX_OUTPUTS].tolist())
+        encoder = Encoder.learn(features, dataset.train.index, commonest[:MAX_OUTPUTS].tolist())
         _refuse_huge_model(len(dataset.train), len(encoder.terms), task)
         size = max(search_rows(len(encoder.terms), task), _rows_for_classes(len(encoder.terms), task))
         rows = dataset.train.take(dataset.train.sample(size))
@@ -55,9 +58,15 @@ class Experiment:
         return replace(self.sample, rows=rows, matrix=_matrix(self.dataset, self.sample.encoder, rows))
 
     def all_test_rows(self) -> Sample:
+        return self.as_new_rows(self.dataset.test)
+
+    def as_new_rows(self, rows: Rows) -> Sample:
         """As rows that are new to the model."""
-        test = self.dataset.test
-        return replace(self.sample, rows=test, matrix=self.sample.encoder.transform(self.dataset.columns, test.index))
+        return replace(self.sample, rows=rows, matrix=self.sample.encoder.transform(self.dataset.columns, rows.index))
+
+    def unencoded(self, rows: Rows) -> Sample:
+        """For a model that reads the table itself."""
+        return replace(self.sample, rows=rows, matrix=np.empty((len(rows), 0), np.float32))
 
     @cached_property
     def all_training_rows(self) -> Sample:

@@ -55,6 +55,11 @@ class Predictions:
         return self.rows.y
 
     @property
+    def is_bare_calls(self) -> bool:
+        """Whether it only names classes, and so does not rank the rows within one."""
+        return self.calls is not None and bool(np.isin(self.values, (0, 1)).all())
+
+    @property
     def called(self) -> np.ndarray:
         if self.calls is not None:
             return self.calls
@@ -78,7 +83,7 @@ class Measured:
 class Metric:
     measure: Callable[[Predictions], Measured | None]
     scale: Literal["share", "gini", "loss", "r2"]
-    needs: Literal["probabilities", "calls"] | None = None
+    needs_probabilities: bool = False
 
     @property
     def higher_is_better(self) -> bool:
@@ -132,6 +137,20 @@ def difference(name: str, first: Predictions, second: Predictions) -> Estimate |
 
 def standard_error(influence: np.ndarray, clusters: np.ndarray) -> float:
     return float(np.linalg.norm(np.bincount(clusters, influence)))
+
+
+def mean_of(values: np.ndarray, clusters: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
+    shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
+    mean = float(np.average(values, weights=weights))
+    margin = Z_95 * standard_error((values - mean) * shares, clusters)
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def share_of(happened: np.ndarray, clusters: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
+    """Wilson's interval, for as many independent rows as the clusters are worth."""
+    rate = mean_of(happened.astype(float), clusters, weights)
+    varies = 0 < rate.value < 1 and rate.error > 1e-12
+    return wilson(rate.value, rate.value * (1 - rate.value) / rate.error**2 if varies else len(np.unique(clusters)))
 
 
 def wilson(share: float, rows: float, z: float = Z_95) -> Estimate:
@@ -264,18 +283,18 @@ def _r2(p: Predictions) -> Measured | None:
 
 
 METRICS = {
-    "accuracy": Metric(lambda p: _mean(p.called == p.y), "share", "calls"),
-    "balanced_accuracy": Metric(_balanced_accuracy, "share", "calls"),
+    "accuracy": Metric(lambda p: _mean(p.called == p.y), "share"),
+    "balanced_accuracy": Metric(_balanced_accuracy, "share"),
     "roc_auc": Metric(_roc_auc, "share"),
     "average_precision": Metric(_average_precision, "share"),
-    "recall": Metric(lambda p: _mean(p.called == 1, p.y == 1), "share", "calls"),
-    "specificity": Metric(lambda p: _mean(p.called == 0, p.y == 0), "share", "calls"),
-    "precision": Metric(lambda p: _mean(p.y == 1, p.called == 1), "share", "calls"),
-    "f1": Metric(_f1, "share", "calls"),
-    "log_loss": Metric(_log_loss, "loss", "probabilities"),
+    "recall": Metric(lambda p: _mean(p.called == 1, p.y == 1), "share"),
+    "specificity": Metric(lambda p: _mean(p.called == 0, p.y == 0), "share"),
+    "precision": Metric(lambda p: _mean(p.y == 1, p.called == 1), "share"),
+    "f1": Metric(_f1, "share"),
+    "log_loss": Metric(_log_loss, "loss", needs_probabilities=True),
     "gini": Metric(_gini, "gini"),
     "ks": Metric(_ks, "share"),
-    "brier": Metric(lambda p: _mean(np.square(p.values[:, 1] - p.y)), "loss", "probabilities"),
+    "brier": Metric(lambda p: _mean(np.square(p.values[:, 1] - p.y)), "loss", needs_probabilities=True),
     "rmse": Metric(_rmse, "loss"),
     "mae": Metric(lambda p: _mean(np.abs(p.values - p.y)), "loss"),
     "r2": Metric(_r2, "r2"),

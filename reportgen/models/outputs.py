@@ -16,8 +16,9 @@ def predictions_of(estimator: Any, features: Any, sample: Sample, positions: np.
         return Predictions(sample.rows, answers.astype(float).reshape(len(sample)))
     # Only `predict` shows an estimator's own threshold, or its vote.
     called = answers.reshape(len(sample), 1) == np.asarray(estimator.classes_)
-    values = np.zeros((len(sample), sample.task.classes))
-    values[:, positions[positions >= 0]] = _class_scores(estimator, features, called)[:, positions >= 0]
+    values = _class_scores(estimator, features, called).astype(float) @ (
+        positions[:, None] == range(sample.task.classes)
+    )
     return Predictions(sample.rows, values, calls=positions[called.argmax(axis=1)])
 
 

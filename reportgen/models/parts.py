@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.utils import get_tags
 
 
@@ -20,6 +21,19 @@ def parts_of(value: Any) -> Iterator[Any]:
 def name_of(estimator: Any) -> str:
     """A pipeline goes by its last step."""
     return name_of(estimator.steps[-1][1]) if hasattr(estimator, "steps") else type(estimator).__name__
+
+
+def first_step(fitted: Any) -> Any:
+    """The part of a fitted model that is handed the frame, as far as wrappers pass it on untouched."""
+    if hasattr(fitted, "steps"):
+        return first_step(next(step for _, step in fitted.steps if step not in (None, "passthrough")))
+    if isinstance(fitted, FrozenEstimator):
+        return first_step(fitted.estimator)
+    if calibrated := getattr(fitted, "calibrated_classifiers_", None):
+        return first_step(calibrated[0].estimator)
+    thresholded = isinstance(fitted, FixedThresholdClassifier | TunedThresholdClassifierCV)
+    keys = ("estimator_",) if thresholded else ("best_estimator_", "regressor_")
+    return next((first_step(getattr(fitted, key)) for key in keys if hasattr(fitted, key)), fitted)
 
 
 def comes_from(estimator: Any, package: str) -> bool:

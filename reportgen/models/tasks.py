@@ -85,6 +85,13 @@ class Task(ABC):
         """The class whose probability a calibration curve follows: the positive one of two, or the likeliest."""
         return np.ones(len(values), int) if self.has_threshold else values.argmax(axis=1)
 
+    def promises(self, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, what was predicted and what came true: of the promised class, or of the number."""
+        if not self.classes:
+            return predictions.values, predictions.y
+        promised = self.promised_class(predictions.values)
+        return predictions.values[np.arange(len(promised)), promised], predictions.y == promised
+
     def outcomes(self, y: np.ndarray) -> np.ndarray:
         """(row, output): the classes as indicators, or the numbers as ranks, which no long tail can sway."""
         return self.indicators(self.bounded(y)).T.astype(float)
@@ -329,6 +336,12 @@ def _headline(dataset: Dataset, config: Config) -> tuple[str, ...]:
         return Regression.metrics
     if dataset.target.task == "multiclass":
         return ("balanced_accuracy", "accuracy", "roc_auc")
+    if dataset.is_validation:
+        return (
+            ("roc_auc", "ks", "recall", "precision")
+            if config.model.sets_threshold
+            else ("roc_auc", "gini", "ks", "brier")
+        )
     rarer_share = np.bincount(dataset.train.y, minlength=2).min() / len(dataset.train)
     if rarer_share < config.checks.thresholds.minority_share:
         return ("average_precision", "roc_auc", "recall", "precision")

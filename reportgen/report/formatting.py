@@ -50,6 +50,11 @@ def percent(share: float, digits: int | None = None) -> str:
     return f"{100 * share:,.{digits}f}%"
 
 
+def rate(share: float) -> str:
+    """A percentage with enough digits to compare rare outcomes."""
+    return percent(share, 2 if 0 < share < 0.01 else 1)
+
+
 def number(value: float, digits: int = 3) -> str:
     """To a few significant digits, with all those of a whole number."""
     size = abs(value)
@@ -157,6 +162,6 @@ def _shortened(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 
 
-_ALL = (count, plural, agree, percent, number, decimals, score, interval, cell, day, moment, age, days)
+_ALL = (count, plural, agree, percent, rate, number, decimals, score, interval, cell, day, moment, age, days)
 FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain)}
 TESTS: dict[str, Any] = {f.__name__: f for f in (fit_for_headers, fit_for_cells)}

@@ -7,6 +7,7 @@ from functools import reduce
 from reportgen.analyses.model.scores import Assessment
 from reportgen.checks.advice import combined
 from reportgen.checks.catalogue import CHECKS
+from reportgen.checks.declaration import Harm
 from reportgen.config.yaml_text import dump_settings
 from reportgen.models.metrics import Estimate
 from reportgen.report.result import Result
@@ -44,7 +45,9 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
     model = result.model.audited
     urgent = [one for one in worded if one.finding.severity != "info"]
     critical = [one for one in result.findings if one.severity == "critical"]
-    untrusted = any(CHECKS[one.code].sets_aside and not one.set_aside for one in critical)
+    untrusted = any(
+        CHECKS[one.code].harm == Harm.LEAK or CHECKS[one.code].sets_aside for one in critical if not one.set_aside
+    )
     essential = [] if untrusted else _essential_ideas(result)
     room = max(MAX_STEPS - bool(result.changes) - bool(result.faults) - len(essential), 1)
     ideas = essential + _ideas(result)[: max(room - len(urgent), 0)]
@@ -86,6 +89,8 @@ def _counts(model: Assessment) -> dict[str, float] | None:
 def _essential_ideas(result: Result) -> list[str]:
     """These are on page one whatever else is."""
     rival = result.model.rival
+    if result.model.traits.is_fixed and result.verdict == "fail":
+        return []
     return [idea for idea, holds in (("rests_on", result.rests_on), ("rival", rival and rival.clearly_better)) if holds]
 
 
@@ -96,7 +101,7 @@ def _ideas(result: Result) -> list[str]:
     codes, curve, thresholds = {finding.code for finding in result.findings}, measured.row_curve, measured.thresholds
     applies = {
         "more_rows": curve and curve.trend == "rising" and curve.rows[-1] > result.data.split.train_rows / 2,
-        "threshold": thresholds and thresholds.alternative and not model.costs and model.threshold == 0.5,
+        "threshold": thresholds and thresholds.alternative and not (model.sets_threshold or measured.validation),
     }
     covered_by = {"more_rows": "small-sample", "threshold": "class-imbalance"}
     return [idea for idea, holds in applies.items() if holds and covered_by[idea] not in codes]

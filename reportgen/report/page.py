@@ -21,7 +21,7 @@ from reportgen.report.front_page import front_page
 from reportgen.report.provenance import provenance
 from reportgen.report.result import Result
 from reportgen.report.sections import ReportSection, sections_of
-from reportgen.report.wording import WordedFinding, environment, tell
+from reportgen.report.wording import WordedFinding, environment, tell, template_for
 
 Value = TypeVar("Value")
 
@@ -76,7 +76,7 @@ class Page:
         sections = [f"sections/{section.name}.html" for section in sections_of(self._result)]
         for name in (*sections, "report.html", "front.html", "findings.html", "brief.j2", "reading.j2", "checks.j2"):
             with suppress(TemplateError):  # it is met again, and told, when its part is written
-                self._env.get_template(name)
+                template_for(self._env, name, self._result.model.traits)
 
     def html(self, figures: dict[str, bytes], index_link: str | None = None) -> str:
         """`index_link` leads to the index page of the batch, if the audit is part of one."""
@@ -165,7 +165,7 @@ class Page:
         return variables | {"brief": self._blaming_overrides(self._env.get_template("brief.j2").make_module, variables)}
 
     def _write(self, section: ReportSection, variables: dict[str, Any]) -> Written:
-        module = self._env.get_template(f"sections/{section.name}.html").make_module(variables)
+        module = template_for(self._env, f"sections/{section.name}.html", variables["model"]).make_module(variables)
         return Written(section, vars(module)["heading"], vars(module).get("gloss", Markup()), Markup(module))
 
     def _attempt(self, part: str, work: Callable[..., Value], *args: Any, **options: Any) -> Value | None:

@@ -10,6 +10,9 @@ from reportgen.analyses.data.correlation import Pair
 from reportgen.analyses.model.drivers import Driver
 from reportgen.analyses.model.folds import Fold, Spread
 from reportgen.analyses.model.scores import Scores
+from reportgen.analyses.validation.deciles import Decile
+from reportgen.analyses.validation.measurements import ModelIdentity
+from reportgen.analyses.validation.periods import Periods
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import CheckResult, Facts, Items, Severity, Verdict
 from reportgen.data.dataset import Role
@@ -117,12 +120,40 @@ class SupportEntry(Entry):
     without_them: float = Field(serialization_alias="without")
 
 
+class RateEntry(Entry):
+    label: str | None = Field(serialization_alias="class")
+    predicted: float
+    observed: Estimate
+    ratio: Estimate | None
+
+
+class CalibrationEntry(Entry):
+    rates: list[RateEntry]
+    slope: Estimate | None
+
+
+class StabilityEntry(Entry):
+    column: str | None
+    psi: Estimate
+    shift: str
+
+
+class ValidationEntry(Entry):
+    model: ModelIdentity = Field(validation_alias="identity")
+    benchmarks: list[RivalEntry]
+    deciles: list[Decile] | None
+    score_stability: StabilityEntry | None
+    column_stability: list[StabilityEntry] | None
+    periods: Periods | None
+
+
 class ModelEntry(ScoresEntry):
     name: str
     metric: str
     honest: Scores | None
     inflated: Scores | None
     rival: RivalEntry | None
+    calibration: CalibrationEntry | None
     baseline: dict[str, float] | None
     threshold: float | None
     folds: list[Fold] | None
@@ -229,6 +260,7 @@ class Document(Entry):
     set_aside: list[SetAsideEntry]
     split: SplitEntry
     model: ModelEntry
+    validation: ValidationEntry | None
     l1_model: ScoresEntry | None
     rests_on: list[SupportEntry]
     drivers: list[Driver] | None

@@ -6,13 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import Finding
 from reportgen.config.yaml_text import dump_settings
+from reportgen.models.contract import Traits
 from reportgen.report.formatting import FILTERS, TESTS, plain
 from reportgen.resources import TEMPLATES
 
@@ -56,6 +57,11 @@ def environment(overrides: Path | None = None) -> Environment:
     return _our_environment() if overrides is None else _environment(_Sandbox, [overrides, TEMPLATES])
 
 
+def template_for(env: Environment, name: str, model: Traits) -> Template:
+    """For a model that is only scored, a template in validation/ goes before the usual one of its name."""
+    return env.select_template([f"validation/{name}", name] if model.is_fixed else [name])
+
+
 def tell(
     env: Environment, finding: Finding, number: int, reported: Container[str] = (), **context: Any
 ) -> WordedFinding:
@@ -70,7 +76,7 @@ def tell(
         "severity": finding.severity,
         "fix": finding.fix,
     }
-    words = vars(env.get_template(f"findings/{finding.code}.j2").make_module(variables))
+    words = vars(template_for(env, f"findings/{finding.code}.j2", context["model"]).make_module(variables))
     title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
     if finding.cause:
         next_step = vars(env.globals["terms"])["follows_from"](finding.cause)

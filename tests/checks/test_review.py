@@ -14,6 +14,7 @@ from reportgen.report.wording import TEMPLATES
 from tests.checks.helpers import check, crashing, noise, passed, the, two_files
 from tests.tables import TASKS, audit, findings, table
 
+NEED_FIXED_MODEL = {"seen-rows", "missing-scores", "score-shift", "score-decay"}
 NEED_MORE = {
     "subgroup-gap",
     "identifier-leak",
@@ -32,7 +33,7 @@ def test_every_code_has_one_check_and_its_words():
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_check_stays_quiet_on_a_clean_table(clean, task):
-    not_assessed = NEED_MORE | (NEED_CLASSES if task == "regression" else NEED_NUMBERS)
+    not_assessed = NEED_MORE | NEED_FIXED_MODEL | (NEED_CLASSES if task == "regression" else NEED_NUMBERS)
     assert clean[task].verdict == "pass" and not clean[task].findings
     for code in CHECKS:
         assert check(clean[task], code)[0] == ("not_assessed" if code in not_assessed else "passed"), code

@@ -79,7 +79,7 @@ def test_the_notebook_view_is_silent_and_leaves_the_callers_state_alone(capfd):
             dict(os.environ),
             gc.get_threshold(),
             [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)],
-            [pool["num_threads"] for pool in threadpool_info()],
+            {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()},
             list(logging.root.handlers),
         )
 

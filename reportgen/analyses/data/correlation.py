@@ -52,7 +52,7 @@ def correlate(dataset: Dataset, threshold: float) -> Correlation | None:
     features = dataset.features[:MAX_FEATURES]
     if len(features) < 2:
         return None
-    rows = np.concatenate([dataset.train.index, dataset.test.index])
+    rows = np.concatenate([dataset.train.index, dataset.test.index if dataset.split.is_divided else []]).astype(int)
     size = int(np.clip(MAX_CELLS // len(features), MIN_ROWS, MAX_ROWS))
     rows = rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).astype(int)]
     numbers = [column.take(rows) for column in features if column.is_numeric]

@@ -59,8 +59,10 @@ class DataMeasurements:
     def can_relate(self) -> bool:
         """Whether there are enough rows to tell a column that predicts the target from a lucky one."""
         rows = self.sample.rows
-        return len(rows) >= MIN_ROWS and (
-            not self.task.classes or len(rows) - np.bincount(rows.y).max() >= MIN_MINORITY_ROWS
+        return (
+            bool(self.dataset.features)
+            and len(rows) >= MIN_ROWS
+            and (not self.task.classes or len(rows) - np.bincount(rows.y).max() >= MIN_MINORITY_ROWS)
         )
 
     def skill_alone(self, name: str) -> float:

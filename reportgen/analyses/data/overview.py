@@ -73,7 +73,7 @@ def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation 
     facts = SplitFacts(
         split.method,
         split.rule,
-        len(dataset.train),
+        len(dataset.train) if split.is_divided else 0,
         len(dataset.test),
         split.follows,
         dataset.train.unit_count,

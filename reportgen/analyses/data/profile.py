@@ -99,7 +99,8 @@ def whole_rows(dataset: Dataset) -> np.ndarray:
 
 def class_balance(dataset: Dataset) -> ClassBalance:
     labels = dataset.target.labels
-    return ClassBalance(labels, *(np.bincount(rows.y, minlength=len(labels)) for rows in (dataset.train, dataset.test)))
+    train, test = (np.bincount(rows.y, minlength=len(labels)) for rows in (dataset.train, dataset.test))
+    return ClassBalance(labels, train * dataset.split.is_divided, test)
 
 
 def distribution(dataset: Dataset) -> Distribution:
@@ -115,7 +116,7 @@ def distribution(dataset: Dataset) -> Distribution:
         np.histogram(np.clip(rows.y, edges[0], edges[-1]), edges)[0] / len(rows)
         for rows in (dataset.train, dataset.test)
     )
-    return Distribution(edges, train, test, low, median, high, float(y.mean()), skew)
+    return Distribution(edges, train * dataset.split.is_divided, test, low, median, high, float(y.mean()), skew)
 
 
 def _column(column: Column, role: Role, privacy: Privacy) -> ColumnProfile:

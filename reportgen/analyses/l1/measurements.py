@@ -18,10 +18,10 @@ from reportgen.workers import start
 class L1Measurements:
     """A part is None where it does not apply, or crashed."""
 
-    tuning: Tuning | None
-    final: FinalModel | None
-    regions: Regions | None
-    loss_curve: LossCurve | None
+    tuning: Tuning | None = None
+    final: FinalModel | None = None
+    regions: Regions | None = None
+    loss_curve: LossCurve | None = None
 
 
 def measure_l1(l1: Evaluation[L1Model], workers: Executor, guard: Guard) -> Callable[[], L1Measurements]:

@@ -33,12 +33,10 @@ class ClassErrors:
     labels: tuple[str, ...]
     confusion: np.ndarray
     """(actual, called)"""
+    rows: int
+    """More than `confusion` holds, if a finished model calls a class that no row has."""
     classes: list[ClassResult]
     """The positive class of two; of many, each that is present, the least often found first."""
-
-    @property
-    def rows(self) -> int:
-        return int(self.confusion.sum())
 
     @property
     def wrong(self) -> int:
@@ -96,7 +94,7 @@ def class_errors(predictions: Predictions, task: Task) -> ClassErrors:
                 _thinned(np.array([recall, precision])),
             )
         )
-    return ClassErrors(labels, confusion, sorted(results, key=lambda result: result.recall.value))
+    return ClassErrors(labels, confusion, len(predictions.y), sorted(results, key=lambda result: result.recall.value))
 
 
 def residuals(predictions: Predictions) -> Residuals:

@@ -42,9 +42,10 @@ class FoldScores:
 
 
 def score_folds(model: Assessment, task: Task) -> FoldScores:
+    assert model.fold is not None
     folds = []
     for number in np.unique(model.fold):
-        held = model.cv.take(model.fold == number)
+        held = model.judged.take(model.fold == number)
         counts = [int((held.y == label).sum()) for label in range(task.classes)]
         scores = {metric: value for metric in model.scores["cv"] if (value := value_of(metric, held)) is not None}
         folds.append(Fold(len(held.rows), counts, scores))
@@ -57,6 +58,7 @@ def score_folds(model: Assessment, task: Task) -> FoldScores:
 
 def unevenness(model: Assessment, task: Task) -> float:
     """A p-value. Small folds differ by chance; uneven ones differ more than their rows' losses explain."""
-    losses = np.sqrt(task.row_loss(model.cv.y, model.cv.values))
-    by_unit = group_means(factorize(model.cv.rows.unit), np.column_stack([losses, model.fold]))
+    assert model.fold is not None
+    losses = np.sqrt(task.row_loss(model.judged.y, model.judged.values))
+    by_unit = group_means(factorize(model.judged.rows.unit), np.column_stack([losses, model.fold]))
     return clustering(by_unit[:, 1].round(), by_unit[:, :1])[1][0]

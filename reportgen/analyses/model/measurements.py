@@ -4,7 +4,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Self
 
-from reportgen.analyses.model import suite
 from reportgen.analyses.model.calibration import Calibration, calibrate
 from reportgen.analyses.model.comparison import Comparison
 from reportgen.analyses.model.drivers import Driver
@@ -16,8 +15,10 @@ from reportgen.analyses.model.reliance import Reliance
 from reportgen.analyses.model.rival import Rival, best_rival
 from reportgen.analyses.model.scores import Assessment
 from reportgen.analyses.model.subgroups import SubgroupScores, score_subgroups
+from reportgen.analyses.model.suite import Suite, compare_sides
 from reportgen.analyses.model.suspects import Suspects, find_suspects
 from reportgen.analyses.model.threshold import Tradeoffs, weigh_thresholds
+from reportgen.analyses.validation.measurements import Validation
 from reportgen.data.privacy import Privacy
 from reportgen.faults import Guard
 from reportgen.models.contract import Traits
@@ -30,23 +31,25 @@ class ModelMeasurements:
 
     traits: Traits
     audited: Assessment | None
-    benchmark: Assessment | None
+    benchmark: Assessment | None = None
     """The L1 model, if another is audited."""
-    drivers: list[Driver] | None
-    row_curve: RowCurve | None
-    calibration: Calibration | None
-    class_errors: ClassErrors | None
-    residuals: Residuals | None
-    thresholds: Tradeoffs | None
-    subgroups: list[SubgroupScores] | None
-    suspects: Suspects | None
-    folds: FoldScores | None
-    suite: suite.Suite | None
-    rival: Rival | None
+    drivers: list[Driver] | None = None
+    row_curve: RowCurve | None = None
+    calibration: Calibration | None = None
+    class_errors: ClassErrors | None = None
+    residuals: Residuals | None = None
+    thresholds: Tradeoffs | None = None
+    subgroups: list[SubgroupScores] | None = None
+    suspects: Suspects | None = None
+    folds: FoldScores | None = None
+    suite: Suite | None = None
+    rival: Rival | None = None
     """The best other algorithm in the leading metric."""
-    rival_in_skill: Rival | None
+    rival_in_skill: Rival | None = None
     """The same in the score that checks judge by."""
-    reliance: Reliance | None
+    reliance: Reliance | None = None
+    validation: Validation | None = None
+    """Only of a model that the audit does not fit."""
 
     def with_flattered_rivals(self) -> Self:
         rival, in_skill = (one and replace(one, flattered=True) for one in (self.rival, self.rival_in_skill))
@@ -63,7 +66,7 @@ def measure_model(
     shown = model and model.shown
     thresholds = None
     if model and task.has_threshold:
-        thresholds = attempt("threshold", weigh_thresholds, model.cv, model.threshold, costs=config.model.costs)
+        thresholds = attempt("threshold", weigh_thresholds, model.judged, model.threshold, costs=config.model.costs)
 
     traits, own = audited.model.traits, getattr(audited.model, "algorithm", None)
     others = [(str(algorithm.name), held) for algorithm, held in comparison.held_out if algorithm != own]
@@ -84,9 +87,9 @@ def measure_model(
         if task.classes
         else None,
         folds=attempt("folds", score_folds, model, task),
-        suite=attempt("suite", suite.compare_sides, experiment, comparison.rows, comparison.runs),
-        rival=attempt("suite", best_rival, task.lead, model and model.cv, others),
-        rival_in_skill=attempt("suite", best_rival, task.skill, model and model.cv, others),
+        suite=attempt("suite", compare_sides, experiment, comparison.rows, comparison.runs),
+        rival=attempt("suite", best_rival, task.lead, model and model.judged, others),
+        rival_in_skill=attempt("suite", best_rival, task.skill, model and model.judged, others),
         reliance=comparison.reliance if traits.kind in ("l1", "suite") else comparison.reliance_of(audited.model),
         row_curve=attempt("learning", Future.result, by_rows),
     )

@@ -18,30 +18,41 @@ Scores = dict[str, Estimate]
 @dataclass(frozen=True, eq=False)
 class Assessment:
     traits: Traits
-    train: Predictions
-    cv: Predictions
-    test: Predictions | None
-    fold: np.ndarray
-    """The fold that held out each row of `cv`."""
+    sides: dict[str, Predictions]
+    """train, cv and, unless hidden, test. A model that is only scored has just the last."""
     scores: dict[str, Scores]
-    """By side: train, cv and, unless hidden, test."""
     baseline: dict[str, float]
     threshold: float
+    fold: np.ndarray | None = None
+    """The fold that held out each row of `cv`."""
+
+    @property
+    def test(self) -> Predictions | None:
+        return self.sides.get("test")
+
+    @property
+    def judged_side(self) -> str:
+        """The held-out rows that the checks judge by. Test rows are spared wherever there are folds."""
+        return "cv" if "cv" in self.sides else "test"
+
+    @property
+    def judged(self) -> Predictions:
+        return self.sides[self.judged_side]
 
     @property
     def shown_side(self) -> str:
         """The held-out rows that page one and the curves use."""
-        needed = self.scores["cv"].keys() - {"precision"}  # a test set that lacks a class cannot give them all
-        return "test" if self.test is not None and self.scores["test"].keys() >= needed else "cv"
+        needed = self.scores[self.judged_side].keys() - {"precision"}  # a test set that lacks a class gives fewer
+        return "test" if "test" in self.sides and self.scores["test"].keys() >= needed else "cv"
+
+    @property
+    def shown(self) -> Predictions:
+        return self.sides[self.shown_side]
 
     @property
     def held_out_parts(self) -> list[Predictions]:
         """Every prediction for a row that the model was not fitted to, as far as it may be shown."""
-        return [part for part in (self.cv, self.test) if part is not None]
-
-    @property
-    def shown(self) -> Predictions:
-        return self.test if self.test is not None and self.shown_side == "test" else self.cv
+        return [part for side, part in self.sides.items() if side != "train"]
 
 
 def assess(experiment: Experiment, traits: Traits, fitted: Fitted, folds: Folds, cv: Predictions) -> Assessment:
@@ -56,7 +67,7 @@ def assess(experiment: Experiment, traits: Traits, fitted: Fitted, folds: Folds,
         sides = {side: predictions.at(threshold) for side, predictions in sides.items()}
         sides["cv"] = at_fold_thresholds(cv, folds, config)
     scores = {side: scores_of(task, traits, predictions) for side, predictions in sides.items()}
-    result = Assessment(traits, sides["train"], sides["cv"], sides.get("test"), folds.numbers, scores, {}, threshold)
+    result = Assessment(traits, sides, scores, {}, threshold, folds.numbers)
     return replace(result, baseline=guessing_scores(task, dataset.train, result.shown.rows))
 
 

@@ -10,7 +10,7 @@ from reportgen.analyses.model.subgroup_gaps import GAP_ORDER, ClassCalls, ClassG
 from reportgen.data.privacy import Privacy
 from reportgen.data.subgroups import Level, split_into_levels
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import Z_95, Estimate, Predictions, estimate, standard_error, wilson
+from reportgen.models.metrics import Estimate, Predictions, estimate, mean_of, share_of
 from reportgen.models.tasks import PerTask, Task
 
 LEVEL_METRICS = PerTask(
@@ -48,7 +48,7 @@ class SubgroupScores:
 
 
 def score_subgroups(experiment: Experiment, model: Assessment, privacy: Privacy) -> list[SubgroupScores]:
-    task, held, declared = experiment.task, model.cv, experiment.config.data.subgroups
+    task, held, declared = experiment.task, model.judged, experiment.config.data.subgroups
     splits = [
         split_into_levels(one, experiment.dataset.columns[one.column], held.rows, one.column in privacy.named_subgroups)
         for one in declared
@@ -98,35 +98,23 @@ def _score(level: Level, held: Predictions, task: Task, model: Assessment) -> Le
     scores = {metric: score for metric in LEVEL_METRICS[task] if (score := estimate(metric, held))}
     if not task.classes:
         means = {"mean_outcome": held.y, "mean_prediction": held.values, "bias": held.values - held.y}
-        return LevelScores(level, {name: _mean(values, clusters) for name, values in means.items()} | scores, {})
+        return LevelScores(level, {name: mean_of(values, clusters) for name, values in means.items()} | scores, {})
 
     called = held.called
     by_class = {
         task.labels[label]: {
-            "outcome_rate": _rate(held.y == label, clusters),
-            "selection_rate": _rate(called == label, clusters),
+            "outcome_rate": share_of(held.y == label, clusters),
+            "selection_rate": share_of(called == label, clusters),
         }
         for label in task.classes_to_find
     }
     if model.traits.has_probabilities:
         promised_class = task.promised_class(held.values)
         promised = held.values[np.arange(len(called)), promised_class]
-        came_true, promise = _rate(held.y == promised_class, clusters), _mean(promised, clusters)
+        came_true, promise = share_of(held.y == promised_class, clusters), mean_of(promised, clusters)
         # The promises are known for these rows, so only what came true is uncertain.
         gap = Estimate(*(promise.value - rate for rate in (came_true.value, came_true.high, came_true.low)))
         scores |= {"mean_probability": promise, "calibration_gap": gap}
     if task.has_threshold:
         return LevelScores(level, by_class[task.labels[1]] | scores, {})
     return LevelScores(level, scores, by_class)
-
-
-def _mean(values: np.ndarray, clusters: np.ndarray) -> Estimate:
-    mean = float(values.mean())
-    margin = Z_95 * standard_error((values - mean) / len(values), clusters)
-    return Estimate(mean, mean - margin, mean + margin)
-
-
-def _rate(happened: np.ndarray, clusters: np.ndarray) -> Estimate:
-    """Wilson's interval, for as many independent rows as the clusters are worth."""
-    rate = _mean(happened.astype(float), clusters)
-    return wilson(rate.value, rate.value * (1 - rate.value) / rate.error**2 if rate.error else clusters.max() + 1)

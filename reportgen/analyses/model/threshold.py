@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.config.schema import Costs
+from reportgen.data.rounding import rounded_quantiles
+from reportgen.data.table import Column
+from reportgen.models.contract import Traits
 from reportgen.models.metrics import Predictions
 
 STEPS, STEPS_FOR_RARE = (0.1, 0.25, 0.5, 0.75, 0.9), (0.02, 0.05, 0.1, 0.25, 0.5, 0.75)
+PERCENTILES, STEPS_OF_SCALE = 100, (25, 50, 75, 90, 95)
 USUAL, MAX_DIGITS = 0.5, 7
 _GRID = np.unique(np.r_[0.001, 0.002, 0.005, np.arange(1, 100) / 100, 0.995, 0.999])
 
@@ -33,27 +37,46 @@ class Tradeoffs:
     """At 0.5, to show what a choice by cost gains."""
     alternative: Tradeoff | None
     """The nearest lower threshold of the table that finds more."""
+    of_probabilities: bool
 
 
-def cheapest_threshold(predictions: Predictions, costs: Costs) -> float:
+def scale_of(predictions: Predictions, traits: Traits) -> np.ndarray | None:
+    """Round thresholds at each percentile of scores that have a scale of their own. None for any others."""
+    if traits.has_probabilities or traits.kind != "scores":
+        return None
+    scores = Column(traits.name, "number", predictions.values[:, 1])
+    return np.sort(rounded_quantiles(scores, np.arange(PERCENTILES) / PERCENTILES))
+
+
+def cheapest_threshold(predictions: Predictions, costs: Costs, scale: np.ndarray | None = None) -> float:
     """Among equally cheap thresholds, the nearest to the one that exact probabilities would call for."""
-    found, false_alarms = _calls(predictions, _GRID)
+    grid = _GRID if scale is None else scale
+    found, false_alarms = _calls(predictions, grid)
     cost = false_alarms * costs.false_positive - found * costs.false_negative
     in_theory = costs.false_positive / (costs.false_positive + costs.false_negative)
-    return float(_GRID[np.lexsort((np.abs(_GRID - in_theory), cost))[0]])
+    return float(grid[np.lexsort((np.abs(grid - in_theory), cost))[0]])
 
 
 def own_threshold(predictions: Predictions) -> float:
-    """The roundest threshold that gives as many positive calls as the model makes by its own rule."""
+    """The threshold that gives as many positive calls as the model makes by its own rule."""
     if predictions.calls is None or predictions.values.shape[1] != 2:
         return USUAL
-    scores, positives = np.r_[0, np.sort(predictions.values[:, 1]), 1], np.count_nonzero(predictions.calls == 1)
-    low, high = scores[-2 - positives], scores[-1 - positives]
-    candidates = [USUAL, *(round(float(low + high) / 2, digits) for digits in range(1, MAX_DIGITS))]
-    return next((level for level in candidates if low <= level <= high), float(high))
+    return threshold_for(predictions, int(np.count_nonzero(predictions.calls == 1)))
 
 
-def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = None) -> Tradeoffs:
+def threshold_for(predictions: Predictions, positives: int) -> float:
+    """The roundest one that calls this many rows, or as few more as ties allow."""
+    scores = np.sort(predictions.values[:, 1])
+    scores = np.r_[min(0, scores[0] - np.spacing(abs(scores[0]))), scores, max(1, scores[-1] + USUAL)]
+    high = scores[-1 - positives]
+    low = scores[max(np.searchsorted(scores, high) - 1, 0)]
+    candidates = [USUAL, *(round(float(low + high) / 2, digits) for digits in range(-MAX_DIGITS, MAX_DIGITS))]
+    return next((level for level in candidates if low < level <= high or low == level == USUAL), float(high))
+
+
+def weigh_thresholds(
+    cv: Predictions, threshold: float, costs: Costs | None = None, scale: np.ndarray | None = None
+) -> Tradeoffs:
     positives = int(cv.y.sum())
 
     def at(thresholds: np.ndarray) -> list[Tradeoff]:
@@ -72,10 +95,12 @@ def weigh_thresholds(cv: Predictions, threshold: float, costs: Costs | None = No
         ]
 
     steps = STEPS_FOR_RARE if cv.y.mean() < STEPS[0] else STEPS
-    table = at(np.unique([*steps, threshold]))
+    table = at(np.unique([*(steps if scale is None else scale[list(STEPS_OF_SCALE)]), threshold]))
     current, default = at(np.array([threshold, USUAL]))
     alternative = next((row for row in reversed(table) if row.found > current.found), None)
-    return Tradeoffs(at(_GRID), table, current, default, alternative)
+    return Tradeoffs(
+        at(_GRID if scale is None else np.unique(scale)), table, current, default, alternative, scale is None
+    )
 
 
 def _calls(predictions: Predictions, thresholds: np.ndarray) -> list[np.ndarray]:

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from reportgen.report.figures.look import SIDE_NAMES
 from reportgen.report.result import Result
 from reportgen.report.sections import sections_of
 from reportgen.report.wording import environment
@@ -15,6 +16,8 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
     names = vars(environment(result.config.report.templates).get_template("terms.j2").module)["metrics"]
     side = model.audited and model.audited.shown_side
     curves = errors if errors and errors.classes else None
+    fixed = model.traits.is_fixed
+    sides = SIDE_NAMES | ({"train": "Development sample"} if fixed else {})
     runs = [*result.earlier.runs, result.snapshot]
     wanted: list[tuple[str, str, Any, tuple[Any, ...]]] = [
         ("correlation", "data.heatmap", data.correlation, ()),
@@ -22,11 +25,11 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
         ("suite", "search.scatter", suite and suite.transfer and suite, ()),
         ("tuning", "search.objective", tuning and tuning.surface and tuning, (names,)),
         ("tuning", "search.convergence", tuning, (names,)),
-        ("target", "data.balance", data.balance, ()),
-        ("target", "data.histogram", data.distribution, (data.target,)),
+        ("target", "data.balance", None if fixed and result.task.has_threshold else data.balance, (sides,)),
+        ("target", "data.histogram", data.distribution, (data.target, sides)),
         ("learning", "model.loss", l1.loss_curve, ()),
         ("learning", "model.rows", model.row_curve, (names,)),
-        ("calibration", "errors.calibration", model.calibration, ()),
+        ("calibration", "errors.calibration", result.task.classes and model.calibration, ()),
         ("errors", "errors.roc", curves, (side,)),
         ("errors", "errors.precision_recall", curves, (side,)),
         ("errors", "errors.predicted", model.residuals, (side,)),
@@ -35,6 +38,15 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
         ("trend", "trend.score", runs, (names,)),
         ("trend", "trend.rows_and_findings", runs, ()),
     ]
+    if found := model.validation:
+        task, deciles = result.task, found.deciles
+        wanted += [
+            ("deciles", "validation.decile_rates", deciles, (task, model.traits.has_probabilities or not task.classes)),
+            ("deciles", "validation.gains", deciles and deciles[0].gains and deciles, (task,)),
+            ("stability", "validation.score_shares", found.score_stability, (task,)),
+            ("periods", "validation.period_skill", found.periods, (task, names)),
+            ("periods", "validation.period_rates", found.periods, (task,)),
+        ]
     for number, one in enumerate(model.subgroups or [], 1):
         wanted.append(("subgroups", f"subgroups.levels.{number}", one.is_comparable and one, (result.task, names)))
     shown = {section.name for section in sections_of(result)}

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from reportgen.analyses.model.calibration import Calibration
 from reportgen.analyses.model.errors import ClassErrors, Residuals
@@ -30,6 +31,16 @@ def calibration(result: Calibration) -> Figure:
             label=SIDE_NAMES[side],
         )
     percent_axes(axes)
+    if all(curve.is_rare for curve in result.curves.values()):
+        ends = [
+            (*curve.promised, *(end for rate in curve.observed for end in (rate.low, rate.high)))
+            for curve in result.curves.values()
+        ]
+        bottom, top = min(map(min, ends)), max(map(max, ends))
+        limits = bottom - (top - bottom) / 30, top + (top - bottom) / 30
+        axes.set(xlim=limits, ylim=limits)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="best")
     return figure
 
@@ -72,7 +83,7 @@ def threshold(result: Tradeoffs) -> Figure:
     axes.plot(levels, precision, "-.", color=CLASS_COLOURS[3], linewidth=1.1, label="Alarms that are right")
     guide(axes, [result.current.threshold] * 2, (0, 1), "In use")
     percent_axes(axes, "y")
-    axes.set(xlim=(0, 1), ylim=(-0.02, 1.17), yticks=np.linspace(0, 1, 6))
+    axes.set(xlim=(0, 1) if result.of_probabilities else None, ylim=(-0.02, 1.17), yticks=np.linspace(0, 1, 6))
     axes.legend(loc="upper center", ncols=3, borderpad=0, borderaxespad=0, columnspacing=0.9, handletextpad=0.4)
     return figure
 

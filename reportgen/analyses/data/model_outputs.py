@@ -1,0 +1,75 @@
+"""A feature that looks like the predictions of a model, which its owner may have meant to have audited."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.data.table import Column
+
+_PREDICTION = {"pred", "preds", "predicted", "prediction", "predictions", "yhat", "hat", "forecast", "logit"}
+_PREDICTION |= {"prob", "proba", "probs", "probability", "propensity", "pd"}
+_SCORE = {"score", "scores", "risk", "p", "model", "output", "estimate"}
+"""Measurements go by these words too, so they are weaker evidence."""
+LEAST_REACH = 0.2
+"""Of the way from guessing to perfection. A column that predicts less is nobody's model."""
+SUMS_UP = 0.03
+"""A model's output does as well alone as all columns do together, give or take this much skill."""
+MIN_DISTINCT = 20
+
+
+@dataclass(frozen=True)
+class LikelyOutput:
+    columns: tuple[str, ...]
+    alone: float
+    scores: str | dict[str, str] | None
+    """What `model.scores` would be, if the names tell."""
+
+
+def likely_output(data: DataMeasurements) -> LikelyOutput | None:
+    task, index = data.task, data.sample.rows.index
+    numbers = [
+        column.take(index)
+        for column in data.dataset.features
+        if column.kind == "number" and column.name not in data.config.data.known
+    ]
+    shares = [column for column in numbers if task.classes and _is_share(column)]
+    if task.outputs > 1:
+        return _class_probabilities(data, shares)
+    candidates = [one for one in numbers if one in shares or _words(one.name) & (_PREDICTION | _SCORE)]
+    candidates = [one for one in candidates if task.above_chance(data.skill_alone(one.name)) >= LEAST_REACH]
+    if not candidates:
+        return None
+    best = max(candidates, key=lambda one: (bool(_words(one.name) & _PREDICTION), data.skill_alone(one.name)))
+    name, alone = best.name, data.skill_alone(best.name)
+    is_named = _words(name) & _PREDICTION or (best in shares and _words(name) & _SCORE)
+    if not (is_named or (_is_graded(best) and alone >= data.linear_skill_without([]) - SUMS_UP)):
+        return None
+    return LikelyOutput((name,), alone, name)
+
+
+def _class_probabilities(data: DataMeasurements, shares: list[Column]) -> LikelyOutput | None:
+    labels = data.task.labels
+    by_label = {label: one for label in labels for one in shares if _words(label) and _words(label) <= _words(one.name)}
+    columns = list(by_label.values()) if len(by_label) == len(labels) else shares
+    if len(columns) != len(labels) or not np.allclose(np.nanmedian(sum(one.values for one in columns)), 1, atol=0.01):
+        return None
+    alone = max(data.skill_alone(one.name) for one in columns)
+    if data.task.above_chance(alone) < LEAST_REACH:
+        return None
+    scores = {label: one.name for label, one in by_label.items()} if len(by_label) == len(labels) else None
+    return LikelyOutput(tuple(one.name for one in columns), alone, scores)
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
+
+
+def _is_graded(column: Column) -> bool:
+    return len(np.unique(column.values[~column.gaps])) >= MIN_DISTINCT
+
+
+def _is_share(column: Column) -> bool:
+    filled = column.values[~column.gaps]
+    return len(filled) > 0 and filled.min() >= 0 and filled.max() <= 1 and _is_graded(column)

@@ -1,0 +1,145 @@
+"""Checks of a model that the audit does not fit: a fitted one, or a column of its scores."""
+
+from collections.abc import Iterator
+
+from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.model_outputs import likely_output
+from reportgen.analyses.measurements import Measurements, needed
+from reportgen.analyses.validation.measurements import Validation
+from reportgen.checks.declaration import Harm, check
+from reportgen.checks.finding import Facts, Finding, Severity, warn_if
+from reportgen.errors import NotAssessed
+from reportgen.models.metrics import Estimate
+from reportgen.models.tasks import PerTask
+
+MODEST_SLOPE = PerTask(classes=1.2, numbers=1.02)
+"""Outcomes that follow the predictions more steeply than this, beyond chance, were known better than claimed."""
+ALMOST_ALL = 0.8
+"""No honest model closes this much of another's distance from perfection with the same columns."""
+NEAR_PERFECT, PERFECT = PerTask(classes=0.85, numbers=0.75), 0.995
+"""On the way from guessing to perfection. Under the first, columns that we lack would explain any lead."""
+FAIR_BENCHMARK = 0.1
+"""A benchmark that gets this far on that way shows that the table holds columns which matter."""
+UNSCORED_SHARE = 0.01
+DECAY, DECAY_Z = 0.05, 2.8
+
+
+class SeenRows(Facts):
+    metric: str
+    score: float
+    honest: Estimate
+    algorithm: str
+    knows_inputs: bool
+    beats_its_claims: bool
+
+
+@check("seen-rows", "model", harm=Harm.LEAK)
+def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
+    validation, task = _validation(measured), measured.data.task
+    if not validation.benchmarks:
+        raise NotAssessed("too_few_rows")
+    if measured.audited_reads(measured.dataset.withheld):
+        raise NotAssessed("reads_a_leak")
+    if (suspicion := validation.suspicion) is None:
+        return
+    honest, slope = suspicion.honest, measured.model.calibration and measured.model.calibration.slope
+    beats_its_claims = bool(slope and slope.low > MODEST_SLOPE[task])
+    reach = task.above_chance(honest.audited)
+    severity: Severity
+    if suspicion.knows_inputs:
+        severity = "critical" if beats_its_claims or suspicion.cut >= ALMOST_ALL else "warning"
+    elif reach >= PERFECT or (reach >= NEAR_PERFECT[task] and beats_its_claims):
+        severity = "critical"
+    elif task.above_chance(honest.score.value) >= FAIR_BENCHMARK:
+        severity = warn_if(beats_its_claims and bool(task.classes))
+    else:
+        raise NotAssessed("inputs_unknown")
+    facts = SeenRows(
+        metric=task.skill,
+        score=honest.audited,
+        honest=honest.score,
+        algorithm=honest.algorithm,
+        knows_inputs=suspicion.knows_inputs,
+        beats_its_claims=beats_its_claims,
+    )
+    yield Finding(severity, facts)
+
+
+class MissingScores(Facts):
+    rows: int
+    share: float
+    outcome_without: float | None
+    outcome_with: float | None
+    """The share of real cases, or the mean outcome, of the rows without a score and of those with one."""
+
+
+@check("missing-scores", "split", harm=Harm.DOUBTFUL_SCORE)
+def missing_scores(measured: Measurements) -> Iterator[Finding[MissingScores]]:
+    dataset, names = measured.data.dataset, measured.data.config.model.score_columns
+    if not names:
+        raise NotAssessed("no_scores")
+    if rows := len(dataset.unscored):
+        share = rows / (rows + len(dataset.test))
+        comparable = rows >= measured.data.limits.rare_class_rows and measured.data.task.outputs == 1
+        facts = MissingScores(
+            rows=rows,
+            share=share,
+            outcome_without=dataset.target.y[dataset.unscored].mean() if comparable else None,
+            outcome_with=dataset.test.y.mean() if comparable else None,
+        )
+        yield Finding(warn_if(share >= UNSCORED_SHARE), facts, tuple(names))
+
+
+class ScoreShift(Facts):
+    psi: Estimate
+    large: bool
+    shifted: list[str]
+    """The columns that have moved too, the least stable first."""
+
+
+@check("score-shift", "stability", harm=Harm.SHIFT)
+def score_shift(measured: Measurements) -> Iterator[Finding[ScoreShift]]:
+    validation = _validation(measured)
+    if (score := validation.score_stability) is None:
+        raise NotAssessed("no_development_scores")
+    if score.shift != "none" and score.p_value < measured.data.limits.significance:
+        shifted = [one.column for one in validation.column_stability or [] if one.column and one.shift != "none"]
+        facts = ScoreShift(psi=score.psi, large=score.shift == "large", shifted=shifted)
+        yield Finding(warn_if(facts.large), facts)
+
+
+class ScoreDecay(Facts):
+    metric: str
+    since: str
+    earlier: Estimate
+    latest: Estimate
+
+
+@check("score-decay", "periods", harm=Harm.DOUBTFUL_SCORE, explained_by=("no-signal", "seen-rows"))
+def score_decay(measured: Measurements) -> Iterator[Finding[ScoreDecay]]:
+    periods = _validation(measured).periods
+    if "time" not in measured.data.dataset.declared:
+        raise NotAssessed("no_time")
+    if periods is None or (decay := periods.decay) is None:
+        raise NotAssessed("too_few_rows")
+    if decay.earlier.value - decay.latest.value >= DECAY and decay.z >= DECAY_Z:
+        yield Finding("warning", ScoreDecay(metric=measured.data.task.skill, **vars(decay)), (periods.column,))
+
+
+class ModelOutput(Facts):
+    metric: str
+    alone: float
+
+
+@check("model-output", "drivers", harm=Harm.DOUBTFUL_SCORE, news_by_column=True)
+def model_output(data: DataMeasurements) -> Iterator[Finding[ModelOutput]]:
+    data.require_rows()
+    if output := likely_output(data):
+        facts = ModelOutput(metric=data.task.skill, alone=output.alone)
+        yield Finding("info", facts, output.columns, {"model": {"scores": output.scores}} if output.scores else {})
+
+
+def _validation(measured: Measurements) -> Validation:
+    if not measured.model.traits.is_fixed:
+        raise NotAssessed("model_is_refitted")
+    return needed(measured.model.validation)
