@@ -24,7 +24,7 @@ MODELS = (LogisticRegression(max_iter=1000), HistGradientBoostingClassifier(rand
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.suspects", description=__doc__)
     parser.add_argument("tables", nargs="+", metavar="CSV:TARGET", help="a file with a header, and its classes")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101, 102], help="one run for each")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[300, 301, 302], help="one run for each")
     options = parser.parse_args()
     print("| Table | Flipped | Suspects | Flipped among them | cleanlab, logistic | cleanlab, boosting |")
     print("|---|---|---|---|---|---|")

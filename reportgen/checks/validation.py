@@ -7,7 +7,7 @@ from reportgen.analyses.data.model_outputs import likely_output
 from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.validation.measurements import Validation
 from reportgen.checks.declaration import Harm, check
-from reportgen.checks.finding import Facts, Finding, Severity, warn_if
+from reportgen.checks.finding import AffectedRows, Facts, Finding, Severity, warn_if
 from reportgen.errors import NotAssessed
 from reportgen.models.metrics import Estimate
 from reportgen.models.tasks import PerTask
@@ -87,7 +87,9 @@ def missing_scores(measured: Measurements) -> Iterator[Finding[MissingScores]]:
             outcome_without=dataset.target.y[dataset.unscored].mean() if comparable else None,
             outcome_with=dataset.test.y.mean() if comparable else None,
         )
-        yield Finding(warn_if(share >= UNSCORED_SHARE), facts, tuple(names))
+        yield Finding(
+            warn_if(share >= UNSCORED_SHARE), facts, tuple(names), rows=AffectedRows.of(dataset, dataset.unscored)
+        )
 
 
 class ScoreShift(Facts):

@@ -18,7 +18,7 @@ from reportgen.sources.cells import spell_number
 
 WORST_ERROR, WORST_ERRORS = "worst-error", 20
 """No finding has this code. It marks the held-out rows that the audited model gets most wrong."""
-HEADER = ("file", "line", "id", "side", "code", "column", "prediction", "probability", "same_as_line")
+HEADER = ("file", "line", "id", "side", "code", "column", "prediction", "score", "same_as_line")
 
 # A spreadsheet may split cells at a semicolon or a tab instead, so a formula can also start after one.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -63,7 +63,7 @@ def list_rows(findings: Iterable[Finding], given: Dataset, measured: Measurement
         },
         columns=HEADER,
     )
-    if model and held_out:
+    if held_out and not {*data.config.model.score_columns} & {*data.config.data.sensitive}:
         predictions = pd.concat([_predictions(part, measured) for part in held_out])
         table[predictions.columns] = predictions.reindex(rows).reset_index(drop=True)
     return table
@@ -119,6 +119,6 @@ def _predictions(part: Predictions, measured: Measurements) -> pd.DataFrame:
     task, traits = measured.data.task, measured.model.traits
     table = pd.DataFrame(index=measured.data.dataset.table_rows[part.rows.index])
     table["prediction"] = np.array(task.labels, object)[part.called] if task.classes else part.values
-    if task.classes and traits.has_probabilities:
-        table["probability"] = part.values[np.arange(len(table)), task.promised_class(part.values)]
+    if task.classes and (traits.has_probabilities or (traits.kind == "scores" and not part.is_bare_calls)):
+        table["score"] = part.values[np.arange(len(table)), task.promised_class(part.values)]
     return table

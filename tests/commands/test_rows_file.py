@@ -54,7 +54,7 @@ def test_the_file_is_written_on_request_and_is_neither_stored_nor_mailed(cli, co
     assert cli("run", path, "--send", "--format", "html,json").code == 0
     written, expected = pd.read_csv(ROWS), reportgen.audit(config=path).rows
     assert list(written.id) == list(expected.id) == list(with_ids().ref[written.line - 2])
-    assert list(written.probability) == pytest.approx(list(expected.probability))
+    assert list(written.score) == pytest.approx(list(expected.score))
     assert [one for one in FOLDER.rglob("*") if one.is_file() and b"Zq0" in one.read_bytes()] == [ROWS]
     (mail,) = server.received
     assert "rows.csv" not in [part.get_filename() for part in mail.message.walk()]

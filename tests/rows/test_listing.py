@@ -74,7 +74,7 @@ def test_the_worst_errors_are_wrong_and_come_worst_first(task):
         errors = np.abs(rows.prediction - actual)
         assert errors.is_monotonic_decreasing and errors.min() > 15  # the noise has a spread of 10
     if task == "binary":
-        assert np.abs(rows.probability - (actual == "yes")).is_monotonic_decreasing
+        assert np.abs(rows.score - (actual == "yes")).is_monotonic_decreasing
 
 
 def test_rows_that_were_set_aside_are_listed_and_the_others_keep_their_lines():
@@ -119,7 +119,7 @@ def test_hidden_test_scores_hide_the_test_rows_predictions():
     rows = audit(frame, test_scores="none", **LINEAR).rows
     tested = rows[rows.side == "test"]
     assert set(tested.code) == {"disguised-missing"}
-    assert tested[["prediction", "probability"]].isna().all(axis=None)
+    assert tested[["prediction", "score"]].isna().all(axis=None)
 
 
 @pytest.mark.parametrize(
@@ -135,3 +135,18 @@ def test_an_id_is_shown_unless_it_is_sensitive_or_personal(pattern, settings, sh
     frame = table(rows=200).assign(ref=[pattern.format(number) for number in range(200)])
     rows = audit(frame, id="ref", **settings, **LINEAR).rows
     assert list(rows.id.fillna("")) == [pattern.format(line - 1) if shown else "" for line in rows.line]
+
+
+@pytest.mark.parametrize("sensitive", [[], ["points"]])
+def test_a_column_of_scores_is_given_on_its_own_scale_unless_it_is_sensitive(sensitive):
+    frame = table(rows=300).assign(points=lambda f: 600 + 40 * f.a)[["y", "points"]]
+    frame.loc[5:7, "points"] = np.nan
+    report = audit(frame, sensitive=sensitive, model={"scores": "points", "threshold": 610})
+    rows = listed(report, "worst-error")
+    assert set(rows.side) == {"test"}
+    assert list(listed(report, "missing-scores").line) == [6, 7, 8]
+    if sensitive:
+        assert rows[["prediction", "score"]].isna().all(axis=None)
+    else:
+        assert list(rows.score) == list(frame.points[rows.line - 1])
+        assert list(rows.prediction) == list(np.where(rows.score >= 610, "yes", "no"))

@@ -52,7 +52,7 @@ class LevelGap:
     level: int
     lead: Disparity
     evidence: float
-    """In standard errors."""
+    """The part that the outcomes do not explain, in standard errors."""
     label: str | None = None
     """The class that it is about."""
     outcome: Disparity | None = None
@@ -150,7 +150,7 @@ class ClassGaps:
     def __iter__(self) -> Iterator[LevelGap]:
         contradicted = self._selection_contradicted()
         for level in _levels(self.selection_differs & (contradicted | self._selection_unsupported())):
-            gap = self._gap(level, self.selection.at(level, "selection_rate"), self.selection.z[level])
+            gap = self._gap(level, self.selection.at(level, "selection_rate"), self.surprise.z[level])
             yield replace(gap, proven=bool(contradicted[level]))
         if self.calls.is_graded:
             for level in _levels((np.abs(self.surprise.z) >= self.z) & self._outcomes_surprise()):
