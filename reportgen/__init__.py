@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from reportgen.collector import rare_collections
+
 if TYPE_CHECKING:
     from reportgen.api import Report, audit
     from reportgen.errors import DeliveryError, InputError
@@ -17,4 +19,5 @@ def __getattr__(name: str) -> Any:
     # On first use, so that `--help` and a config error need not wait for scikit-learn.
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")
-    return getattr(import_module(f"reportgen.{_HOMES.get(name, 'models.l1.estimators')}"), name)
+    with rare_collections():
+        return getattr(import_module(f"reportgen.{_HOMES.get(name, 'models.l1.estimators')}"), name)

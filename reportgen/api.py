@@ -15,6 +15,7 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator
 
 from reportgen import pipeline, runner
+from reportgen.collector import rare_collections
 from reportgen.config import loading
 from reportgen.config.data import DataConfig
 from reportgen.config.locations import GivenFrame, path_or_url
@@ -128,8 +129,8 @@ class Report:
         compute = self._audit.job.config.compute
         if formats == ["json"]:
             compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
-        with open_printer(formats) as printer, open_workers(compute) as workers:
-            printer.check()
+        with rare_collections(), open_printer(formats) as printer, open_workers(compute) as workers:
+            printer.warm_up()
             return render(self._result, formats, workers, printer, Progress(), self._audit.rows if with_rows else None)
 
 
@@ -164,7 +165,7 @@ def audit(
     if isinstance(fitted, str | os.PathLike):
         job, fitted = job.with_model(Path(fitted)), None
     estimator, fitted = _keeping_output_format(estimator), _keeping_output_format(fitted)
-    with job.locating_errors(), open_workers(job.config.compute) as workers:
+    with rare_collections(), job.locating_errors(), open_workers(job.config.compute) as workers:
         return Report(runner.audit(job, workers, Progress(job.name, quiet=not progress), frame, estimator, fitted))
 
 

@@ -39,6 +39,7 @@ from reportgen.progress import Progress
 from reportgen.report.changes import compare, with_flags
 from reportgen.report.result import Result
 from reportgen.report.rows import list_rows
+from reportgen.workers import forests_in_threads
 
 ModelFor = Callable[[Experiment], Model]
 FixedModelFor = Callable[[Experiment], FixedModel]
@@ -85,7 +86,8 @@ def run_audit(
     with progress.stage("checking the data"):
         own = model_for(given) if model_for else None
         l1 = l1_on_given = evaluate_l1(given)  # needed either way: as the score, or as the inflated one
-        mended = mend(preparation, guard)
+        with forests_in_threads(workers, config.compute):
+            mended = mend(preparation, guard)
         data, experiment = mended.data, mended.data.experiment
         if mended.set_aside:
             l1 = evaluate_l1(experiment)

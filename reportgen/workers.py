@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
@@ -48,6 +48,13 @@ def fixed_settings() -> Iterator[None]:
         warnings.catch_warnings(action="ignore"),
     ):
         yield
+
+
+def forests_in_threads(workers: Executor, compute: ComputeConfig) -> AbstractContextManager[Any]:
+    """For a stage that the workers have to wait for: its forests may then use their cores."""
+    from joblib import parallel_config
+
+    return parallel_config("threading", n_jobs=1 if isinstance(workers, Inline) else job_count(compute))
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from tests.tables import table
 
 PACKAGE = Path(__file__).parents[1] / "reportgen"
 FLOW = (
-    *("errors", "resources", "faults", "progress", "config", "cluster", "workers"),
+    *("collector", "errors", "resources", "faults", "progress", "config", "cluster", "workers"),
     *("sources", "data", "history", "models", "analyses", "checks", "report", "delivery"),
     *("mending", "pipeline", "runner", "api", "cli", "__main__", "__init__"),
 )

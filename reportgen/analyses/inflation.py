@@ -14,6 +14,8 @@ from reportgen.models.sample import Sample
 from reportgen.models.suite import SuiteMember
 
 MAX_ROWS, FOLDS = 4000, 5
+ROUGH_ROWS, ROUGH_FOLDS = 2500, 3
+"""Enough to tell the size of a fault that has been proven in another way."""
 FOREST = SuiteMember(Algorithm(name="random_forest", params={"n_estimators": 30}), seed=0)
 """A linear model cannot memorise rows, so it would hide what a fault is worth."""
 PENALTY_FACTOR = 0.15
@@ -31,8 +33,8 @@ class Inflation:
         return self.with_fault - self.without_fault
 
 
-def forest_predictions(sample: Sample) -> Predictions:
-    return cross_predict(FOREST, sample, sample.rows.folds(FOLDS))
+def forest_predictions(sample: Sample, folds: int = FOLDS) -> Predictions:
+    return cross_predict(FOREST, sample, sample.rows.folds(folds))
 
 
 def linear_predictions(sample: Sample) -> Predictions:
@@ -50,7 +52,7 @@ def skill(sample: Sample, predictions: Predictions) -> float:
 
 
 def measure_inflation(with_fault: Sample, without_fault: Sample) -> Inflation:
-    scores = [skill(sample, forest_predictions(sample)) for sample in (with_fault, without_fault)]
+    scores = [skill(sample, forest_predictions(sample, ROUGH_FOLDS)) for sample in (with_fault, without_fault)]
     return Inflation(with_fault.task.skill, *scores)
 
 

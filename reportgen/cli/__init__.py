@@ -11,9 +11,9 @@ from importlib import import_module
 from pathlib import Path
 
 from reportgen.cli.terminal import Exit, Terminated, diagnose
+from reportgen.collector import RARELY
 
 # The imports and WeasyPrint make millions of lasting objects, which frequent collections would scan in vain.
-RARE_COLLECTIONS = (200_000, 20, 20)
 
 EPILOG = """examples:
   reportgen run customers.csv --target churned
@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     # Work is shared out among processes, so the numerical libraries need not start threads of their own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(*RARE_COLLECTIONS)
+    gc.set_threshold(*RARELY)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _terminate)
     try:

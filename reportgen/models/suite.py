@@ -79,6 +79,8 @@ class SuiteMember(Model):
             if not algorithm.params:
                 raise
             raise InputError(f"{algorithm.name} cannot run with its `params`: {error}", "suite.algorithms") from None
+        if hasattr(estimator, "estimators_"):
+            estimator.n_jobs = 1  # threads would add the trees up in another order each time
         return estimator
 
 

@@ -56,6 +56,7 @@ def render(
         html = page.html(figures) if visual else ""
     if "pdf" in formats:
         with progress.stage("printing the PDF"):
+            printer.check()
             warnings += font_advice(html)
             if pdf := page.guard.attempt("pdf", printer.print, html):
                 files["report.pdf"] = pdf

@@ -1,12 +1,14 @@
 """The template environment, and findings put into words. Each sentence exists once, in templates/."""
 
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
+from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
@@ -26,6 +28,12 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         our_method = attr == "tolist" or str(getattr(value, "__module__", "")).startswith("reportgen.")
         harmless = plain_object or our_method or not (callable(value) or isinstance(obj, Path))
         return harmless and super().is_safe_attribute(obj, attr, value)
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full disk must not cost the report
+            super().dump_bytecode(bucket)
 
 
 @dataclass(frozen=True)
@@ -87,11 +95,21 @@ def tell(
 
 @cache
 def _our_environment() -> Environment:
-    return _environment(Environment, [TEMPLATES])
+    """Compiled templates are kept in the user's own temporary folder, since compiling takes a twentieth of a run."""
+    try:
+        return _environment(Environment, [TEMPLATES], _CompiledTemplates())
+    except (OSError, RuntimeError):  # there is no such folder that only this user can write to
+        return _environment(Environment, [TEMPLATES])
 
 
-def _environment(kind: type[Environment], folders: list[Path]) -> Environment:
-    env = kind(loader=FileSystemLoader(folders), autoescape=True, undefined=StrictUndefined, auto_reload=False)
+def _environment(kind: type[Environment], folders: list[Path], compiled: BytecodeCache | None = None) -> Environment:
+    env = kind(
+        loader=FileSystemLoader(folders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        bytecode_cache=compiled,
+    )
     env.filters.update(FILTERS)
     env.tests.update(TESTS)
     env.tests["negative"] = lambda value: value < 0

@@ -14,6 +14,7 @@ from reportgen.analyses.data.leaks import Leak, find_leaks, leaked
 from reportgen.analyses.data.series import Series, find_series
 from reportgen.analyses.inflation import (
     MAX_ROWS,
+    ROUGH_ROWS,
     Inflation,
     inflation_by_copies,
     linear_predictions,
@@ -121,10 +122,11 @@ class DataMeasurements:
         return skill(self.sample, linear_predictions(self.sample.without(columns)))
 
     def inflation_by_leaks(self) -> Inflation:
-        return measure_inflation(self.sample, self.sample.without(leaked(self.leaks)))
+        sample = self.sample.at_most(ROUGH_ROWS)
+        return measure_inflation(sample, sample.without(leaked(self.leaks)))
 
     def inflation_by_sentinels(self) -> Inflation:
-        return measure_inflation(self.experiment.sample.at_most(MAX_ROWS), self.sample)
+        return measure_inflation(self.experiment.sample.at_most(ROUGH_ROWS), self.sample.at_most(ROUGH_ROWS))
 
     def inflation_by_overlap(self, share: float) -> Inflation:
         return inflation_by_copies(self.sample.without(leaked(self.leaks)), share)

@@ -16,7 +16,7 @@ from reportgen.models.suite import DUMMIES, SuiteMember, members
 from reportgen.workers import start
 
 MAX_ROWS = 20_000
-FEW_FOLDS, FEW_FOLDS_FROM = 3, 6000
+FEW_FOLDS, FEW_FOLDS_FROM = 3, 4000
 """With this many rows, a model loses little by fitting two thirds of them instead of four fifths."""
 HANDICAP = 1.2
 """From this many times the suite's rows, boosting gains enough from the others to be judged on them."""
