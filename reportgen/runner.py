@@ -95,16 +95,17 @@ def conclude(result: pipeline.Audit, history: History) -> Result:
     return pipeline.conclude(replace(result, snapshot=snapshot), history)
 
 
-def run(job: Job, history: History, workers: Executor, printer: Printer, progress: Progress) -> Rendered:
+def run(
+    job: Job, history: History, workers: Executor, printer: Printer, progress: Progress, index_link: str | None = None
+) -> Rendered:
     """All the steps, up to the bytes of the report's files."""
     printer.check()
     done, output = audit(job, workers, progress), job.config.output
-    return render(
-        conclude(done, history), output.formats, workers, printer, progress, done.rows if output.rows else None
-    )
+    rows = done.rows if output.rows else None
+    return render(conclude(done, history), output.formats, workers, printer, progress, rows, index_link)
 
 
-def run_in_worker(job: Job, history: History) -> Rendered:
+def run_in_worker(job: Job, history: History, index_link: str) -> Rendered:
     """`run` as one task of a batch, which has a single worker to itself."""
     with open_printer(job.config.output.formats) as printer:
-        return run(job, history, Inline(), printer, Progress())
+        return run(job, history, Inline(), printer, Progress(), index_link)

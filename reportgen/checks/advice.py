@@ -1,10 +1,14 @@
 """The config lines that follow a finding's advice."""
 
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
+from reportgen.checks.finding import Finding
 from reportgen.config.base import Section
 from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
+from reportgen.history.lines import FindingLines
 
 
 def combined(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
@@ -18,6 +22,20 @@ def combined(first: dict[Any, Any], second: dict[Any, Any]) -> dict[Any, Any]:
             value = before + [item for item in value if item not in before]
         result[key] = value
     return result
+
+
+def lines_of(findings: Iterable[Finding]) -> list[FindingLines]:
+    return [
+        FindingLines(code=one.code, severity=one.severity, is_remedy=one.has_remedy, config=one.fix)
+        for one in findings
+        if one.fix
+    ]
+
+
+def merged_lines(findings: Sequence[FindingLines]) -> dict[str, Any]:
+    """As one block. The critical ones come again at the end, so that they win where two set the same key."""
+    critical = [one for one in findings if one.severity == "critical"]
+    return reduce(combined, [one.config for one in (*findings, *critical)], {})
 
 
 def beside_config(fix: dict[str, Any], config: Config, dataset: Dataset) -> dict[str, Any]:

@@ -73,6 +73,13 @@ class Finding(Generic[AnyFacts]):
     """The code of a finding that probably explains this one. It is then told as a side note."""
     set_aside: bool = False
     """Whether the audit followed its `fix`, so that all else is measured without this fault."""
+    fix_is_choice: bool = False
+    """Whether `fix` is one of several fair answers, or guesses at what only the user knows, such as a cost."""
+
+    @property
+    def has_remedy(self) -> bool:
+        """Whether `fix` belongs in the block of lines to paste."""
+        return bool(self.fix) and self.severity != "info" and not self.fix_is_choice
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
     facts = Underfitting(metric=task.skill, rival=rival, learns=learns, tunable=bool(fix))
     if not fix and measured.model.traits.kind in ("l1", "suite"):
         fix = {"model": {"algorithm": rival.algorithm} | ({"params": {}} if measured.data.config.model.params else {})}
-    yield Finding(warn_if(matters or not learns), facts, fix=fix)
+    yield Finding(warn_if(matters or not learns), facts, fix=fix, fix_is_choice=not facts.tunable)
 
 
 class UnstableFolds(Facts):

@@ -161,4 +161,5 @@ def holdout_reuse(past: Past) -> Iterator[Finding[HoldoutReuse]]:
     if count > past.limits.holdout_configs:
         # Once the config has settled, the wear is worth knowing but nobody can act on it every night.
         iterating = len({setup for _, setup in setups[-WINDOW - 1 :]}) > 1
-        yield Finding(warn_if(iterating), HoldoutReuse(configurations=count), fix={"test_scores": "none"})
+        facts = HoldoutReuse(configurations=count)
+        yield Finding(warn_if(iterating), facts, fix={"test_scores": "none"}, fix_is_choice=True)

@@ -68,7 +68,7 @@ def feature_shift(data: DataMeasurements) -> Iterator[Finding[FeatureShift]]:
             quantiles=(shift.quantiles_of(column, train), shift.quantiles_of(column, test)) if shown else None,
         )
         can_drop = len(found) <= min(MAX_DROPPED, len(features) - 1)
-        yield Finding("warning", facts, fix=dropping(column.name) if can_drop else {})
+        yield Finding("warning", facts, fix=dropping(column.name) if can_drop else {}, fix_is_choice=True)
     forgetful = [column for column in features if shift.memory(column.values, train) == 1]
     for joint in () if found else joint_shifts(forgetful, train, test):
         if joint.p_value < limits.significance / 2 and joint.distance >= JOINT_DISTANCE * limits.shift:
@@ -118,7 +118,8 @@ def unseen_category(data: DataMeasurements) -> Iterator[Finding[UnseenCategory]]
                 column=column.name, rows=unseen.rows.sum(), share=share, levels=len(levels), examples=examples
             )
             rows = AffectedRows.of(data.dataset, data.dataset.test.index[unseen.rows])
-            yield Finding(warn_if(share >= UNSEEN_WARNING), facts, fix=dropping(column.name), rows=rows)
+            severity = warn_if(share >= UNSEEN_WARNING)
+            yield Finding(severity, facts, fix=dropping(column.name), rows=rows, fix_is_choice=True)
 
 
 class ScoreGap(Facts):

@@ -58,7 +58,7 @@ def class_imbalance(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]
         costs["false_negative" if rarest else "false_positive"] = round(counts[commonest] / counts[rarest])
         fix = {"model": {"costs": costs}}
     severe = share.value < CLEARLY_UNDER * limit and share.high < SURELY_NEAR * limit and not facts.decided
-    yield Finding(warn_if(severe), facts, (dataset.target.name,), fix)
+    yield Finding(warn_if(severe), facts, (dataset.target.name,), fix, fix_is_choice=True)
 
 
 class ClassRows(Facts):

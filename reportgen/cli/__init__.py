@@ -18,6 +18,7 @@ from reportgen.collector import RARELY
 EPILOG = """examples:
   reportgen run customers.csv --target churned
   reportgen init customers.csv --target churned
+  reportgen apply customers.yaml
   reportgen run customers.yaml --send --fail-on critical
 
 exit codes:
@@ -82,6 +83,7 @@ def _parser() -> ArgumentParser:
     run = command("run", "run.run", "audit one or more configs or data files", "CONFIG_OR_DATA", many=True)
     init = command("init", "setup.init", "write a commented config with what was inferred", "DATA")
     validate = command("validate", "setup.validate", "check config, data and PDF support; fit nothing", many=True)
+    apply = command("apply", "apply.apply", "add the last report's lines to a config, and keep its comments")
     resend = command("resend", "email.resend", "email a stored run again")
     command("test-email", "email.test", "send a test message with a config's mail settings")
     schema = command("schema", "setup.schema", "print the JSON Schema of the config or of report.json", source=None)
@@ -92,9 +94,12 @@ def _parser() -> ArgumentParser:
     for sub in (run, validate):
         about = "audit this fitted model, saved with joblib or pickle; loading it runs its code"
         sub.add_argument("--model", type=Path, metavar="FILE", help=about)
-    for sub in (run, resend):
+    for sub in (run, apply, resend):
         sub.add_argument("--out", type=Path, metavar="DIR", help="the output directory (default: reports/NAME)")
     init.add_argument("--out", dest="file", type=Path, metavar="FILE", help="where to write (default: NAME.yaml here)")
+    for flag, meaning in (("--include", "also take"), ("--skip", "leave out")):
+        apply.add_argument(flag, action="append", default=[], metavar="CODE", help=f"{meaning} this finding's lines")
+    apply.add_argument("--dry-run", action="store_true", help="show the change, and write nothing")
     resend.add_argument("--run", metavar="NAME", help="a folder under runs/ (default: the latest)")
     run.add_argument("--format", metavar="html,pdf,json", help="the files to write")
     run.add_argument("--fail-on", choices=("never", "warning", "critical"), help="exit with 1 from this severity on")

@@ -94,7 +94,11 @@ def from_file(path: Path | Url, overrides: Settings) -> Job:
         if not _holds(overrides, ("data", "target")):
             raise InputError(f"Say which column of {path} to predict: add --target COLUMN.")
         return _job(path, {"data": {"path": path}}, Origin(overrides=overrides))
-    text = _read(path)
+    return from_text(path, _read(path), overrides)
+
+
+def from_text(path: Path, text: str, overrides: Settings) -> Job:
+    """The audit that the config at `path` describes, or would if it held this text."""
     settings = yaml_text.parse(text, str(path))
     if not isinstance(settings, dict):
         raise InputError(

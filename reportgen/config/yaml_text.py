@@ -14,6 +14,8 @@ from reportgen.errors import InputError
 
 MAX_CONFIG_BYTES = 1_000_000
 MAX_CONFIG_VALUES = 100_000
+NO_FOLDING = 10_000
+"""A width that no line reaches."""
 
 KeyPath = tuple[str | int, ...]
 
@@ -99,7 +101,7 @@ def dump(data: Any, flow: bool | None = None) -> str:
     yaml, text = YAML(typ="safe", pure=True), StringIO()
     yaml.Representer = _AsTypedRepresenter
     yaml.default_flow_style = flow
-    yaml.width = 10_000
+    yaml.width = NO_FOLDING
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(data, text)
     return text.getvalue().removesuffix("...\n").strip()

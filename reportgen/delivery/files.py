@@ -29,13 +29,16 @@ def write_synced(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Make or replace `path` in one step, or raise InputError and leave it as it was."""
+def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Make or replace `path` in one step, or raise InputError and leave it as it was. `mode` is its permissions."""
     # Not tempfile, whose files only their owner may read: reports are often served or shared.
     draft = path.with_name(f".{path.name}.{uuid4().hex}.tmp")
     with writing_to(path):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
+            if mode is not None:
+                draft.touch()
+                draft.chmod(mode)
             write_synced(draft, data)
             draft.replace(path)
         finally:

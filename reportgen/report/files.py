@@ -7,7 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from reportgen.checks.advice import lines_of
 from reportgen.history.brief import Brief
+from reportgen.history.lines import RunLines
 from reportgen.history.runs import ROWS
 from reportgen.progress import Progress
 from reportgen.report.document import as_bytes, document
@@ -40,8 +42,9 @@ def render(
     printer: Printer,
     progress: Progress,
     rows: Callable[[], pd.DataFrame] | None = None,
+    index_link: str | None = None,
 ) -> Rendered:
-    """`rows` makes the table of rows.csv, if that is wanted."""
+    """`rows` makes the table of rows.csv, if that is wanted. `index_link` leads to the index of a batch."""
     files, warnings = {}, []
     with progress.stage("drawing and writing"):
         visual = "html" in formats or "pdf" in formats
@@ -53,7 +56,7 @@ def render(
         figures = {
             name: png for name, future in drawing.items() if (png := page.guard.attempt(name, Future.result, future))
         }
-        html = page.html(figures) if visual else ""
+        html = page.html(figures, index_link) if visual else ""
     if "pdf" in formats:
         with progress.stage("printing the PDF"):
             printer.check()
@@ -61,7 +64,7 @@ def render(
             if pdf := page.guard.attempt("pdf", printer.print, html):
                 files["report.pdf"] = pdf
             else:
-                html = page.html(figures)
+                html = page.html(figures, index_link)
                 formats = [*formats, "html"]  # in the PDF's place, so that the audit is not lost
     if "html" in formats:
         files = {"report.html": html.encode(errors="replace")} | files
@@ -76,6 +79,7 @@ def render(
     record = result.snapshot.model_dump(mode="json", exclude_defaults=True) | {
         "verdict": result.verdict,
         "brief": brief,
+        "lines": RunLines(target=result.config.data.target, findings=lines_of(result.findings)).model_dump(mode="json"),
     }
     severities: set[str] = {finding.severity for finding in result.findings}
     return Rendered(result.verdict, severities, Brief.model_validate(brief), files, record, warnings)

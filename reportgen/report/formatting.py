@@ -144,6 +144,12 @@ def plain(html: str) -> str:
     return Markup(re.sub("</?code[^>]*>", "`", str(html))).striptags()
 
 
+def with_code(text: str) -> Markup:
+    """The reverse of `plain`, for the names of columns in a stored sentence."""
+    pieces = re.split("`([^`]+)`", text)
+    return Markup().join(column(piece) if place % 2 else piece for place, piece in enumerate(pieces))
+
+
 def fit_for_headers(names: Collection[str]) -> bool:
     """Whether each name can head a column of its own. Longer ones would wrap a word to a line, and are numbered."""
     return all(len(name) <= min(HEADER_LETTERS / len(names), CELL_LETTERS) for name in names)
@@ -163,5 +169,5 @@ def _shortened(name: str) -> str:
 
 
 _ALL = (count, plural, agree, percent, rate, number, decimals, score, interval, cell, day, moment, age, days)
-FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain)}
+FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain, with_code)}
 TESTS: dict[str, Any] = {f.__name__: f for f in (fit_for_headers, fit_for_cells)}

@@ -2,13 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import reduce
 
 from reportgen.analyses.model.scores import Assessment
-from reportgen.checks.advice import combined
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.declaration import Harm
-from reportgen.config.yaml_text import dump_settings
 from reportgen.models.metrics import Estimate
 from reportgen.report.result import Result
 from reportgen.report.wording import WordedFinding
@@ -37,8 +34,6 @@ class FrontPage:
     """Keys of templates/brief.j2: what the analyses suggest, after the findings that need action."""
     notes: list[WordedFinding]
     statuses: Counter[str]
-    all_lines: str
-    """The config lines of all urgent findings as one block, if there are several."""
 
 
 def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
@@ -53,7 +48,6 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
     ideas = essential + _ideas(result)[: max(room - len(urgent), 0)]
     notes = [one for one in worded if one.finding.severity == "info" and not one.finding.cause]
     notes = [one for one in notes if not (one.finding.code == "underfitting" and "rival" in ideas)]
-    fixes = [one.finding.fix for one in urgent if one.finding.fix]
     return FrontPage(
         cards=_cards(result, model) if model else [],
         basis=model.shown_side if model else "cv",
@@ -64,7 +58,6 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
         ideas=ideas,
         notes=notes[: max(room + len(essential) - len(urgent) - len(ideas), 0)],
         statuses=Counter(check.status for check in result.checks),
-        all_lines=dump_settings(reduce(combined, fixes)) if len(fixes) > 1 else "",
     )
 
 

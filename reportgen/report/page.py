@@ -11,8 +11,11 @@ from typing import Any, TypeVar
 from jinja2 import TemplateError
 from markupsafe import Markup, escape
 
+from reportgen.checks.advice import lines_of, merged_lines
 from reportgen.checks.finding import CheckResult
+from reportgen.config.repeat import NOT_SHOWN
 from reportgen.config.schema import ReportConfig
+from reportgen.config.yaml_text import dump_settings
 from reportgen.errors import InputError
 from reportgen.faults import Guard
 from reportgen.history.snapshot import Flag
@@ -90,6 +93,8 @@ class Page:
         homes = {code: one for one in written for code in one.section.codes}
         variables = self._variables() | {"figures": images, "written": _in_parts(written), "homes": homes}
         variables |= {"logo": logo(self._result.config.report), "index_link": index_link}
+        remedies = [one for one in lines_of(self._result.findings) if one.is_remedy]
+        variables |= {"lines_to_paste": dump_settings(merged_lines(remedies)), "withheld": NOT_SHOWN}
         return _with_tables_framed(self._blaming_overrides(self._env.get_template("report.html").render, variables))
 
     def brief(self) -> dict[str, Any]:

@@ -14,10 +14,12 @@ from markupsafe import Markup
 
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import Finding
-from reportgen.config.yaml_text import dump_settings
+from reportgen.config.yaml_text import dump_settings, inline
 from reportgen.models.contract import Traits
 from reportgen.report.formatting import FILTERS, TESTS, plain
 from reportgen.resources import TEMPLATES
+
+_NO_WORDS = Markup()
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -47,13 +49,31 @@ class WordedFinding:
     next_step: Markup
     headline: Markup
     """Its news in one concrete line, for an email's subject. It is the title unless the wording sets a `headline`."""
+    config_hint: Markup = _NO_WORDS
+    """How the config takes the next step. It is kept off page one, whose readers never see the config."""
 
     @property
     def lines(self) -> str:
         return dump_settings(self.finding.fix)
 
+    @property
+    def keys(self) -> list[str]:
+        return list(self._by_key)
+
+    @property
+    def settings(self) -> list[str]:
+        """Its lines as `--set` takes them."""
+        return [f"{key}={inline(value)}" for key, value in self._by_key.items()]
+
+    @property
+    def _by_key(self) -> dict[str, Any]:
+        by_key: dict[str, Any] = {}
+        for name, value in self.finding.fix.items():
+            by_key |= {f"{name}.{key}": one for key, one in value.items()} if isinstance(value, dict) else {name: value}
+        return by_key
+
     def as_text(self) -> dict[str, str]:
-        advice = plain(self.next_step) + (f"\n\n{self.lines}" if self.lines else "")
+        advice = plain(f"{self.next_step} {self.config_hint}") + (f"\n\n{self.lines}" if self.lines else "")
         return {
             "title": plain(self.title),
             "message": f"{plain(self.title)}. {plain(self.message)}",
@@ -86,11 +106,10 @@ def tell(
     }
     words = vars(template_for(env, f"findings/{finding.code}.j2", context["model"]).make_module(variables))
     title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
+    headline, hint = Markup(words.get("headline", title)).strip(), Markup(words.get("config_hint", "")).strip()
     if finding.cause:
-        next_step = vars(env.globals["terms"])["follows_from"](finding.cause)
-    return WordedFinding(
-        finding, f"finding-{number}", title, message, next_step, Markup(words.get("headline", title)).strip()
-    )
+        next_step, hint = vars(env.globals["terms"])["follows_from"](finding.cause), _NO_WORDS
+    return WordedFinding(finding, f"finding-{number}", title, message, next_step, headline, hint)
 
 
 @cache

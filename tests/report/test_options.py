@@ -105,4 +105,4 @@ def test_every_code_has_wording_a_name_and_one_section():
     ],
 )
 def test_the_lines_to_paste_are_yaml_for_the_advice(fix):
-    assert parse(WordedFinding(Finding("info", Facts(), fix=fix), "", "", "", "").lines, "lines") == fix
+    assert parse(WordedFinding(Finding("info", Facts(), fix=fix), "", "", "", "", "").lines, "lines") == fix
