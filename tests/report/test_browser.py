@@ -17,6 +17,7 @@ from tests.tables import table
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 WIDTHS = (360, 390, 768, 844, 1280)
+LONG_NAME = LONG.rstrip("_")
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
@@ -103,14 +104,14 @@ def test_notes_and_passed_checks_are_folded_and_a_link_unfolds_a_note(browser, w
 def index(tmp_path_factory):
     """The second night of a batch: a sound table, one that has gone bad, and a config with a mistake."""
     folder = tmp_path_factory.mktemp("batch")
-    names = ["sound", LONG, "typo"]
+    names = ["sound", LONG_NAME, "typo"]
     for name in names:
         data = {"path": f"{name}.csv", "targte" if name == "typo" else "target": "y"}
         settings = QUICK | {"title": HOSTILE, "data": data, "output": {"formats": ["html", "json"]}}
         (folder / f"{name}.yaml").write_text(json.dumps(settings))
     for night, frame in enumerate((table(), faulty_table())):
         table(rows=300 + night).to_csv(folder / "sound.csv", index=False)
-        frame.to_csv(folder / f"{LONG}.csv", index=False)
+        frame.to_csv(folder / f"{LONG_NAME}.csv", index=False)
         command = [sys.executable, "-m", "reportgen", "run", *(f"{name}.yaml" for name in names), "--out", "out"]
         subprocess.run(command + ["--format", "json"] * (night == 0), cwd=folder, capture_output=True, check=False)
     return (folder / "out" / "index.html").as_uri()
@@ -129,7 +130,7 @@ def test_the_index_fits_any_width(browser, index):
 def test_the_index_gives_reasons_and_trends_worst_first_and_a_report_links_back(browser, index):
     page = browser.new_page(java_script_enabled=False)
     page.goto(index)
-    assert page.locator("h2").all_inner_texts() == ["typo", LONG, "sound"]
+    assert page.locator("h2").all_inner_texts() == ["typo", LONG_NAME, "sound"]
     typo, bad, sound = page.locator("article").all_inner_texts()
     assert "targte" in typo
     assert "refund gives the outcome away" in bad and "The verdict before was “Pass”" in bad
@@ -152,9 +153,9 @@ def test_it_has_no_serious_accessibility_fault(browser, each):
 def test_every_link_leads_somewhere_and_each_finding_to_its_evidence(browser, written):
     page, _ = opened(browser, written("faulty"))
     assert page.evaluate("[...document.links].filter(link => !document.getElementById(link.hash.slice(1))).length") == 0
-    assert page.locator(".finding").count() == page.locator(".finding a").count() > 0
+    assert page.locator(".finding").count() == page.locator(".finding a:not([href='#lines'])").count() > 0
     page.locator(".steps a").first.click()
-    page.locator(":target a").click()
+    page.locator(":target a").first.click()
     assert "What drives the predictions" in page.locator(":target h3").inner_text()
     page.close()
 
