@@ -19,7 +19,7 @@ _COMMENT_AFTER = {CommentedMap: 2, CommentedSeq: 0}
 def with_lines(text: str, lines: dict[str, Any], origin: str) -> str:
     """The config with these keys set. A list gains what it lacks, and loses nothing."""
     before = parse(text, origin)
-    wanted = _added(before, lines)
+    wanted = _added(before, lines) if lines else before
     if wanted == before:
         return text
     try:

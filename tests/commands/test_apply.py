@@ -69,6 +69,16 @@ def test_it_applies_the_block_that_the_report_prints_and_the_next_run_passes(cli
     assert report()["verdict"] == "pass"
 
 
+def test_a_config_from_init_keeps_every_line(cli, faulty):
+    cli("init", "table.csv", "--target", "y", "--set", "tuning.calls=0", "--set", "suite.algorithms=linear")
+    before = Path("table.yaml").read_text().splitlines()
+    cli("run", "table.yaml", "--format", "json", "--jobs", 1)
+    assert cli("apply", "table.yaml").code == 0
+    added = ["  drop: [refund]", "  missing: {e: [-999]}"]
+    last_key = next(place for place, line in enumerate(before, 1) if "positive_class" in line)
+    assert Path("table.yaml").read_text().splitlines() == [*before[:last_key], *added, *before[last_key:]]
+
+
 def test_the_user_can_look_first_and_choose_among_the_findings(cli, faulty):
     cli("run", faulty)
     assert "+  drop: [d, refund]" in cli("apply", faulty, "--dry-run").out

@@ -39,6 +39,7 @@ DROP = {"data": {"drop": ["boat"]}}
             "tuning:\n  space: {alpha: [0.5, 2]}\n",
         ),
         ("model:\n  params: {depth: 3}\n", {"model": {"params": {}}}, "model:\n  params: {}\n"),
+        ("seed: 1\n", {}, "seed: 1\n"),
         ("data:   {drop: [ boat ]}", DROP, "data:   {drop: [ boat ]}"),
     ],
 )
