@@ -1,5 +1,7 @@
 """What the score rests on, the best rival, and the choice of the audited algorithm."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
@@ -10,9 +12,11 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from reportgen import InputError
+from tests import tables
 from tests.checks.helpers import noise
-from tests.tables import audit, table
+from tests.tables import table
 
+audit = partial(tables.audit, rests_on=True)
 BOOSTING = {"algorithms": ["gradient_boosting", "constant_dummy"]}
 
 

@@ -1,7 +1,7 @@
 """A sentence is a result: each is checked on data that should produce it, and on data that should not."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from sklearn.ensemble import ExtraTreesClassifier
 
 from reportgen.report import formatting
+from tests import tables
 from tests.report.conftest import faulty_table
 from tests.report.reading import sections, words
-from tests.tables import audit, table
+from tests.tables import table
 
+audit = partial(tables.audit, rests_on=True)
 TREES = {"algorithms": ["linear", "decision_tree", "gradient_boosting", "constant_dummy"]}
 
 
