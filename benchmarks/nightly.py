@@ -1,10 +1,14 @@
-"""A month of nightly runs on a growing table, with a leak, a dropped column and a drift that each last three nights.
+"""Seven weeks of nightly runs on a growing table, with a planted fault for every check against earlier runs.
 
 python -m benchmarks.nightly [SEED ...]
 """
 
 import sys
 import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import numpy as np
 
@@ -13,12 +17,63 @@ from benchmarks.tables import mixed_table
 from reportgen.config.loading import from_settings
 from reportgen.pipeline import prepare
 
-NIGHTS, FIRST_ROWS, ROWS_A_NIGHT, LASTING = 30, 2000, 40, 3
-FAULTS = {
-    6: ("target-leak", "size_3", lambda table: table.assign(size_3=(table.outcome == "yes") + table.size_3 / 20)),
-    14: ("schema-change", "size_8", lambda table: table.drop(columns="size_8")),
-    22: ("data-drift", "size_6", lambda table: table.assign(size_6=table.size_6 + 0.6 * table.size_6.std())),
-}
+NIGHTS, FIRST_ROWS, ROWS_A_NIGHT = 49, 2000, 40
+FIRST_NIGHT = datetime(2030, 3, 4, 2, tzinfo=UTC)
+SETTINGS = {"title": "Customers", "id": "customer", "sensitive": ["size_10"], "suite": {"algorithms": ["linear"]}}
+DEAD_FROM, TUNED_FROM, TUNED_NIGHTS = 31, 37, 5
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    column: str | None
+    nights: range
+    plant: Callable = lambda table: table
+    delay: int = 0
+    """The nights that must pass before it can be known."""
+
+    def among(self, findings):
+        return any(one["code"] == self.code and self.column in (None, *one["columns"]) for one in findings)
+
+
+def rows_on(night):
+    return FIRST_ROWS + night * ROWS_A_NIGHT
+
+
+def leaking(table):
+    return table.assign(size_3=(table.outcome == "yes") + table.size_3 / 20)
+
+
+def mislabelled(table):
+    return table.assign(outcome=table.outcome.where(table.index % 2 == 0, table.outcome.to_numpy()[::-1]))
+
+
+def renamed(table):
+    unnamed_by_config = table.columns.drop(["customer", "size_10", "outcome"])
+    return table.rename(columns={name: f"v{place}" for place, name in enumerate(unnamed_by_config)})
+
+
+FAULTS = [
+    Fault("target-leak", "size_3", range(3, 5), leaking),
+    Fault("schema-change", "size_8", range(7, 9), lambda table: table.drop(columns="size_8")),
+    Fault("data-drift", "size_6", range(11, 13), lambda t: t.assign(size_6=t.size_6 + 0.6 * t.size_6.std())),
+    Fault("score-drop", None, range(15, 17), mislabelled),
+    Fault("row-loss", None, range(19, 21), lambda table: table[: len(table) // 10]),
+    Fault("schema-change", "size_1", range(23, 25), renamed),
+    Fault("data-drift", "size_10", range(27, 29), lambda table: table.assign(size_10=100 * table.size_10)),
+    Fault("stale-data", None, range(DEAD_FROM, DEAD_FROM + 5), lambda table: table[: rows_on(DEAD_FROM - 1)], delay=3),
+    # The sixth configuration is the one too many, and the warning ends when the config has stood for seven runs.
+    Fault("holdout-reuse", None, range(TUNED_FROM + TUNED_NIGHTS - 1, TUNED_FROM + TUNED_NIGHTS + 6)),
+]
+
+
+def report_of(night, table, directory):
+    changes_of_config = int(np.clip(night - TUNED_FROM + 1, 0, TUNED_NIGHTS))
+    with patch("reportgen.pipeline.datetime") as clock:
+        clock.now.return_value = FIRST_NIGHT + timedelta(days=night)
+        report = reportgen.audit(table, "outcome", tuning={"calls": 10 + changes_of_config}, jobs=1, **SETTINGS)
+    report.write(directory, ["json"])
+    return report.to_dict()
 
 
 def held_out(table, **data):
@@ -26,47 +81,42 @@ def held_out(table, **data):
     return set(prepare(config, table).experiment.dataset.test.index)
 
 
-def changed_sides(before, after, rows_before):
-    return len(before ^ {row for row in after if row < rows_before}) / len(before)
+def most_moved(whole, **data):
+    sides = [held_out(whole[: rows_on(night)], **data) for night in range(NIGHTS)]
+    kept = [{row for row in rows if row < rows_on(night)} for night, rows in enumerate(sides[1:])]
+    return max(len(before ^ after) / len(before) for before, after in zip(sides, kept, strict=False))
 
 
-def month(seed):
-    whole = mixed_table(FIRST_ROWS + NIGHTS * ROWS_A_NIGHT, 12, seed=seed)
+def weeks(seed):
+    whole = mixed_table(rows_on(NIGHTS), 12, seed=seed)
     whole.insert(0, "customer", [f"C{number:06}" for number in np.random.default_rng(seed).permutation(len(whole))])
-    false_warnings, appeared, resolved, moved, sides = [], 0, 0, [], None
+    false_news, told, stayed, resolved = [], 0, 0, 0
     with tempfile.TemporaryDirectory() as directory:
         for night in range(NIGHTS):
-            table = clean = whole[: FIRST_ROWS + night * ROWS_A_NIGHT]
-            for first, (_, _, plant) in FAULTS.items():
-                table = plant(table) if first <= night < first + LASTING else table
-            report = reportgen.audit(table, "outcome", id="customer")
-            report.write(directory, ["json"])
-            changes = report.to_dict()["changes"] or {"new": [], "resolved": []}
-
-            def told(kind, fault, changes=changes):
-                return bool(fault) and any(
-                    one["code"] == fault[0] and fault[1] in one["columns"] for one in changes[kind]
-                )
-
-            appeared += told("new", FAULTS.get(night))
-            resolved += told("resolved", FAULTS.get(night - LASTING))
-            if table is clean:
-                false_warnings += [(night, finding["code"]) for finding in changes["new"]]
-            previous, sides = sides, (held_out(table, id="customer"), held_out(clean))
-            if previous:
-                moved.append(
-                    [changed_sides(*pair, len(table) - ROWS_A_NIGHT) for pair in zip(previous, sides, strict=True)]
-                )
-    cells = [seed, false_warnings or 0, f"{appeared} of {len(FAULTS)}", f"{resolved} of {len(FAULTS)}"]
-    cells += [f"{share:.1%}" for share in np.max(moved, axis=0)]
+            fault = next((one for one in FAULTS if night in one.nights), None)
+            ended = next((one for one in FAULTS if night == one.nights.stop), None)
+            table = whole[: rows_on(night)]
+            report = report_of(night, fault.plant(table) if fault else table, directory)
+            if (changes := report["changes"]) is None:
+                continue
+            if fault and night == fault.nights.start + fault.delay:
+                told += fault.among(changes["new"])
+            elif ended:
+                resolved += ended.among(changes["resolved"])
+                false_news += [(night, one["title"]) for one in changes["new"]]
+            else:
+                false_news += [(night, line) for line in changes["news"]]
+            stayed += bool(fault and night == fault.nights[-1] and fault.among(report["findings"]))
+    cells = [seed, false_news or 0, *(f"{count} of {len(FAULTS)}" for count in (told, stayed, resolved))]
+    cells += [f"{most_moved(whole, **data):.1%}" for data in ({"id": "customer"}, {})]
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def main():
-    print("| Seed | False new warnings | Told on the night | Told as resolved | Most moved, with an id | Without |")
-    print("|---" * 6 + "|")
+    print("| Seed | False news | Told on time | Still flagged | Told as resolved | Most moved, with an id | Without |")
+    print("|---" * 7 + "|")
     for seed in map(int, sys.argv[1:] or "123"):
-        month(seed)
+        weeks(seed)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.history.snapshot import Snapshot, digest, kind_family
 from reportgen.history.summaries import MIN_ROWS, ColumnSummary, value_counts, watched
+from reportgen.sources.gaps import is_gap
 from reportgen.sources.names import plain_spelling
 
 TESTS_A_COLUMN = 4
@@ -93,7 +94,7 @@ def _has_like_rows(run: Snapshot, now: Snapshot) -> bool:
 def _as_read_now(run: Snapshot, now: Snapshot, column: Column) -> ColumnSummary | None:
     """The summary under tonight's spelling of each level, which is merely the commonest one.
 
-    None if another release made it, and may have kept as a level what is now a gap or a part of another level.
+    None if another release made it, and may have drawn the lines between levels, and between them and gaps, elsewhere.
     """
     summary, upgraded = run.summaries[column.name], run.release != now.release
     if column.levels is None or not summary.levels:
@@ -104,7 +105,8 @@ def _as_read_now(run: Snapshot, now: Snapshot, column: Column) -> ColumnSummary 
     for old, share in zip(summary.levels, summary.shares, strict=True):
         level = old if old in exact else plain.get(plain_spelling(old), old)
         shares[level] = shares.get(level, 0) + share
-    if upgraded and not (exact.issuperset(shares) and sum(shares.values()) >= NAMED_SHARE):
+    once_gaps = any(map(is_gap, exact - shares.keys()))
+    if upgraded and (once_gaps or not exact.issuperset(shares) or sum(shares.values()) < NAMED_SHARE):
         return None
     return summary.model_copy(update={"levels": list(shares), "shares": list(shares.values())})
 
