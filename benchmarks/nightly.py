@@ -31,6 +31,7 @@ class Fault:
     plant: Callable = lambda table: table
     delay: int = 0
     """The nights that must pass before it can be known."""
+    ending: str = "resolved"
 
     def among(self, findings):
         return any(one["code"] == self.code and self.column in (None, *one["columns"]) for one in findings)
@@ -63,7 +64,9 @@ FAULTS = [
     Fault("data-drift", "size_10", range(27, 29), lambda table: table.assign(size_10=100 * table.size_10)),
     Fault("stale-data", None, range(DEAD_FROM, DEAD_FROM + 5), lambda table: table[: rows_on(DEAD_FROM - 1)], delay=3),
     # The sixth configuration is the one too many, and the warning ends when the config has stood for seven runs.
-    Fault("holdout-reuse", None, range(TUNED_FROM + TUNED_NIGHTS - 1, TUNED_FROM + TUNED_NIGHTS + 6)),
+    Fault(
+        "holdout-reuse", None, range(TUNED_FROM + TUNED_NIGHTS - 1, TUNED_FROM + TUNED_NIGHTS + 6), ending="accepted"
+    ),
 ]
 
 
@@ -102,7 +105,7 @@ def weeks(seed):
             if fault and night == fault.nights.start + fault.delay:
                 told += fault.among(changes["new"])
             elif ended:
-                resolved += ended.among(changes["resolved"])
+                resolved += ended.among(changes[ended.ending])
                 false_news += [(night, one["title"]) for one in changes["new"]]
             else:
                 false_news += [(night, line) for line in changes["news"]]
@@ -113,7 +116,7 @@ def weeks(seed):
 
 
 def main():
-    print("| Seed | False news | Told on time | Still flagged | Told as resolved | Most moved, with an id | Without |")
+    print("| Seed | False news | Told on time | Still flagged | Told as ended | Most moved, with an id | Without |")
     print("|---" * 7 + "|")
     for seed in map(int, sys.argv[1:] or "123"):
         weeks(seed)

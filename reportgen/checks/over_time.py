@@ -136,7 +136,7 @@ class ScoreDrop(Facts):
     runs: int
 
 
-@check("score-drop", "trend", harm=Harm.BROKEN_DATA, explained_by=("no-signal",))
+@check("score-drop", "trend", harm=Harm.BROKEN_DATA, explained_by=("no-signal", "row-loss"))
 def score_drop(past: Past) -> Iterator[Finding[ScoreDrop]]:
     past.require_runs()
     now, scores = past.now, past.baseline_scores()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reportgen.history import snapshot
+from reportgen.history import settings, snapshot
 from tests.history.reading import alarms, finding, items, news, reason, status
 from tests.history.sloppy import RELEASED_RUNS, sloppy
 from tests.report.reading import words
@@ -22,7 +22,7 @@ TONIGHT = sloppy(ROWS + 20)
 def upgraded(night):
     shutil.copytree(RELEASED, night.folder, dirs_exist_ok=True)
     night.today = datetime.fromisoformat(LAST_RECORD["created"])
-    return lambda frame, **settings: night(night.exported(frame), **CONFIG | settings)
+    return lambda frame, **more: night(night.exported(frame), **CONFIG | more)
 
 
 def test_an_upgrade_is_no_change_of_the_data(upgraded, night):
@@ -40,11 +40,6 @@ def test_an_upgrade_is_no_change_of_the_data(upgraded, night):
     assert "another version of reportgen" in words(night.report.to_html())
     second = upgraded(sloppy(ROWS + 40))
     assert (alarms(second), second["changes"]["news"], status(second, "score-drop")) == (set(), [], "passed")
-
-
-def test_an_upgrade_is_not_one_more_configuration(upgraded):
-    assert status(upgraded(TONIGHT), "holdout-reuse") == "passed"
-    assert finding(upgraded(TONIGHT, model={"alpha": 0.02}), "holdout-reuse")["facts"] == {"configurations": 6}
 
 
 def test_following_the_advice_just_after_an_upgrade(upgraded):
@@ -79,8 +74,12 @@ def test_what_the_release_stored_and_is_now_withheld_is_not_quoted(upgraded, nig
     assert [name for name in names if name in told] == []
 
 
-def test_a_later_upgrade_starts_a_new_baseline_too(night, monkeypatch):
-    night(TONIGHT)
+def test_an_upgrade_that_names_a_config_anew_is_not_one_more_configuration(night, monkeypatch):
+    limit = {"checks": {"thresholds": {"holdout_configs": 2}}}
+    for alpha in (0.01, 0.02):
+        night(TONIGHT, model={"alpha": alpha}, **limit)
     monkeypatch.setattr(snapshot, "version", lambda package: "99.0")
-    document = night(TONIGHT)
+    monkeypatch.setattr(settings, "_SHAPING_SECTIONS", {"model"})
+    document = night(TONIGHT, model={"alpha": 0.02}, **limit)
     assert (document["changes"]["score"]["new_baseline"], document["changes"]["news"]) == ("upgrade", [])
+    assert finding(night(TONIGHT, model={"alpha": 0.03}, **limit), "holdout-reuse")["facts"] == {"configurations": 3}
