@@ -25,6 +25,8 @@ from reportgen.delivery.mail import sending
 from reportgen.delivery.store import Store
 from reportgen.errors import DeliveryError, InputError, suggestion
 from reportgen.history.runs import History, report_names
+from reportgen.models.fitted import FittedModel
+from reportgen.models.trained import TrainedModel
 from reportgen.progress import Progress
 from reportgen.report.document import document
 from reportgen.report.files import Rendered, render
@@ -73,6 +75,16 @@ class Report:
     def rows(self) -> pd.DataFrame:
         """The rows that the findings are about: what rows.csv holds, without its apostrophes."""
         return self._audit.rows()
+
+    @cached_property
+    def model(self) -> Any:
+        """The audited model, fitted, which predicts from a frame of your columns. None for a column of scores."""
+        measured = self._audit.measured
+        if isinstance(measured.audited, FittedModel):
+            return measured.audited.supplied.estimator
+        if measured.fitted is None or (scores := measured.model.audited) is None:
+            return None
+        return TrainedModel(measured.data.experiment, scores.traits, measured.fitted, scores.threshold)
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""

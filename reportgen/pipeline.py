@@ -28,6 +28,7 @@ from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.faults import Fault, Guard
 from reportgen.history.runs import History
+from reportgen.history.settings import short_name
 from reportgen.history.snapshot import Snapshot, split_fields, take_snapshot
 from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
@@ -103,7 +104,7 @@ def run_audit(
         of_model = measure_model(audited, l1, comparison, data.privacy, guard)
         if any(not one.set_aside for one in outcomes["serial-rows"].findings):
             of_model = of_model.with_flattered_rivals()
-        measured = Measurements(audited.model, data, of_model, of_l1())
+        measured = Measurements(audited.model, data, of_model, of_l1(), audited.fitted)
 
     with progress.stage("checking the model"):
         outcomes |= review.run_checks(measured, config)
@@ -130,7 +131,8 @@ def run_validation(
     with progress.stage("scoring the model"):
         if len(data.dataset) != len(given.dataset):
             model = model_for(data.experiment)
-        measured = Measurements(model, data, measure_fixed_model(model, data, benchmarks, guard), L1Measurements())
+        of_model = measure_fixed_model(model, data, benchmarks, workers, guard)
+        measured = Measurements(model, data, of_model, L1Measurements())
         leaks = outcomes["target-leak"]
         outcomes["target-leak"] = replace(leaks, findings=tuple(as_left_in(one, measured) for one in leaks.findings))
         outcomes |= review.run_checks(measured, given.config)
@@ -146,15 +148,18 @@ def _summed_up(
     guard: Guard,
 ) -> Audit:
     config, data, model = given.config, measured.data, measured.model.audited
+    traits, fingerprint = measured.model.traits, measured.audited.fingerprint
     score = model and model.scores[model.judged_side].get(given.task.skill)
     snapshot = take_snapshot(
         given.dataset,
         config,
         data.privacy,
-        measured.audited.fingerprint,
+        # Each new file of a model in use continues its series of scores, so that a worse one is noticed.
+        traits.kind if traits.is_fixed else fingerprint,
         [mute for mute in config.checks.mute if CHECKS[mute.code].sets_aside],
         **split_fields(data.dataset, data.config),
         created=datetime.now(UTC).replace(microsecond=0),
+        model=short_name(fingerprint) if traits.is_fixed and fingerprint else None,
         metric=given.task.skill,
         score=score and (score.value, score.low, score.high),
     )

@@ -9,7 +9,7 @@ from reportgen.analyses.l1.measurements import L1Measurements
 from reportgen.analyses.model.measurements import ModelMeasurements
 from reportgen.data.dataset import Dataset
 from reportgen.errors import NotAssessed
-from reportgen.models.contract import Model
+from reportgen.models.contract import Fitted, Model
 from reportgen.models.fixed import FixedModel
 
 Part = TypeVar("Part")
@@ -21,6 +21,8 @@ class Measurements:
     data: DataMeasurements
     model: ModelMeasurements
     l1: L1Measurements
+    fitted: Fitted | None = None
+    """The audited model as the audit fitted it, on every training row."""
 
     @property
     def dataset(self) -> Dataset:

@@ -59,7 +59,7 @@ def miscalibration(measured: Measurements) -> Iterator[Finding[Miscalibration]]:
         return
     fix = measured.audited.default_settings()
     # A penalty that was tuned on log loss brings some timidity, and folds in time lag behind a rate that moves.
-    by_design = model.traits.is_linear and not fix and not (wide_gap and curve and curve.overconfident)
+    by_design = model.traits.is_linear and not (wide_gap and curve and (curve.overconfident or fix))
     facts = Miscalibration(
         direction=direction,
         error=curve and curve.error,

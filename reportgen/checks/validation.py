@@ -14,9 +14,11 @@ from reportgen.models.tasks import PerTask
 
 MODEST_SLOPE = PerTask(classes=1.2, numbers=1.02)
 """Outcomes that follow the predictions more steeply than this, beyond chance, were known better than claimed."""
-ALMOST_ALL = 0.8
-"""No honest model closes this much of another's distance from perfection with the same columns."""
-NEAR_PERFECT, PERFECT = PerTask(classes=0.85, numbers=0.75), 0.995
+MOST, ALMOST_ALL = 0.6, 0.85
+"""Of our best benchmark's distance from perfection. More training rows alone seldom close the first share of it."""
+AMPLE_ROWS = 4000
+"""Benchmarks that have this many rows are not far behind for want of more."""
+NEAR_PERFECT, PERFECT = PerTask(classes=0.85, numbers=0.75), 0.999
 """On the way from guessing to perfection. Under the first, columns that we lack would explain any lead."""
 FAIR_BENCHMARK = 0.1
 """A benchmark that gets this far on that way shows that the table holds columns which matter."""
@@ -43,17 +45,19 @@ def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
     if (suspicion := validation.suspicion) is None:
         return
     honest, slope = suspicion.honest, measured.model.calibration and measured.model.calibration.slope
+    reach, has_fair_benchmark = (
+        task.above_chance(honest.audited),
+        task.above_chance(honest.score.value) >= FAIR_BENCHMARK,
+    )
     beats_its_claims = bool(slope and slope.low > MODEST_SLOPE[task])
-    reach = task.above_chance(honest.audited)
-    severity: Severity
+    remembers, almost_all = beats_its_claims and suspicion.cut >= MOST, suspicion.cut >= ALMOST_ALL
     if suspicion.knows_inputs:
-        severity = "critical" if beats_its_claims or suspicion.cut >= ALMOST_ALL else "warning"
-    elif reach >= PERFECT or (reach >= NEAR_PERFECT[task] and beats_its_claims):
-        severity = "critical"
-    elif task.above_chance(honest.score.value) >= FAIR_BENCHMARK:
-        severity = warn_if(beats_its_claims and bool(task.classes))
+        proven = remembers or almost_all or (beats_its_claims and len(measured.dataset.train) >= AMPLE_ROWS)
     else:
+        proven = reach >= PERFECT or (remembers and reach >= NEAR_PERFECT[task])
+    if not (proven or suspicion.knows_inputs or has_fair_benchmark):
         raise NotAssessed("inputs_unknown")
+    severity: Severity = "critical" if proven else warn_if(remembers or almost_all)
     facts = SeenRows(
         metric=task.skill,
         score=honest.audited,

@@ -26,18 +26,20 @@ def label_of(dataset: Dataset, name: str) -> Hashable:
     return name if stored is None else stored.label
 
 
-def as_it_stands(dataset: Dataset, name: str) -> pd.Series:
+def cells_and_column(dataset: Dataset, name: str) -> tuple[Cells, Column]:
+    """A column before and after it was typed, for the dataset's rows."""
+    cells = dataset.cells[name]
+    return cells.take(dataset.table_rows) if len(cells.values) > len(dataset) else cells, dataset.columns[name]
+
+
+def as_it_stands(cells: Cells, column: Column) -> pd.Series:
     """In its own dtype if the source has dtypes, and otherwise as pandas would read it."""
-    cells, column = dataset.cells[name], dataset.columns[name]
-    if len(cells.values) > len(dataset):
-        cells = cells.take(dataset.table_rows)
     return _as_read(cells, column) if cells.in_frame is None else _in_dtype(cells, column, cells.in_frame.dtype)
 
 
-def as_configured(dataset: Dataset, name: str, config: DataConfig) -> pd.Series:
+def as_configured(cells: Cells, column: Column, config: DataConfig) -> pd.Series:
     """The same, with the config's markers of missing values and its spellings applied."""
-    column, values = dataset.columns[name], as_it_stands(dataset, name)
-    from_text = dataset.cells[name].in_frame is None
+    name, values, from_text = column.name, as_it_stands(cells, column), cells.in_frame is None
     if column.levels is not None and values.dtype.kind != "b" and (from_text or name in config.unify):
         spelled = pd.Series(np.append(column.levels, np.nan)[column.values])
         return spelled.astype("category") if values.dtype == "category" else spelled

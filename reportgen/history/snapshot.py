@@ -47,6 +47,8 @@ class Headline(BaseModel):
     holdout: str | None
     """Names the test set, if its scores were shown."""
     setup: str
+    model: str | None = None
+    """A short name for the content of a fitted model."""
     """Names everything in the config that shapes the score."""
     selection: str | None = None
     """Names everything in the config that decides which rows are read."""

@@ -156,7 +156,7 @@ def _inputs(experiment: Experiment) -> UsersColumns:
     dataset, config = experiment.dataset, experiment.config.data
     readable = ("feature", "text", "constant", "empty")
     names = [name for name, role in dataset.roles.items() if role in readable or name in dataset.withheld]
-    columns = {name: originals.as_configured(dataset, name, config) for name in names}
+    columns = {name: originals.as_configured(*originals.cells_and_column(dataset, name), config) for name in names}
     # A pipeline names its columns and cannot lose one, so those that the audit set aside are shuffled instead.
     for name in dataset.withheld:
         columns[name] = columns[name].sample(frac=1, random_state=experiment.config.seed, ignore_index=True)

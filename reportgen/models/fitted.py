@@ -46,7 +46,9 @@ class FittedModel(FixedModel):
         estimator, dataset = supplied.estimator, experiment.dataset
         _require_suitable(estimator, experiment)
         names = _columns_for(estimator, dataset)
-        frame = pd.DataFrame({label: originals.as_it_stands(dataset, name) for label, name in names.items()})
+        frame = pd.DataFrame(
+            {label: originals.as_it_stands(*originals.cells_and_column(dataset, name)) for label, name in names.items()}
+        )
         inputs = UsersColumns(boosters.with_categories(frame, estimator), list(names.values()))
         if not hasattr(estimator, "__sklearn_tags__") and not hasattr(estimator, "classes_"):
             estimator = boosters.BarePredictor.of(estimator, experiment.task.classes)

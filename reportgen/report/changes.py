@@ -29,7 +29,7 @@ ColumnLimits = dict[str, dict[str, Limit]]
 class News:
     """One thing to tell of a run. Whether there is any decides who gets mail."""
 
-    kind: Literal["new", "since_upgrade", "resolved", "accepted", "score", "holdout", "incomplete", "complete"]
+    kind: Literal["new", "since_upgrade", "resolved", "accepted", "score", "model", "holdout", "incomplete", "complete"]
     subject: Finding | Flag | None = None
 
 
@@ -65,6 +65,7 @@ class Changes:
         was_incomplete, is_incomplete = self.previous.verdict == "incomplete", verdict == "incomplete"
         moves = {
             News("score"): self.score_moved,
+            News("model"): len({self.previous.model, self.now.model} - {None}) > 1,
             News("holdout"): self.holdout_redrawn,
             News("incomplete" if is_incomplete else "complete"): is_incomplete != was_incomplete,
         }

@@ -15,18 +15,38 @@ MAX_ROWS, FOLDS = 20_000, 5
 MAX_FOREST_ROWS = 4000
 """A forest is slow on more rows, and there boosting does as well."""
 MIN_ROWS = 50
+PATIENT_TREES, PATIENT_RATE = 300, 0.08
 
 
 def start_benchmarks(experiment: Experiment, workers: Executor) -> dict[str, Future[Predictions]]:
     """They are fitted on the development sample, or else cross-validated on the scored rows."""
-    dataset, config, train = experiment.dataset, experiment.config, experiment.sample.at_most(MAX_ROWS)
-    if not dataset.features or len(train) < MIN_ROWS:
+    if not experiment.dataset.features or len(experiment.sample) < MIN_ROWS:
         return {}
-    models: list[Model] = [L1Model(config), SuiteMember(Algorithm(name="gradient_boosting"), config.seed)]
-    if len(train) <= MAX_FOREST_ROWS:
-        models.append(SuiteMember(Algorithm(name="random_forest"), config.seed))
+    algorithms = [Algorithm(name="gradient_boosting")]
+    if len(experiment.sample) <= MAX_FOREST_ROWS:
+        algorithms.append(Algorithm(name="random_forest"))
+    return _start([L1Model(experiment.config), *_members(algorithms, experiment)], experiment, workers)
+
+
+def start_slower_benchmarks(experiment: Experiment, workers: Executor) -> dict[str, Future[Predictions]]:
+    """For a second look where the quick ones fall far behind, as they can on a hard problem with few rows."""
+    if len(experiment.sample) > MAX_FOREST_ROWS:
+        return {}
+    algorithms = [Algorithm(name="extra_trees"), Algorithm(name="support_vector_machine")]
+    if experiment.task.outputs == 1:
+        patient = {"max_iter": PATIENT_TREES, "learning_rate": PATIENT_RATE}
+        algorithms.append(Algorithm.model_validate({"name": "gradient_boosting", "params": patient}))
+    return _start(_members(algorithms, experiment), experiment, workers)
+
+
+def _members(algorithms: list[Algorithm], experiment: Experiment) -> list[Model]:
+    return [SuiteMember(algorithm, experiment.config.seed) for algorithm in algorithms]
+
+
+def _start(models: list[Model], experiment: Experiment, workers: Executor) -> dict[str, Future[Predictions]]:
+    dataset, train = experiment.dataset, experiment.sample.at_most(MAX_ROWS)
     if not dataset.split.own_test_file:
-        folds = train.rows.folds(FOLDS, seed=config.seed)
+        folds = train.rows.folds(FOLDS, seed=experiment.config.seed)
         return {model.traits.name: start(workers, cross_predict, model, train, folds) for model in models}
     test = experiment.as_new_rows(dataset.test.take(dataset.test.sample(MAX_ROWS)))
     return {model.traits.name: start(workers, _fitted_and_scored, model, train, test) for model in models}

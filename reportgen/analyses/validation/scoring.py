@@ -1,6 +1,6 @@
 """All that is measured of a model which is only scored. The analyses that need no refitting are the usual ones."""
 
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from dataclasses import replace
 
 from reportgen.analyses.data.measurements import DataMeasurements
@@ -25,7 +25,7 @@ from reportgen.analyses.model.threshold import (
 from reportgen.analyses.validation import benchmark, stability
 from reportgen.analyses.validation.deciles import deciles
 from reportgen.analyses.validation.measurements import ModelIdentity, Validation
-from reportgen.analyses.validation.memory import suspect_memory
+from reportgen.analyses.validation.memory import is_far_behind, suspect_memory
 from reportgen.analyses.validation.periods import by_period
 from reportgen.data.rows import Rows
 from reportgen.faults import Guard
@@ -33,18 +33,23 @@ from reportgen.models.experiment import Experiment
 from reportgen.models.fitted import FittedModel
 from reportgen.models.fixed import FixedModel
 from reportgen.models.metrics import Predictions, estimate
+from reportgen.models.tasks import Task
 
 MAX_DEVELOPMENT_ROWS = 200_000
 
 
 def measure_fixed_model(
-    model: FixedModel, data: DataMeasurements, under_way: dict[str, Future[Predictions]], guard: Guard
+    model: FixedModel,
+    data: DataMeasurements,
+    under_way: dict[str, Future[Predictions]],
+    workers: Executor,
+    guard: Guard,
 ) -> ModelMeasurements:
     """`under_way` holds the benchmarks."""
     experiment, task, attempt = data.experiment, data.task, guard.attempt
     assessment = attempt("model", _assess, model, experiment)
     scored = assessment and assessment.judged
-    others = [(name, held) for name, fit in under_way.items() if (held := attempt("model", Future.result, fit))]
+    others = attempt("model", _benchmarks, experiment, scored, under_way, workers) or []
     # Rows that depend on one another flatter a benchmark that is cross-validated on them.
     flattered = bool(others and not data.dataset.split.own_test_file and (data.series or data.entities))
     rival, in_skill = (
@@ -67,6 +72,22 @@ def measure_fixed_model(
         rival_in_skill=in_skill and replace(in_skill, flattered=flattered),
         validation=attempt("model", _validation, model, data, scored, others, guard),
     )
+
+
+def _benchmarks(
+    experiment: Experiment, scored: Predictions, under_way: dict[str, Future[Predictions]], workers: Executor
+) -> list[tuple[str, Predictions]]:
+    found, task = [(name, fit.result()) for name, fit in under_way.items()], experiment.task
+    if (ranked := _ranked(found, scored, task)) and is_far_behind(ranked[0], task):
+        found += [(name, fit.result()) for name, fit in benchmark.start_slower_benchmarks(experiment, workers).items()]
+    return found
+
+
+def _ranked(others: list[tuple[str, Predictions]], scored: Predictions, task: Task) -> list[Rival]:
+    """The best first, and each algorithm only at its best."""
+    rivals = [rival for name, held in others if (rival := compare(task.skill, scored, name, held))]
+    best = {rival.algorithm: rival for rival in sorted(rivals, key=lambda one: one.gain.value)}
+    return sorted(best.values(), key=lambda one: -one.gain.value)
 
 
 def _lead(model: FixedModel, data: DataMeasurements) -> str:
@@ -137,18 +158,16 @@ def _validation(
     model: FixedModel, data: DataMeasurements, scored: Predictions, others: list[tuple[str, Predictions]], guard: Guard
 ) -> Validation:
     experiment, dataset, task, attempt = data.experiment, data.dataset, data.task, guard.attempt
-    benchmarks: list[Rival] = [one for name, held in others if (one := compare(task.skill, scored, name, held))]
-    benchmarks.sort(key=lambda one: -one.gain.value)
+    benchmarks = _ranked(others, scored, task)
     development, identity = _development(model, experiment), _identity(model, experiment)
     read = identity.columns if isinstance(model, FittedModel) else [column.name for column in dataset.features]
     watched = [column for column in dataset.features if column.name in read and column.kind != "date"]
-    sample = experiment.as_new_rows(_scored_sample(experiment)) if benchmarks else None
     compared = watched if dataset.split.own_test_file else None
     time = dataset.declared.get("time")
     return Validation(
         identity=identity,
         benchmarks=benchmarks,
-        suspicion=attempt("model", suspect_memory, model, sample, benchmarks),
+        suspicion=attempt("model", suspect_memory, model, data.sample, benchmarks[0] if benchmarks else None),
         deciles=None if scored.is_bare_calls else attempt("deciles", deciles, scored, task),
         development_skill=estimate(task.skill, development) if development else None,
         score_stability=attempt("stability", stability.of_score, development, scored, task),

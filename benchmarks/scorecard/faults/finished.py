@@ -1,0 +1,65 @@
+"""Faults of a finished model, which is audited as a column of scores or as the fitted model."""
+
+import pandas as pd
+from numpy.random import Generator
+from scipy import special
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.scorecard.clean import Needs
+from benchmarks.scorecard.faults.kind import Kind
+from benchmarks.scorecard.table import TARGET, Table
+
+SPOILT = {
+    "a third": lambda risk: risk / 3,
+    "triple odds": lambda risk: special.expit(special.logit(risk) + 1.1),
+    "too extreme": lambda risk: special.expit(3 * special.logit(risk)),
+    "inverted": lambda risk: 1 - risk,
+}
+
+
+def on_numbers(table: Table, *steps: object) -> Pipeline:
+    return make_pipeline(make_column_transformer((SimpleImputer(), table.numbers)), *steps)
+
+
+def spoilt_scores(table: Table, way: str, rng: Generator) -> list[str]:
+    model = on_numbers(table, StandardScaler(), LogisticRegression())
+    risk = cross_val_predict(model, table.frame, table.y, method="predict_proba")[:, 1]
+    table.frame["score"] = SPOILT[way](risk)
+    positive = str(table.frame[TARGET].value_counts().index[1])
+    table.settings |= {"model": {"scores": "score"}, "positive_class": positive}
+    return []
+
+
+def scored_on_its_own_rows(table: Table, form: str, rng: Generator) -> list[str]:
+    forest = RandomForestRegressor if table.task == "regression" else RandomForestClassifier
+    features = table.frame.drop(columns=TARGET)
+    model = on_numbers(table, forest(30, random_state=0)).fit(features, table.frame[TARGET])
+    if form == "fitted":
+        table.settings["fitted"] = model
+    elif table.task == "regression":
+        table.frame["score"], table.settings["model"] = model.predict(features), {"scores": "score"}
+    else:
+        scores = pd.DataFrame(model.predict_proba(features), features.index).add_prefix("score_")
+        table.frame = table.frame.join(scores)
+        table.settings["model"] = {"scores": dict(zip(map(str, model.classes_), scores, strict=True))}
+    return []
+
+
+SCORED = Needs(("binary",), 1000, 5000, min_signal=1.5, test_file=False, numbers=3)
+KINDS = [
+    Kind("scores that misstate the risk", "miscalibration", spoilt_scores, tuple(SPOILT)[:3], SCORED),
+    Kind("inverted scores", "no-signal", spoilt_scores, ("inverted",), SCORED),
+    Kind(
+        "a model scored on its own rows",
+        "seen-rows",
+        scored_on_its_own_rows,
+        ("fitted", "scores"),
+        Needs(min_rows=300, max_rows=2500, test_file=False, numbers=3),
+    ),
+]
