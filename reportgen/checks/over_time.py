@@ -83,8 +83,9 @@ def _older_than(limit: float, past: Past, changed: datetime) -> Iterator[Finding
     if times and newest and (age := (now - newest) / DAY) > limit:
         shown = float(np.ceil(age)) if past.privacy.shows_values(times) else None
         facts = StaleData(evidence="newest_row", age_days=shown, max_age_days=limit, time_column=times.name)
-        # A fresh file may well hold old rows, since outcomes take time to arrive.
-        yield Finding(warn_if(modified is None), facts)
+        # A fresh file may well hold old rows, since outcomes take time to arrive. A database's file time
+        # says nothing of one table in it.
+        yield Finding(warn_if(modified is None or past.config.data.sql is not None), facts)
     elif not (modified or newest or past.runs):
         raise NotAssessed("no_age")
 

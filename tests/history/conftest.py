@@ -8,6 +8,7 @@ from reportgen import pipeline
 from tests.tables import audit
 
 MONDAY = datetime(2030, 3, 4, 2, tzinfo=UTC)
+CHEAP = {"suite": {"algorithms": ["constant_dummy"]}, "cross_validation": {"folds": 3}}
 
 
 class Nights:
@@ -18,7 +19,7 @@ class Nights:
 
     def __call__(self, data, target="y", days_later=1, **settings):
         self.today += timedelta(days=days_later)
-        self.report = audit(data, target, **{"suite": {"algorithms": ["linear"]}, **settings})
+        self.report = audit(data, target, **CHEAP | settings)
         self.report.write(self.folder, ["json"])
         return json.loads((self.folder / "report.json").read_text())
 

@@ -1,5 +1,8 @@
 """Sources that are too old, or have stopped changing."""
 
+import os
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -89,6 +92,16 @@ def test_a_dead_export_that_is_written_anew_each_night(night):
 def test_a_source_without_a_time_of_its_own_goes_by_its_newest_row(night):
     found = finding(night(dated(9), time="day", max_age_days=2), "stale-data")
     assert (found["severity"], found["facts"]["evidence"], found["facts"]["age_days"]) == ("warning", "newest_row", 9)
+
+
+def test_a_dead_table_in_a_live_database(night):
+    database = night.folder / "warehouse.db"
+    with closing(sqlite3.connect(database)) as connection:
+        dated(9).to_sql("loans", connection, index=False)
+    os.utime(database, (MONDAY.timestamp(),) * 2)
+    sql = {"url": f"sqlite:///{database}", "query": "select * from loans"}
+    found = finding(night(None, sql=sql, time="day", max_age_days=2), "stale-data")
+    assert (found["severity"], found["facts"]["evidence"]) == ("warning", "newest_row")
 
 
 def test_the_newest_rows_count_before_they_have_an_outcome(night):
