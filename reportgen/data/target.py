@@ -18,6 +18,10 @@ TaskName = Literal["binary", "multiclass", "regression"]
 MAX_CLASSES = 100
 MAX_MAGNITUDE = 1e100
 _NO_AND_YES = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+_FEWEST_ROWS_A_CLASS, _FEW_CLASSES, _MOST_CLASS_NUMBERS = 3, 10, 30
+_WELL_USED = 1 / 3
+"""The share of the mean count that the rarest of many class numbers has."""
+_LABELS_QUOTED = 12
 _LABEL_TOLERANCE = 1e-7
 """Formats round a number differently, and float32 keeps only seven digits of a label such as 0.1."""
 
@@ -117,11 +121,11 @@ def _is_quantity(column: Column, from_test_file: np.ndarray) -> bool:
     distinct, counts = np.unique(column.values[~from_test_file], return_counts=True)
     if len(distinct) <= 2:
         return False
-    if (distinct % 1 != 0).any() or counts.mean() < 3:
+    if (distinct % 1 != 0).any() or counts.mean() < _FEWEST_ROWS_A_CLASS:
         return True
     # Class numbers are few, or else consecutive and all well used; counts and scores thin out towards their ends.
-    class_numbers = len(distinct) <= 30 and np.ptp(distinct) == len(distinct) - 1 and counts.min() > counts.mean() / 3
-    return not (len(distinct) <= 10 or class_numbers)
+    is_run = len(distinct) <= _MOST_CLASS_NUMBERS and np.ptp(distinct) == len(distinct) - 1
+    return not (len(distinct) <= _FEW_CLASSES or (is_run and counts.min() > counts.mean() * _WELL_USED))
 
 
 def _as_numbers(column: Column) -> Target:
@@ -189,4 +193,6 @@ def _likest(label: str, known: list[str]) -> str:
 
 
 def _quoted(labels: list[str]) -> str:
-    return ", ".join(f"'{label}'" for label in labels[:12]) + (" and more" if len(labels) > 12 else "")
+    return ", ".join(f"'{label}'" for label in labels[:_LABELS_QUOTED]) + (
+        " and more" if len(labels) > _LABELS_QUOTED else ""
+    )

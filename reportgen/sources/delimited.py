@@ -20,7 +20,7 @@ from reportgen.sources.dialect import declared_separator, find_dialect
 from reportgen.sources.endings import refuse_if_cut_off
 from reportgen.sources.files import open_bytes, open_text
 from reportgen.sources.gaps import is_gap
-from reportgen.sources.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from reportgen.sources.layout import MOSTLY_VALUES, SAMPLE_ROWS, Layout, Row, find_layout
 from reportgen.sources.names import plain_spelling
 from reportgen.sources.numbers import decimal_shown, read_number
 from reportgen.sources.parsing import COMMON_GAPS, NO_DECIMAL, ParsingPlan, parse_blocks
@@ -29,7 +29,9 @@ from reportgen.sources.source import ReadingNote
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 _YEAR_AND_PART = re.compile(r"\s*\d{4}[.,]\d\d?\s*")
 """As a number, a time of 2024.10 would be that of 2024.1."""
-_ROWS_TRIED = 3
+_ROWS_TRIED, _COLUMNS_TRIED, _CELLS_TRIED = 3, 60, 40
+_SAMPLE_SIZE, _FEWEST_SAMPLE_LINES = 2**19, 12
+"""Of a very wide table, fewer lines are sampled."""
 
 
 def read_delimited(path: Path, config: DataConfig) -> Sheet:
@@ -90,7 +92,11 @@ def _open_text(path: Path, encoding: str, skip: int) -> Iterator[TextIO]:
 def _first_lines(stream: TextIO) -> list[str]:
     lines: list[str] = []
     size = 0
-    while len(lines) < SAMPLE_ROWS and (size < 2**19 or len(lines) < 12) and (line := read_line(stream)):
+    while (
+        len(lines) < SAMPLE_ROWS
+        and (size < _SAMPLE_SIZE or len(lines) < _FEWEST_SAMPLE_LINES)
+        and (line := read_line(stream))
+    ):
         lines.append(line)
         size += len(line)
     return lines
@@ -109,11 +115,11 @@ def _widths(layout: Layout, rows: list[Row]) -> tuple[int, int]:
 def _decimal_in(rows: list[Row]) -> str | None:
     """The decimal mark, if the columns of numbers in the sample show one and agree."""
     marks = set()
-    for column in islice(zip_longest(*rows, fillvalue=""), 60):
-        cells = [cell for cell in dict.fromkeys(column) if not is_gap(cell)][:40]
+    for column in islice(zip_longest(*rows, fillvalue=""), _COLUMNS_TRIED):
+        cells = [cell for cell in dict.fromkeys(column) if not is_gap(cell)][:_CELLS_TRIED]
         if any("." in cell or "," in cell for cell in cells):
             readings = [reading for reading in map(read_number, cells) if reading]
-            if len(readings) >= 0.8 * len(cells):
+            if len(readings) >= MOSTLY_VALUES * len(cells):
                 marks |= set(map(decimal_shown, readings)) - {None}
     return marks.pop() if len(marks) == 1 else None
 

@@ -9,12 +9,14 @@ from typing import Any
 
 from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
+from reportgen.sources.layout import TOP_ROWS
 from reportgen.sources.names import matching_names
 from reportgen.sources.numbers import read_number
 
 WHITESPACE = " "
 # On a tie the earlier one wins: commas and spaces also occur inside cells.
 _CANDIDATES = ("\t", ";", "|", ",", WHITESPACE)
+_SPACES_BETWEEN_NUMBERS, _SPACES_BETWEEN_WORDS = 1.01, 0.5
 _NAMED = {"tab": "\t", "\\t": "\t", "whitespace": WHITESPACE, "space": WHITESPACE, "\\s+": WHITESPACE}
 
 
@@ -93,11 +95,11 @@ def _score(dialect: Dialect, lines: list[str], target: str) -> float:
     if not widths:
         return 0
     score = max(widths.values()) / len(rows)
-    names_target = any(len(row) > 1 and matching_names(target, row) for row in rows[:30])
+    names_target = any(len(row) > 1 and matching_names(target, row) for row in rows[:TOP_ROWS])
     if dialect.separator == WHITESPACE:
         # Sentences and date-times split evenly on spaces too, so spaces win a close call only between numbers.
-        score *= 1.01 if all(map(read_number, rows[-1])) else 0.5
+        score *= _SPACES_BETWEEN_NUMBERS if all(map(read_number, rows[-1])) else _SPACES_BETWEEN_WORDS
         names_target = names_target and any(
-            len(row) == len(rows[-1]) and matching_names(target, row) for row in rows[:30]
+            len(row) == len(rows[-1]) and matching_names(target, row) for row in rows[:TOP_ROWS]
         )
     return score * (2 if names_target else 1)

@@ -13,7 +13,11 @@ from reportgen.sources.numbers import read_number
 from reportgen.sources.source import ReadingNote
 
 SAMPLE_ROWS = 200
-_COLUMNS_JUDGED = 60
+TOP_ROWS = 30
+"""The header is looked for this far down."""
+MOSTLY_VALUES = 0.8
+"""The share of numbers or dates that makes a sampled column one of values."""
+_COLUMNS_JUDGED, _CELLS_JUDGED = 60, 20
 _MOST_HEADER_LINES = 5
 _FEWEST_NEW_CELLS = 3
 """A row of data hardly ever has a value of its own in this many columns that repeat, and shares none."""
@@ -77,8 +81,8 @@ class _Body:
             if _COLUMNS_JUDGED // 2 <= column < self.width - _COLUMNS_JUDGED // 2:
                 continue
             cells = [row[column] for row in rows if column < len(row) and not is_gap(row[column])]
-            recent = cells[len(cells) // 2 :][-20:]
-            if recent and sum(map(_is_value, recent)) >= 0.8 * len(recent):
+            recent = cells[len(cells) // 2 :][-_CELLS_JUDGED:]
+            if recent and sum(map(_is_value, recent)) >= MOSTLY_VALUES * len(recent):
                 self.valued.add(column)
             elif cells:
                 self.words[column] = Counter(cells)
@@ -120,7 +124,7 @@ def _skip_titles(rows: list[Row], body: _Body, target: str) -> int:
 
 def _header_below(rows: list[Row], start: int, target: str) -> int | None:
     """A row soon after `start` that names the target, reads as a header, and has no data above it."""
-    for index, row in enumerate(rows[start + 1 : min(start + 30, len(rows) - 1)], start + 1):
+    for index, row in enumerate(rows[start + 1 : min(start + TOP_ROWS, len(rows) - 1)], start + 1):
         if matching_names(target, row) and len(row) > 1 and row != rows[start]:
             below = _Body(rows[index + 1 :])
             values, words = below.over_values(row)

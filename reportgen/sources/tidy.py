@@ -14,6 +14,8 @@ from reportgen.sources.names import clean_name, name_columns
 from reportgen.sources.numbers import read_number
 from reportgen.sources.source import ReadingNote
 
+_MOST_FOOTER_LINES = 50
+_ROUNDING_OF_TOTALS = 1e-3
 _TOTAL = re.compile(r"(grand |overall )?(totals?|totale?|totaal|sum|summe|gesamt|итого|合计|合計):?", re.IGNORECASE)
 
 
@@ -94,7 +96,7 @@ def _footer_start(sheet: Sheet) -> int:
     """The first of the last rows that hold nothing but a remark in the first column."""
     first, *others = [cells for cells in sheet.columns if not is_blank(cells)] or sheet.columns
     end = sheet.rows
-    while end > max(1, sheet.rows - 50) and others and first.texts is not None:
+    while end > max(1, sheet.rows - _MOST_FOOTER_LINES) and others and first.texts is not None:
         if any(cells.text_at(end - 1).strip() for cells in others) or not is_remark(first.text_at(end - 1)):
             break
         if np.count_nonzero(first.values == first.values[end - 1]) > 1:
@@ -119,7 +121,11 @@ def _ends_in_totals(sheet: Sheet) -> bool:
             cells.values if cells.texts is None else cells.spread(np.array([_amount(text) for text in cells.texts]))
         )
         other_text = other_text or bool(np.isnan(values[-1]))
-        if values[-1] and np.isfinite(values[-1]) and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
+        if (
+            values[-1]
+            and np.isfinite(values[-1])
+            and np.isclose(np.nansum(values[:-1]), values[-1], rtol=_ROUNDING_OF_TOTALS)
+        ):
             return True
     return not other_text and ("" in last or labelled is sheet.columns[0])
 

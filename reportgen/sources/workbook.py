@@ -11,7 +11,7 @@ from reportgen.errors import InputError, suggestion
 from reportgen.sources import limits, xlsx
 from reportgen.sources.cells import Sheet
 from reportgen.sources.frames import cells_of_objects, spell
-from reportgen.sources.layout import SAMPLE_ROWS, find_layout
+from reportgen.sources.layout import SAMPLE_ROWS, TOP_ROWS, find_layout
 from reportgen.sources.names import matching_names
 from reportgen.sources.source import ReadingNote
 
@@ -68,7 +68,7 @@ def _choose_sheet(book: CalamineWorkbook, config: DataConfig) -> tuple[str, Grid
         raise InputError("It is empty." if config.sheet is None else f"Its sheet '{config.sheet}' is empty.")
     candidates = list(filled)
     if len(filled) > 1:
-        candidates = [name for name in filled if _names_target(filled[name].to_python(nrows=30), config.target)]
+        candidates = [name for name in filled if _names_target(filled[name].to_python(nrows=TOP_ROWS), config.target)]
     if len(candidates) != 1:
         raise InputError(
             f"Several of its sheets could be the table: {', '.join((candidates or list(filled))[:12])}. "

@@ -16,9 +16,10 @@ _PLACES = frozenset({"eu", "emea", "apac", "latam", "za"})
 
 def words_for_gaps(text_columns: list[Cells], among_values: frozenset[str], table: Iterable[Cells]) -> frozenset[str]:
     """The words that mean a gap in the table's text, given those that stand among its numbers, dates and booleans."""
+    words_in = {cells: gaps.TOOL_WORDS.intersection(cells.plain) for cells in text_columns}
     words = set(among_values)
     for word in gaps.TOOL_WORDS - among_values:
-        holders = [cells for cells in text_columns if word in cells.plain and not _names_places(cells, word)]
+        holders = [cells for cells in text_columns if word in words_in[cells] and not _names_places(cells, word)]
         # Only NA is also a common code, as for "no garage". It is one if the table writes its gaps in another way.
         is_code = word == "na" and bool(holders) and (bool(among_values) or any(map(_has_gaps, table)))
         if not (is_code or any(_is_level(cells, word) for cells in holders)):

@@ -33,11 +33,11 @@ _FORMS = [
 _YEAR_OR_SEASON = re.compile(rf"(?:fy ?)?{_YEAR}(?:[-/–](?P<next>\d\d|\d{{4}}))?")
 _CUT_YEAR = re.compile(r"(\d\d?[.,])((?:19|20)\d|2)")
 _SHORT_MONTH = re.compile(r"(0?[1-9]|1[0-2])[.,](\d\d?)")
-_YEAR_FIRST = re.compile(rf"{_YEAR}(\d\d)(\d\d)")
+_YEAR_FIRST = re.compile(r"([12]\d{3})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(rf"(\d\d?)(\d\d){_YEAR}")
 _SHORT_DAY = re.compile(r"(\d\d?)(\d\d)(\d\d)")
 _MONTHS_IN = {"m": 1, "month": 1, "q": 3, "t": 3, "quarter": 3, "h": 6, "s": 6}
-_MOST_WEEKS = 53
+_MONTHS_A_YEAR, _MOST_WEEKS = 12, 53
 _MOST_DAYS = 75_000
 _MOST_SHORT_YEARS = 30
 
@@ -104,7 +104,7 @@ def _periods(name: str, texts: list[str]) -> list[str]:
         )
         if (fields[0].get("mark") == "." and 0 in parts) or (texts[0].isdecimal() and len(set(parts)) == 1):
             continue  # 2024.0 is a year with a fraction, and 42001 a day number
-        usual_unit = "m" if max(parts) <= 12 else "w"
+        usual_unit = "m" if max(parts) <= _MONTHS_A_YEAR else "w"
         try:
             return [
                 _first_day(one["year"], one.get("unit", usual_unit), part)
