@@ -1,11 +1,12 @@
 """Time reading and typing a clean CSV file against pandas' own `read_csv`.
 
-    python benchmarks/reading.py [--rows 1000000] [--columns 50] [--keys] [--repeats 5]
+    python benchmarks/reading.py [--rows 1000000] [--columns 50] [--keys] [--cell-count] [--repeats 5]
 
 Each reading runs in a fresh process, and the two readers take turns. Imports are not timed.
 """
 
 import argparse
+import csv
 import multiprocessing
 import resource
 import statistics
@@ -22,6 +23,8 @@ import pandas as pd
 
 from reportgen.config.data import DataConfig
 from reportgen.data.loading import load_table
+from reportgen.sources.blocks import Blocks
+from reportgen.sources.dialect import Dialect
 
 
 def write_table(path: Path, rows: int, columns: int, keys: bool) -> None:
@@ -46,6 +49,18 @@ def read_and_type(path: Path) -> None:
     load_table(DataConfig(path=path, target="outcome"))
 
 
+def count_with_numpy(path: Path) -> None:
+    with path.open() as stream:
+        width = len(stream.readline().split(","))
+        for _ in Blocks(stream, 1, Dialect(",", '"'), width, width, "error"):
+            pass
+
+
+def count_with_csv_module(path: Path) -> None:
+    with path.open() as stream:
+        set(map(len, csv.reader(stream)))
+
+
 def measure(read: Callable[[Path], Any], path: Path) -> tuple[float, float, float]:
     """Seconds on the clock, seconds of processor time, and the peak memory in MB."""
     clock, processor = time.perf_counter(), time.process_time()
@@ -64,9 +79,12 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--columns", type=int, default=50)
     parser.add_argument("--keys", action="store_true", help="add a unique text key and a date-time to each row")
+    parser.add_argument("--cell-count", action="store_true", help="time only the check of each row's cells")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     readers = {"read_csv": pd.read_csv, "load_table": read_and_type}
+    if options.cell_count:
+        readers = {"csv module": count_with_csv_module, "NumPy": count_with_numpy}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         in_fresh_process(write_table, path, options.rows, options.columns, options.keys)
