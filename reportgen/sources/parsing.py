@@ -25,6 +25,7 @@ NO_DECIMAL = "\x01"
 """With this as its decimal mark, pandas leaves as text any column that has a point or a comma."""
 
 BATCH_BLOCKS = 24
+_CELLS_TRIED = 1000
 _THREADS = min(os.cpu_count() or 1, 4)
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
 
@@ -50,14 +51,14 @@ class Parsed:
 
 @dataclass
 class _Batch:
-    columns: list[pd.Series]
+    columns: list[Cells | pd.Series]
     lines: np.ndarray
     gap_words: set[str]
 
 
 def parse_blocks(blocks: Blocks, plan: ParsingPlan) -> Parsed | None:
     """None if a column proved to be text after it had been made floats. Its spelling is lost, so start again."""
-    parts: list[list[pd.Series]] = [[] for _ in range(blocks.width)]
+    parts: list[list[Cells | pd.Series]] = [[] for _ in range(blocks.width)]
     lines: list[np.ndarray] = [np.empty(0, dtype=int)]
     gap_words: set[str] = set()
     pending: deque[Future[_Batch]] = deque()
@@ -68,7 +69,7 @@ def parse_blocks(blocks: Blocks, plan: ParsingPlan) -> Parsed | None:
         gap_words.update(batch.gap_words)
         for position, column in enumerate(batch.columns):
             parts[position].append(column)
-            if not _is_numeric(column):
+            if not _holds_floats(column):
                 plan.as_text.add(position)
         limits.check_shape(rows=sum(map(len, lines)), columns=blocks.width)
 
@@ -81,7 +82,7 @@ def parse_blocks(blocks: Blocks, plan: ParsingPlan) -> Parsed | None:
                 collect()
         while pending:
             collect()
-        if any(_is_numeric(column) for position in plan.as_text for column in parts[position]):
+        if any(_holds_floats(column) for position in plan.as_text for column in parts[position]):
             return None
         columns = pool.map(_join, parts, [position in plan.as_typed for position in range(blocks.width)])
         return Parsed(list(columns), np.concatenate(lines), gap_words)
@@ -118,7 +119,7 @@ def _parse(
     first_gaps = {}
     for position in set(range(blocks.width)) - as_text:
         values = columns[position].to_numpy()
-        if not _is_numeric(columns[position]) or has_long_numbers(values):
+        if values.dtype.kind not in "iuf" or has_long_numbers(values):
             inexact.add(position)
         elif (is_gap := np.isnan(values)).any():
             first_gaps[position] = int(is_gap.argmax())
@@ -126,7 +127,16 @@ def _parse(
         return _parse(batch, blocks, plan, as_text | inexact, worded - inexact)
     rows = {row: _cells_of_row(batch, row, blocks.dialect) for row in set(first_gaps.values())}
     gap_words = {rows[row][position].lower() for position, row in first_gaps.items()} & gaps.TOOL_WORDS
-    return _Batch(columns, np.concatenate([block.lines for block in batch]), gap_words)
+    parts = [_as_part(column, position in as_text) for position, column in enumerate(columns)]
+    return _Batch(parts, np.concatenate([block.lines for block in batch]), gap_words)
+
+
+def _as_part(column: pd.Series, is_text: bool) -> Cells | pd.Series:
+    """Text that seldom repeats is left as it is, so that its distinct values are found only once."""
+    if not is_text:
+        return Cells(column.to_numpy(dtype=np.float64))
+    start = column.array[:_CELLS_TRIED]
+    return _as_texts(column) if 2 * len(start.unique()) < len(start) else column
 
 
 def _cells_of_row(batch: list[Block], row: int, dialect: Dialect) -> list[str]:
@@ -137,12 +147,14 @@ def _cells_of_row(batch: list[Block], row: int, dialect: Dialect) -> list[str]:
     return next(csv.reader([block.row_bytes(row).decode()], **dialect.options))
 
 
-def _join(parts: list[pd.Series], as_typed: bool) -> Cells:
-    if all(map(_is_numeric, parts)):
-        cells = Cells(np.concatenate([np.empty(0), *(part.to_numpy() for part in parts)]))
-    else:
+def _join(parts: list[Cells | pd.Series], as_typed: bool) -> Cells:
+    if parts and all(isinstance(part, pd.Series) for part in parts):
         column = pd.concat(parts)
         cells = (None if as_typed else _as_moments(column)) or _as_texts(column)
+    else:
+        cells = Cells.join(
+            [part if isinstance(part, Cells) else _as_texts(part) for part in parts] or [Cells(np.empty(0))]
+        )
     parts.clear()  # so that the table is never held twice
     return cells
 
@@ -161,5 +173,5 @@ def _as_texts(column: pd.Series) -> Cells:
     return Cells(codes.astype(np.int32), texts.to_numpy(dtype=object))
 
 
-def _is_numeric(column: pd.Series) -> bool:
-    return column.dtype.kind in "iuf"
+def _holds_floats(part: Cells | pd.Series) -> bool:
+    return isinstance(part, Cells) and part.texts is None

@@ -110,10 +110,11 @@ class Typist:
             return self._of_levels(replace(draft, cells=Cells(values)))
         finite = np.isfinite(values)
         non_finite = int(np.count_nonzero(np.isinf(values)))
-        # One NaN and one zero, so that equal tables have equal bytes. Most columns need no copy for that.
-        if non_finite or np.signbit(values[~finite | (values == 0)]).any():
-            values = np.where(finite, values + 0.0, np.nan)
-        values = np.ascontiguousarray(values)
+        # One NaN and one zero, so that equal tables have equal bytes. In place, to hold the table only once, unless
+        # that would erase an infinity from cells that may be typed again.
+        values = values.copy() if non_finite else np.require(values, requirements=["WRITEABLE", "C_CONTIGUOUS"])
+        values[~finite] = np.nan
+        values += 0.0
         if draft.stray_cells:
             self._note("stray-cells", name)
         kind: Kind = "number"
