@@ -17,7 +17,7 @@ ABOUT_TWO_SAMPLES = (
 ABOUT_FEATURES = (
     *("missing-values", "non-finite", "spelling-variants", "duplicate-column", "collinearity"),
     *("duplicate-rows", "conflicting-labels", "target-leak", "dominant-feature", "group-leak"),
-    *("feature-shift", "unseen-category", "underfitting", "weak-segment", "seen-rows"),
+    *("feature-shift", "unseen-category", "underfitting", "weak-segment"),
 )
 _CANNOT_CHANGE_THE_MODEL = ("split", "tuning", "cross_validation")
 

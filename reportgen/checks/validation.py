@@ -8,6 +8,7 @@ from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.validation.measurements import Validation
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import AffectedRows, Facts, Finding, Severity, warn_if
+from reportgen.checks.model import MIN_ROWS
 from reportgen.errors import NotAssessed
 from reportgen.models.metrics import Estimate
 from reportgen.models.tasks import PerTask
@@ -29,17 +30,19 @@ DECAY, DECAY_Z = 0.05, 2.8
 class SeenRows(Facts):
     metric: str
     score: float
-    honest: Estimate
-    algorithm: str
-    knows_inputs: bool
-    beats_its_claims: bool
+    honest: Estimate | None = None
+    """The best benchmark, if there is one."""
+    algorithm: str | None = None
+    knows_inputs: bool = False
+    beats_its_claims: bool = False
 
 
 @check("seen-rows", "model", harm=Harm.LEAK)
 def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
     validation, task = _validation(measured), measured.data.task
     if not validation.benchmarks:
-        raise NotAssessed("too_few_rows")
+        yield _perfect_without_benchmark(measured)
+        return
     if measured.audited_reads(measured.dataset.withheld):
         raise NotAssessed("reads_a_leak")
     if (suspicion := validation.suspicion) is None:
@@ -67,6 +70,16 @@ def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
         beats_its_claims=beats_its_claims,
     )
     yield Finding(severity, facts)
+
+
+def _perfect_without_benchmark(measured: Measurements) -> Finding[SeenRows]:
+    """Nothing can be proven, since the problem may be an easy one."""
+    task, model = measured.data.task, needed(measured.model.audited)
+    if len(model.judged.rows) < MIN_ROWS or (score := model.scores["test"].get(task.skill)) is None:
+        raise NotAssessed("too_few_rows")
+    if task.above_chance(score.value) < PERFECT:
+        raise NotAssessed("no_features")
+    return Finding("warning", SeenRows(metric=task.skill, score=score.value))
 
 
 class MissingScores(Facts):

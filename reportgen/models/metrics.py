@@ -139,16 +139,15 @@ def standard_error(influence: np.ndarray, clusters: np.ndarray) -> float:
     return float(np.linalg.norm(np.bincount(clusters, influence)))
 
 
-def mean_of(values: np.ndarray, clusters: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
-    shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
-    mean = float(np.average(values, weights=weights))
-    margin = Z_95 * standard_error((values - mean) * shares, clusters)
+def mean_of(values: np.ndarray, clusters: np.ndarray) -> Estimate:
+    mean = float(values.mean())
+    margin = Z_95 * standard_error((values - mean) / len(values), clusters)
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def share_of(happened: np.ndarray, clusters: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
+def share_of(happened: np.ndarray, clusters: np.ndarray) -> Estimate:
     """Wilson's interval, for as many independent rows as the clusters are worth."""
-    rate = mean_of(happened.astype(float), clusters, weights)
+    rate = mean_of(happened.astype(float), clusters)
     varies = 0 < rate.value < 1 and rate.error > 1e-12
     return wilson(rate.value, rate.value * (1 - rate.value) / rate.error**2 if varies else len(np.unique(clusters)))
 

@@ -46,7 +46,7 @@ class ScoreColumns(FixedModel):
             values, are_probabilities = np.where(calls[:, None] < 0, np.nan, task.perfect(calls)), False
         elif task.has_threshold:
             scores = _numbers(column)
-            are_probabilities = bool(np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1)
+            are_probabilities = bool(np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1 + np.finfo(np.float32).eps)
             values = np.column_stack([1 - scores, scores])
         else:
             example = ", ".join(f"{label}: COLUMN" for label in task.labels[:3])

@@ -85,6 +85,12 @@ def test_rows_without_a_score_are_left_out_and_counted():
     )
 
 
+def test_a_code_among_the_scores_is_found_and_its_lines_mend_it():
+    frame = loans().drop(columns=FEATURES).assign(risk=lambda rows: rows.risk.mask(rows.index < 60, -1))
+    mended = follow(the(scored(frame), "disguised-missing", "warning"), frame, model={"scores": "risk"})
+    assert "brier" in values(mended) and the(mended, "missing-scores").facts["rows"] == 60
+
+
 def three_classes():
     frame = table("multiclass")
     margins = np.column_stack([frame.a - 0.9 * frame.b + 0.8 * frame.c, frame.d - frame.a, np.zeros(len(frame))])
@@ -199,6 +205,11 @@ def test_scores_of_a_model_that_has_seen_the_rows():
     forest = RandomForestClassifier(20, random_state=0).fit(frame[["income", "debt"]], frame.y)
     report = scored(frame.assign(risk=forest.predict_proba(frame[["income", "debt"]])[:, 1]), features=True)
     assert alarms(report) == {"seen-rows": "critical"}
+
+
+def test_scores_that_are_the_outcome_do_not_pass_for_want_of_a_benchmark():
+    report = scored(loans().assign(risk=lambda rows: rows.y))
+    assert "all but perfect" in the(report, "seen-rows", "warning").title
 
 
 def test_scores_that_rest_on_columns_which_the_table_lacks_are_not_accused():

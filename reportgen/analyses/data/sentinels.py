@@ -120,7 +120,7 @@ class Pile:
 
 
 def feature_sentinels(dataset: Dataset) -> dict[str, list[Sentinel]]:
-    numbers = [column for column in dataset.features if column.kind == "number"]
+    numbers = [column for column in dataset.with_role("feature", "score") if column.kind == "number"]
     found = {column.name: codes for column in numbers if (codes := find_sentinels(column.values))}
     uncoded = [column for column in numbers if column.name not in found]
     for name, codes in found.items():

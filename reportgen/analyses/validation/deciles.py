@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.data.binning import binned
-from reportgen.models.metrics import Estimate, Predictions, mean_of, share_of
+from reportgen.models.metrics import Z_95, Estimate, Predictions, mean_of, share_of, standard_error
 from reportgen.models.tasks import Task
 
 TENTHS, MIN_ROWS = 10, 100
@@ -38,9 +38,22 @@ def deciles(scored: Predictions, task: Task) -> list[Decile] | None:
         lift = gains = None
         if y.min() >= 0 and overall > 0:
             lift = Estimate(outcome.value / overall, outcome.low / overall, outcome.high / overall)
-            gains = share_of(so_far[y > 0], clusters[y > 0], weights=y[y > 0])
+            gains = (
+                share_of(so_far[y > 0], clusters[y > 0])
+                if task.classes
+                else _share_of_total(y, tenth, number, clusters)
+            )
         cases = int(y[inside].sum()) if task.classes else None
         result.append(
             Decile(int(inside.sum()), float(scores[inside].mean()), outcome, cases, lift, float(so_far.mean()), gains)
         )
     return result if len(result) > 1 else None
+
+
+def _share_of_total(y: np.ndarray, tenth: np.ndarray, number: int, clusters: np.ndarray) -> Estimate:
+    """A row that enters the top deciles pushes another out, so it adds only what it has over those at the border."""
+    so_far, at_border = tenth <= number, y[(tenth == number) | (tenth == number + 1)].mean()
+    share = float(y[so_far].sum() / y.sum())
+    influence = ((y - at_border) * so_far + at_border * so_far.mean() - share * y) / y.sum()
+    margin = Z_95 * standard_error(influence, clusters)
+    return Estimate(share, max(share - margin, 0.0), min(share + margin, 1.0))

@@ -3,13 +3,14 @@
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.model.calibration import calibrate
-from reportgen.analyses.model.drivers import Driver
+from reportgen.analyses.model.drivers import FOLD_ROWS, Driver, Importance, rank_drivers
 from reportgen.analyses.model.errors import class_errors, residuals
-from reportgen.analyses.model.evaluation import cross_validate
 from reportgen.analyses.model.measurements import ModelMeasurements
-from reportgen.analyses.model.reliance import Reliance, measure_reliance
+from reportgen.analyses.model.reliance import measure_reliance
 from reportgen.analyses.model.rival import Rival, best_rival, compare
 from reportgen.analyses.model.scores import Assessment, guessing_scores, scores_of
 from reportgen.analyses.model.subgroups import score_subgroups
@@ -27,15 +28,17 @@ from reportgen.analyses.validation.deciles import deciles
 from reportgen.analyses.validation.measurements import ModelIdentity, Validation
 from reportgen.analyses.validation.memory import is_far_behind, suspect_memory
 from reportgen.analyses.validation.periods import by_period
-from reportgen.data.rows import Rows
+from reportgen.data.rows import Folds, Rows
 from reportgen.faults import Guard
 from reportgen.models.experiment import Experiment
 from reportgen.models.fitted import FittedModel
 from reportgen.models.fixed import FixedModel
 from reportgen.models.metrics import Predictions, estimate
+from reportgen.models.sample import Sample
 from reportgen.models.tasks import Task
 
 MAX_DEVELOPMENT_ROWS = 200_000
+PARTS = (5, 15)
 
 
 def measure_fixed_model(
@@ -56,12 +59,13 @@ def measure_fixed_model(
         attempt("model", best_rival, metric, scored, others) for metric in (_lead(model, data), task.skill)
     )
     panel = [[held] for _, held in others] + ([[scored]] if scored and model.traits.has_probabilities else [])
-    can_be_probed = isinstance(model, FittedModel)
+    sample, parts = _in_parts(experiment) if isinstance(model, FittedModel) else (None, None)
+    about_columns = {"correlation": data.correlation, "known": data.config.data.known}
     return ModelMeasurements(
         traits=model.traits,
         audited=assessment,
-        drivers=attempt("drivers", _drivers, model, experiment) if can_be_probed else None,
-        reliance=attempt("drivers", _reliance, model, data) if can_be_probed else None,
+        drivers=attempt("drivers", _drivers, model, sample, parts),
+        reliance=attempt("drivers", measure_reliance, model, sample, parts, **about_columns),
         calibration=attempt("calibration", calibrate, assessment, task),
         class_errors=attempt("errors", class_errors, scored, task) if task.classes else None,
         residuals=None if task.classes else attempt("errors", residuals, scored),
@@ -138,20 +142,19 @@ def _tradeoffs(model: Assessment, experiment: Experiment) -> Tradeoffs | None:
     return weigh_thresholds(scored, model.threshold, experiment.config.model.costs, scale_of(scored, traits))
 
 
-def _scored_sample(experiment: Experiment) -> Rows:
-    test = experiment.dataset.test
-    return test.take(test.sample(min(benchmark.MAX_ROWS, max(len(experiment.sample), benchmark.MAX_FOREST_ROWS))))
+def _in_parts(experiment: Experiment) -> tuple[Sample, Folds]:
+    """A sample of the scored rows, cut into parts whose agreement shows how sure an importance is."""
+    test, size = experiment.dataset.test, np.clip(len(experiment.sample), benchmark.MAX_FOREST_ROWS, benchmark.MAX_ROWS)
+    sample = experiment.as_new_rows(test.take(test.sample(int(size))))
+    parts = int(np.clip(len(sample) // FOLD_ROWS, *PARTS))
+    return sample, sample.rows.folds(parts, seed=experiment.config.seed)
 
 
-def _drivers(model: FixedModel, experiment: Experiment) -> list[Driver]:
-    sample = experiment.as_new_rows(_scored_sample(experiment))
-    return cross_validate(model, sample, experiment.config, with_drivers=True).drivers
-
-
-def _reliance(model: FixedModel, data: DataMeasurements) -> Reliance:
-    sample = data.experiment.as_new_rows(_scored_sample(data.experiment))
-    folds = sample.rows.folds(benchmark.FOLDS, seed=data.config.seed)
-    return measure_reliance(model, sample, folds, data.correlation, data.config.data.known)
+def _drivers(model: FixedModel, sample: Sample, parts: Folds) -> list[Driver]:
+    importance = Importance([(name,) for name in model.columns(sample)])
+    for part in parts.held:
+        importance.add_fold(model, sample.take(part))
+    return rank_drivers(importance)
 
 
 def _validation(
