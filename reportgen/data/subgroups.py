@@ -81,15 +81,18 @@ def _coded(column: Column, bins: list[float] | None) -> tuple[np.ndarray, list[s
     values = column.values
     if column.kind == "date":
         values = np.floor(np.nan_to_num(values)).astype("datetime64[D]").astype("datetime64[Y]").astype(int) + 1970
-    if bins is None:
-        distinct = np.unique(values[~column.gaps])
-        if len(distinct) <= FEW_VALUES or column.kind != "number":
-            return np.searchsorted(distinct, values), [spell_number(value) for value in distinct]
-        # A cut at the lowest value would leave nothing under it, as where most amounts are zero.
-        bins = sorted({max(cut, distinct[1]) for cut in rounded_quantiles(column, QUARTILES)})
-    cuts = [spell_number(cut) for cut in bins]
-    between = [f"{low} to under {high}" for low, high in pairwise(cuts)]
-    return np.searchsorted(bins, values, side="right"), [f"under {cuts[0]}", *between, f"{cuts[-1]} and over"]
+    if bins:
+        cuts = [spell_number(cut) for cut in bins]
+        between = [f"{low} to under {high}" for low, high in pairwise(cuts)]
+        return np.searchsorted(bins, values, side="right"), [f"under {cuts[0]}", *between, f"{cuts[-1]} and over"]
+    distinct = np.unique(values[~column.gaps])
+    if len(distinct) <= FEW_VALUES or column.kind != "number":
+        return np.searchsorted(distinct, values), [spell_number(value) for value in distinct]
+    # A quartile ends its level, so that where most amounts are zero, the zeros stand apart.
+    quartiles = sorted(set(rounded_quantiles(column, QUARTILES)))
+    cuts = [spell_number(cut) for cut in quartiles]
+    between = [f"over {low} to {high}" for low, high in pairwise(cuts)]
+    return np.searchsorted(quartiles, values), [f"up to {cuts[0]}", *between, f"over {cuts[-1]}"]
 
 
 def _units_by_code(codes: np.ndarray, rows: Rows, count: int) -> np.ndarray:

@@ -26,6 +26,7 @@ def people():
     rng = np.random.default_rng(3)
     frame = table(rows=1000).assign(
         age=rng.integers(18, 70, 1000).astype(float),
+        debt=np.where(np.arange(1000) % 10, 0, np.arange(1000) * 1.37 + 1),
         grade=rng.integers(1, 4, 1000),
         faith=rng.choice(["Animist", "Zoroastrian"], 1000, p=[0.3, 0.7]),
         contact=rng.choice(["ann@example.org", "bob@example.org"], 1000),
@@ -38,7 +39,7 @@ def people():
     named = ["PLAN", {"column": "age", "bins": [25, 45]}, "grade", "e", "faith", "creed", "contact", "tongue"]
     return audit(
         frame,
-        subgroups=[*named, "island", "joined"],
+        subgroups=[*named, "island", "joined", "debt"],
         drop=["plan", "faith", "creed", "contact"],
         sensitive=["faith"],
         **LINEAR,
@@ -52,6 +53,7 @@ def test_a_dropped_column_still_has_its_levels_named(people):
 def test_numbers_are_cut_at_their_bins_or_their_quartiles_unless_they_are_few(people):
     assert list(levels(people, "age")) == ["under 25", "25 to under 45", "45 and over", "(missing)"]
     assert list(levels(people, "grade")) == ["1", "2", "3"]
+    assert list(levels(people, "debt")) == ["up to 0", "over 0"]
     assert list(levels(people, "joined")) == ["2021", "2022"]
     assert [one["rows"] for one in levels(people, "e").values()] == pytest.approx([200] * 4, abs=35)
 
