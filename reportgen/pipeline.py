@@ -176,7 +176,8 @@ def conclude(audit: Audit, history: History) -> Result:
     now = audit.snapshot.model_copy(update={"changes": change_times([*earlier.runs, audit.snapshot])})
     past = Past(audit.given, config, data.privacy, now, earlier.runs, earlier.recent)
     outcomes = audit.outcomes | review.run_checks(past, config)
-    findings = review.ranked_findings(outcomes, audit.given, config, data.privacy)
+    guard = Guard(list(audit.faults))
+    findings = review.ranked_findings(outcomes, audit.given, config, data.privacy, guard)
     checks = [outcomes[code].result for code in CHECKS]
     snapshot = with_flags(now, findings, checks, earlier.recent)
     limits = past.column_limits([check.code for check in checks if check.status in ("passed", "flagged")])
@@ -195,5 +196,5 @@ def conclude(audit: Audit, history: History) -> Result:
         snapshot=snapshot,
         earlier=earlier,
         changes=changes,
-        faults=audit.faults + [Fault(check.code, check.reason or "") for check in checks if check.status == "error"],
+        faults=guard.faults + [Fault(check.code, check.reason or "") for check in checks if check.status == "error"],
     )

@@ -61,7 +61,7 @@ def test_no_template_asks_which_of_two_numbers_is_larger():
 
 def test_following_the_architecture_page_adds_a_check(tmp_path):
     page = (PACKAGE.parent / "docs" / "architecture.md").read_text()
-    code, wording = (dedent(re.search(rf"(?s)```{kind}\n(.*?) *```", page)[1]) for kind in ("python", "jinja"))
+    code, wording = (dedent("".join(re.findall(rf"(?s)```{kind}\n(.*?) *```", page))) for kind in ("python", "jinja"))
     for folder in ("reportgen", "templates"):
         shutil.copytree(PACKAGE.parent / folder, tmp_path / folder)
     with (tmp_path / "reportgen" / "checks" / "values.py").open("a") as module:
@@ -71,4 +71,5 @@ def test_following_the_architecture_page_adds_a_check(tmp_path):
     command = "-m reportgen run t.csv --target y --out out --format html --jobs 1 --set tuning.calls=0"
     subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)
     html = (tmp_path / "out" / "report.html").read_text()
+    assert "e: Negative in 0.5% of 400</title>" in html
     assert "they are 0.5% of the rows" in html and "A few negative values (stray-negatives)" in html

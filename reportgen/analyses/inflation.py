@@ -32,6 +32,9 @@ class Inflation:
     def size(self) -> float:
         return self.with_fault - self.without_fault
 
+    def reaches(self, size: float) -> bool:
+        return abs(self.size) >= size
+
 
 def forest_predictions(sample: Sample, folds: int = FOLDS) -> Predictions:
     return cross_predict(FOREST, sample, sample.rows.folds(folds))

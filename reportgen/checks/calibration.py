@@ -9,6 +9,7 @@ from reportgen.checks.declaration import check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.checks.model import BROKEN_FIT, MIN_ROWS, follows_outcome
 from reportgen.config.schema import Thresholds
+from reportgen.data.rounding import MIN_ROWS_TO_NAME
 from reportgen.errors import NotAssessed
 from reportgen.models.metrics import Estimate
 
@@ -73,7 +74,9 @@ def miscalibration(measured: Measurements) -> Iterator[Finding[Miscalibration]]:
     # Nothing about our own fitting explains the predictions of a model that we did not fit.
     validation = measured.model.validation
     stands_alone = validation is not None and follows_outcome(measured) and validation.suspicion is None
-    yield Finding(warn_if(not by_design), facts, fix=fix, stands_alone=stands_alone)
+    bins = zip(curve.promised, curve.observed, curve.rows, strict=True) if curve else ()
+    points = [(promised, observed.value) for promised, observed, rows in bins if rows >= MIN_ROWS_TO_NAME]
+    yield Finding(warn_if(not by_design), facts, fix=fix, evidence=points, stands_alone=stands_alone)
 
 
 def _of_classes(calibration: Calibration, side: str, wide_gap: bool, limits: Thresholds) -> Direction | None:

@@ -75,7 +75,7 @@ class HighCardinality(ColumnFacts):
     target_encoded: bool
 
 
-@check("high-cardinality", "data", explained_in_column_by=("group-leak", "target-leak"))
+@check("high-cardinality", "columns", explained_in_column_by=("group-leak", "target-leak"))
 def high_cardinality(data: DataMeasurements) -> Iterator[Finding[HighCardinality]]:
     categories = [column for column in data.dataset.features if not column.is_numeric]
     if not categories:

@@ -37,8 +37,8 @@ class Mends(IntEnum):
 class Check:
     judge: Judge
     code: str
-    section: SectionName
-    """The section of the report that holds its evidence."""
+    section: SectionName | None
+    """The section of the report that shows more about it, if any does."""
     harm: Harm = Harm.OTHER
     explained_by: tuple[str, ...] = ()
     """Its finding becomes a side note when one of these stands, as a warning or worse."""
@@ -73,6 +73,6 @@ class Check:
         return issubclass(self.facts, ColumnFacts)
 
 
-def check(code: str, section: SectionName, **relations: Any) -> Callable[[Judge], Check]:
+def check(code: str, section: SectionName | None = None, **relations: Any) -> Callable[[Judge], Check]:
     """Declare the function below as the check for `code`. `relations` are the other fields of `Check`."""
     return partial(Check, code=code, section=section, **relations)

@@ -1,6 +1,7 @@
 """Checks that the test rows are independent of the training rows."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from reportgen.analyses.data.group_leaks import GroupLeak
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.profile import whole_rows
 from reportgen.analyses.data.repeats import overlapping_test_rows, training_twins
+from reportgen.analyses.evidence.shifts import across_split
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
@@ -26,7 +28,7 @@ class IdentifierLeak(ColumnFacts):
     chance: float
 
 
-@check("identifier-leak", "data", explained_in_column_by=("group-leak",))
+@check("identifier-leak", explained_in_column_by=("group-leak",))
 def identifier_leak(data: DataMeasurements) -> Iterator[Finding[IdentifierLeak]]:
     identifiers, task = data.dataset.with_role("identifier", "id"), data.task
     if not identifiers:
@@ -55,7 +57,7 @@ class SharedGroups(Facts):
     """How much larger the squared error is on unseen groups, where that is notable."""
 
 
-@check("group-leak", "split", harm=Harm.LEAK, sets_aside=Mends.GROUPS, news_by_column=True)
+@check("group-leak", harm=Harm.LEAK, sets_aside=Mends.GROUPS, news_by_column=True)
 def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
     dataset = data.dataset
     if dataset.split.rule == "time":
@@ -88,7 +90,7 @@ class TrainTestOverlap(Facts):
     method: str
 
 
-@check("train-test-overlap", "split", harm=Harm.LEAK, sets_aside=Mends.COPIES)
+@check("train-test-overlap", harm=Harm.LEAK, sets_aside=Mends.COPIES)
 def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOverlap]]:
     dataset = data.dataset
     copies, same_id = overlapping_test_rows(dataset)
@@ -122,7 +124,7 @@ class TimeOverlap(Facts):
     own_file: bool
 
 
-@check("time-overlap", "split", harm=Harm.DOUBTFUL_SCORE)
+@check("time-overlap", harm=Harm.DOUBTFUL_SCORE)
 def time_overlap(data: DataMeasurements) -> Iterator[Finding[TimeOverlap]]:
     dataset = data.dataset
     if (time := dataset.declared.get("time")) is None:
@@ -136,7 +138,9 @@ def time_overlap(data: DataMeasurements) -> Iterator[Finding[TimeOverlap]]:
         facts = TimeOverlap(rows=early.sum(), share=early.mean(), own_file=dataset.split.own_test_file)
         severity = warn_if(facts.share >= data.limits.duplicate_share)
         rows = AffectedRows.of(dataset, dataset.test.index[early])
-        yield Finding(severity, facts, (time.name,), _split_by(data, "time"), rows)
+        yield Finding(
+            severity, facts, (time.name,), _split_by(data, "time"), rows, partial(across_split, dataset, time)
+        )
 
 
 def _split_by(data: DataMeasurements, method: str) -> dict[str, Any]:

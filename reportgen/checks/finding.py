@@ -65,6 +65,9 @@ class Finding(Generic[AnyFacts]):
     fix: dict[str, Any] = field(default_factory=dict)
     """Config keys that follow the advice."""
     rows: AffectedRows | None = field(default=None, compare=False, repr=False)
+    evidence: Any = field(default=None, compare=False, repr=False)
+    """What its figure shows beyond the facts. A function is called with the audit's final `Privacy`, and only if the
+    figure is drawn. Once the findings of several columns are merged, this is a list, for the first of them."""
     stands_alone: bool = False
     """Whether its facts rule out the usual causes."""
     code: str = ""

@@ -29,7 +29,7 @@ class SuspectLabels(Facts):
     """Whether this run writes rows.csv."""
 
 
-@check("suspect-labels", "errors", explained_by=("no-signal",))
+@check("suspect-labels", explained_by=("no-signal",))
 def suspect_labels(measured: Measurements) -> Iterator[Finding[SuspectLabels]]:
     data, dataset, task = measured.data, measured.data.dataset, measured.data.task
     if not task.classes:

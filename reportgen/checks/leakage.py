@@ -1,9 +1,11 @@
 """Checks for columns that may not be known when a prediction is needed."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from reportgen.analyses.data.leaks import Leak
 from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.evidence.leaks import leak_in_rows
 from reportgen.analyses.inflation import Inflation
 from reportgen.analyses.measurements import Measurements, needed
 from reportgen.checks.declaration import Harm, Mends, check
@@ -26,7 +28,7 @@ class TargetLeak(ColumnFacts):
     inflation: Inflation
 
 
-@check("target-leak", "drivers", harm=Harm.LEAK, sets_aside=Mends.COLUMNS, asks_when_known=True)
+@check("target-leak", harm=Harm.LEAK, sets_aside=Mends.COLUMNS, asks_when_known=True)
 def target_leak(data: DataMeasurements) -> Iterator[Finding[TargetLeak]]:
     data.require_rows()
     if not data.leaks:
@@ -34,7 +36,8 @@ def target_leak(data: DataMeasurements) -> Iterator[Finding[TargetLeak]]:
     inflation = data.inflation_by_leaks()
     for leak in data.leaks:
         facts = TargetLeak(column=leak.columns[0], proof=leak, inflation=inflation)
-        yield Finding("critical", facts, leak.columns, dropping(*leak.columns))
+        picture = partial(leak_in_rows, data.dataset, leak, data.target_sentinels[1])
+        yield Finding("critical", facts, leak.columns, dropping(*leak.columns), evidence=picture)
 
 
 class DominantFeature(Facts):

@@ -171,7 +171,6 @@ class WeakSegment(Facts):
 
 @check(
     "weak-segment",
-    "errors",
     explained_by=("no-signal", "not-converged", "target-leak", "group-leak", "seen-rows"),
     explained_in_column_by=("disguised-missing", "outliers"),
 )

@@ -1,12 +1,14 @@
 """Checks of the order of the rows."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.series import is_monotone
+from reportgen.analyses.evidence.shifts import outcome_along_file
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import Facts, Finding, warn_if
@@ -23,7 +25,7 @@ class SortedRows(Facts):
     """Whether the rows form a series or groups, which shuffling would part."""
 
 
-@check("sorted-rows", "split", explained_by=("group-leak", "serial-rows"))
+@check("sorted-rows", explained_by=("group-leak", "serial-rows"))
 def sorted_rows(data: DataMeasurements) -> Iterator[Finding[SortedRows]]:
     dataset = data.dataset
     _require_shuffled_split(data)
@@ -49,7 +51,8 @@ def sorted_rows(data: DataMeasurements) -> Iterator[Finding[SortedRows]]:
         fix = {"data": {"time": date}}
     elif facts.unshuffled:
         fix = {"cross_validation": {"shuffle": True}}
-    yield Finding(warn_if(facts.unshuffled), facts, (date or dataset.target.name,), fix)
+    along = partial(outcome_along_file, dataset)
+    yield Finding(warn_if(facts.unshuffled), facts, (date or dataset.target.name,), fix, evidence=along)
 
 
 class SerialRows(Facts):
@@ -60,7 +63,7 @@ class SerialRows(Facts):
     own_test_file: bool
 
 
-@check("serial-rows", "split", harm=Harm.LEAK, sets_aside=Mends.SERIES)
+@check("serial-rows", harm=Harm.LEAK, sets_aside=Mends.SERIES)
 def serial_rows(data: DataMeasurements) -> Iterator[Finding[SerialRows]]:
     split = data.dataset.split
     _require_shuffled_split(data)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from reportgen.analyses.evidence.shifts import since_summary
 from reportgen.analyses.past import Past
 from reportgen.analyses.trend.age import newest_row, rhythm
 from reportgen.analyses.trend.baseline import WINDOW, selected_alike
@@ -23,6 +25,8 @@ GAPS_MISSED = 3
 LONG_GAPS_MISSED = 1.5
 """And after more than this many of the longest gaps that it is in the habit of."""
 DAY = timedelta(days=1)
+RUNS_DRAWN = 2 * WINDOW
+"""So that a figure reaches back to before a change that has lasted."""
 
 
 class RowLoss(Facts):
@@ -41,7 +45,11 @@ def row_loss(past: Past) -> Iterator[Finding[RowLoss]]:
     if not runs:
         raise NotAssessed("reconfigured")
     if fall := shrinkage(runs, past.now, past.config.data.deduplicate):
-        yield Finding("warning", RowLoss(**vars(fall), without_target=past.dataset.rows_without_target))
+        facts = RowLoss(
+            rows=fall.rows, usual=fall.usual, runs=fall.runs, without_target=past.dataset.rows_without_target
+        )
+        by_run = [(run.created, fall.size(run)) for run in [*runs, past.now][-RUNS_DRAWN:]]
+        yield Finding("warning", facts, evidence=by_run)
 
 
 class StaleData(Facts):
@@ -55,7 +63,7 @@ class StaleData(Facts):
     working_days: bool = False
 
 
-@check("stale-data", "trend", harm=Harm.BROKEN_DATA)
+@check("stale-data", harm=Harm.BROKEN_DATA)
 def stale_data(past: Past) -> Iterator[Finding[StaleData]]:
     changes, now = past.now.changes, past.now.created
     if (limit := past.config.data.max_age_days) is not None:
@@ -98,7 +106,7 @@ class SchemaChange(ColumnFacts):
     window: int = WINDOW
 
 
-@check("schema-change", "trend", harm=Harm.BROKEN_DATA)
+@check("schema-change", harm=Harm.BROKEN_DATA)
 def schema_change(past: Past) -> Iterator[Finding[SchemaChange]]:
     past.require_runs()
     for change in past.schema.changes:
@@ -120,14 +128,16 @@ class DataDrift(ColumnFacts):
     added_rows: int | None
 
 
-@check("data-drift", "trend", harm=Harm.SHIFT)
+@check("data-drift", harm=Harm.SHIFT)
 def data_drift(past: Past) -> Iterator[Finding[DataDrift]]:
     past.require_runs()
     if not past.drift.compared:
         raise NotAssessed("reconfigured" if "reconfigured" in past.drift.limits.values() else "no_summaries")
     for drift in past.drift.drifts:
         where = {"column": drift.column, "since": drift.since, "added_rows": drift.added_rows}
-        yield Finding("warning", DataDrift(**where, **vars(drift.distance), rose=drift.distance.rose))
+        facts = DataDrift(**where, **vars(drift.distance), rose=drift.distance.rose)
+        sides = None if facts.aspect == "gaps" else partial(since_summary, drift.baseline, drift.compared)
+        yield Finding("warning", facts, evidence=sides)
 
 
 class ScoreDrop(Facts):
@@ -145,14 +155,16 @@ def score_drop(past: Past) -> Iterator[Finding[ScoreDrop]]:
         raise NotAssessed("no_earlier_score")
     (usual, usual_low, _), (score, _, high) = sorted(scores)[(len(scores) - 1) // 2], now.score
     if usual - score >= max(past.limits.score_gap, DROP_Z * np.hypot(usual - usual_low, high - score) / Z_95):
-        yield Finding("warning", ScoreDrop(metric=now.metric, usual=usual, score=score, runs=len(scores)))
+        by_run = [(run.created, run.score[0]) for run in [*past.runs, now] if run.score and run.scored_like(now)]
+        facts = ScoreDrop(metric=now.metric, usual=usual, score=score, runs=len(scores))
+        yield Finding("warning", facts, evidence=by_run[-RUNS_DRAWN:])
 
 
 class HoldoutReuse(Facts):
     configurations: int
 
 
-@check("holdout-reuse", "trend")
+@check("holdout-reuse")
 def holdout_reuse(past: Past) -> Iterator[Finding[HoldoutReuse]]:
     if past.now.holdout is None:
         raise NotAssessed("test_scores_hidden")

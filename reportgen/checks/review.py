@@ -15,10 +15,11 @@ from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
 from reportgen.errors import NotAssessed
-from reportgen.faults import Fault
+from reportgen.faults import Fault, Guard
 
 MAX_COLUMNS_FIXED = 50
 """Lines to paste for more columns than this would fill pages."""
+MAX_COLUMNS_DRAWN = 4
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,17 @@ def run_checks(measurements: object, config: Config, done: Collection[str] = ())
     return {one.code: run_check(one, measurements, config) for one in due}
 
 
-def ranked_findings(outcomes: dict[str, Outcome], dataset: Dataset, config: Config, privacy: Privacy) -> list[Finding]:
+def ranked_findings(
+    outcomes: dict[str, Outcome], dataset: Dataset, config: Config, privacy: Privacy, guard: Guard
+) -> list[Finding]:
     found = [finding for outcome in outcomes.values() for finding in outcome.findings]
     merged = _merged_by_column([_with_cause(finding, found) for finding in found])
     order = sorted(CHECKS, key=lambda code: CHECKS[code].harm)
     merged.sort(key=lambda finding: (-RANK[finding.severity], finding.cause is not None, order.index(finding.code)))
     lines = [shareable(beside_config(one.fix, config, dataset), config.data, privacy.personal) for one in merged]
-    return [replace(finding, fix=fix) for finding, fix in zip(merged, lines, strict=True)]
+    return [
+        replace(one, fix=fix, evidence=_evidence(one, privacy, guard)) for one, fix in zip(merged, lines, strict=True)
+    ]
 
 
 def verdict_of(findings: list[Finding], incomplete: bool) -> Verdict:
@@ -82,6 +87,15 @@ def _without_known(findings: list[Finding], known: set[str]) -> list[Finding]:
     return [replace(one, columns=names, fix=one.fix and dropping(*names)) for one, names in still_open if names]
 
 
+def _evidence(finding: Finding, privacy: Privacy, guard: Guard) -> Any:
+    def measured(evidence: Any) -> Any:
+        return guard.attempt(finding.code, evidence, privacy) if callable(evidence) else evidence
+
+    if finding.severity == "info":
+        return None
+    return list(map(measured, finding.evidence)) if CHECKS[finding.code].is_itemised else measured(finding.evidence)
+
+
 def _with_cause(finding: Finding, found: list[Finding]) -> Finding:
     if finding.severity == "critical" or finding.stands_alone:
         return finding
@@ -109,6 +123,8 @@ def _merged_by_column(findings: list[Finding]) -> list[Finding]:
         if CHECKS[first.code].is_itemised:
             fix = reduce(combined, [one.fix for one in (first, *rest)][:MAX_COLUMNS_FIXED])
             columns = tuple(dict.fromkeys(name for one in (first, *rest) for name in one.columns))
-            first = replace(first, columns=columns, facts=Items(items=[one.facts for one in (first, *rest)]), fix=fix)
+            facts: Items = Items(items=[one.facts for one in (first, *rest)])
+            evidence = [one.evidence for one in (first, *rest)][:MAX_COLUMNS_DRAWN]
+            first = replace(first, columns=columns, facts=facts, fix=fix, evidence=evidence)
         merged.append(first)
     return merged

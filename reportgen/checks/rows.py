@@ -57,7 +57,7 @@ class ConflictingLabels(Facts):
     share: float
 
 
-@check("conflicting-labels", "data", harm=Harm.DOUBTFUL_SCORE)
+@check("conflicting-labels", harm=Harm.DOUBTFUL_SCORE)
 def conflicting_labels(data: DataMeasurements) -> Iterator[Finding[ConflictingLabels]]:
     dataset = data.dataset
     if conflicts := count_conflicts(dataset):

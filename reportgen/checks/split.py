@@ -1,6 +1,7 @@
 """Checks that the test rows are like the training rows."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,13 @@ import numpy as np
 from reportgen.analyses.data import shift
 from reportgen.analyses.data.joint_shift import joint_shifts
 from reportgen.analyses.data.measurements import DataMeasurements
+from reportgen.analyses.data.outliers import share_of_variance
+from reportgen.analyses.evidence.shifts import (
+    above_the_median,
+    across_split,
+    changed_correlations,
+    outcome_across_split,
+)
 from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
 from reportgen.checks.declaration import Harm, check
@@ -44,7 +52,6 @@ class FeatureShift(ColumnFacts):
 
 @check(
     "feature-shift",
-    "split",
     harm=Harm.SHIFT,
     explained_in_column_by=("unseen-category", "spelling-variants", "group-leak"),
 )
@@ -68,11 +75,16 @@ def feature_shift(data: DataMeasurements) -> Iterator[Finding[FeatureShift]]:
             quantiles=(shift.quantiles_of(column, train), shift.quantiles_of(column, test)) if shown else None,
         )
         can_drop = len(found) <= min(MAX_DROPPED, len(features) - 1)
-        yield Finding("warning", facts, fix=dropping(column.name) if can_drop else {}, fix_is_choice=True)
+        sides = None if one.aspect == "gaps" else partial(across_split, data.dataset, column)
+        yield Finding(
+            "warning", facts, fix=dropping(column.name) if can_drop else {}, fix_is_choice=True, evidence=sides
+        )
     forgetful = [column for column in features if shift.memory(column.values, train) == 1]
     for joint in () if found else joint_shifts(forgetful, train, test):
         if joint.p_value < limits.significance / 2 and joint.distance >= JOINT_DISTANCE * limits.shift:
-            yield Finding("warning", FeatureShift(column=joint.parts[0], **vars(joint)), joint.parts)
+            measure = above_the_median if joint.aspect == "together" else changed_correlations
+            facts = FeatureShift(column=joint.parts[0], **vars(joint))
+            yield Finding("warning", facts, joint.parts, evidence=partial(measure, data.dataset, joint.parts))
             return
 
 
@@ -87,10 +99,12 @@ class TargetShift(Facts):
     """Test rows far beyond all training rows, where that is the only difference."""
 
 
-@check("target-shift", "target", harm=Harm.SHIFT)
+@check("target-shift", harm=Harm.SHIFT)
 def target_shift(data: DataMeasurements) -> Iterator[Finding[TargetShift]]:
     if facts := PerTask(classes=_shift_in_classes, numbers=_shift_in_values)[data.task](data):
-        yield Finding("warning", facts, (data.dataset.target.name,))
+        dataset, sides = data.dataset, partial(outcome_across_split, data.dataset)
+        weight = facts.extreme_rows and share_of_variance(dataset.test.y, shift.extreme_test_rows(dataset))
+        yield Finding("warning", facts, (dataset.target.name,), evidence=weight or sides)
 
 
 class UnseenCategory(ColumnFacts):
@@ -100,7 +114,7 @@ class UnseenCategory(ColumnFacts):
     examples: list[str]
 
 
-@check("unseen-category", "split", explained_in_column_by=("spelling-variants", "group-leak"))
+@check("unseen-category", explained_in_column_by=("spelling-variants", "group-leak"))
 def unseen_category(data: DataMeasurements) -> Iterator[Finding[UnseenCategory]]:
     categories = [column for column in data.dataset.features if not column.is_numeric]
     if not categories:
@@ -163,6 +177,6 @@ def _shift_in_values(data: DataMeasurements) -> TargetShift | None:
     distance, p_value = shift_in_numbers(train.y, test.y, data.limits.shift)
     before, after = rounded(dataset.columns[dataset.target.name], map(np.median, (dataset.train.y, dataset.test.y)))
     moved = p_value < data.limits.significance
-    extreme = 0 if moved else shift.extreme_test_targets(dataset)
+    extreme = 0 if moved else int(shift.extreme_test_rows(dataset).sum())
     facts = TargetShift(train=before, test=after, distance=distance, p_value=p_value, extreme_rows=extreme)
     return facts if moved or extreme else None

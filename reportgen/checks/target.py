@@ -1,15 +1,18 @@
 """Checks of the target, and of how many rows there are to learn it from."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.target_shape import Cap, LinearFit, find_caps, gain_from_logarithm
+from reportgen.analyses.evidence.distributions import piled_histogram
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.config.schema import ModelConfig, SplitConfig
+from reportgen.data.rows import Rows
 from reportgen.errors import NotAssessed
 from reportgen.models.metrics import wilson
 
@@ -94,9 +97,12 @@ class CappedTarget(Facts):
 def capped_target(data: DataMeasurements) -> Iterator[Finding[CappedTarget]]:
     _require_numbers(data)
     train = data.dataset.train
-    y = train.y[~data.target_sentinels[1][train.index]]
-    if caps := find_caps(y):
-        yield Finding("warning", CappedTarget(caps=caps, rows=len(y)), (data.dataset.target.name,))
+    real = train.take(~data.target_sentinels[1][train.index])
+    if caps := find_caps(real.y):
+        histogram = _target_histogram(data, real, [cap.value for cap in caps])
+        yield Finding(
+            "warning", CappedTarget(caps=caps, rows=len(real)), (data.dataset.target.name,), evidence=histogram
+        )
 
 
 class SkewedTarget(Facts):
@@ -115,7 +121,10 @@ def skewed_target(data: DataMeasurements) -> Iterator[Finding[SkewedTarget]]:
     if gain := gain_from_logarithm(data.sample.matrix, data.sample.rows):
         matters = gain.plain.r2 < POOR_FIT and gain.logged.r2 - gain.plain.r2 >= data.limits.score_gap
         fix = {"data": {"target_transform": "log"}}
-        yield Finding(warn_if(matters), SkewedTarget(**vars(gain)), (data.dataset.target.name,), fix)
+        histogram = _target_histogram(data, data.sample.rows, [])
+        yield Finding(
+            warn_if(matters), SkewedTarget(**vars(gain)), (data.dataset.target.name,), fix, evidence=histogram
+        )
 
 
 Shortage = Literal["rows", "groups", "rows_for_columns", "test_rows"]
@@ -145,7 +154,15 @@ def small_sample(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
         facts = SmallSample(rows=rows, test_rows=test_rows, features=features, groups=groups, short_of=short_of)
         is_narrowed = data.config.split.test_size < SplitConfig().test_size
         can_enlarge = short_of == "test_rows" and is_narrowed and not dataset.split.own_test_file
-        yield Finding("warning", facts, fix={"split": {"test_size": SplitConfig().test_size}} if can_enlarge else {})
+        fix = {"split": {"test_size": SplitConfig().test_size}} if can_enlarge else {}
+        least = {"rows": data.limits.min_rows, "groups": MIN_GROUPS, "test_rows": MIN_TEST_ROWS}
+        yield Finding("warning", facts, fix=fix, evidence=least.get(short_of, features))
+
+
+def _target_histogram(data: DataMeasurements, rows: Rows, piles: list[float]) -> partial:
+    return partial(
+        piled_histogram, data.dataset.columns[data.dataset.target.name].take(rows.index), piles, are_limits=True
+    )
 
 
 def _require_numbers(data: DataMeasurements) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.model_outputs import likely_output
+from reportgen.analyses.evidence.distributions import from_shares
 from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.validation.measurements import Validation
 from reportgen.checks.declaration import Harm, check
@@ -124,7 +125,8 @@ def score_shift(measured: Measurements) -> Iterator[Finding[ScoreShift]]:
     if score.shift != "none" and score.p_value < measured.data.limits.significance:
         shifted = [one.column for one in validation.column_stability or [] if one.column and one.shift != "none"]
         facts = ScoreShift(psi=score.psi, large=score.shift == "large", shifted=shifted)
-        yield Finding(warn_if(facts.large), facts)
+        rows = len(measured.data.dataset.train), len(measured.data.dataset.test)
+        yield Finding(warn_if(facts.large), facts, evidence=from_shares((score.development, score.scored), rows))
 
 
 class ScoreDecay(Facts):

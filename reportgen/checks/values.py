@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.outliers import find_outliers
 from reportgen.analyses.data.sentinels import Sentinel, as_written, is_nines
 from reportgen.analyses.data.spellings import Difference, find_variants
+from reportgen.analyses.evidence.distributions import piled_histogram, spelling_rows
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
@@ -29,7 +31,7 @@ class MissingValues(ColumnFacts):
     share: float
 
 
-@check("missing-values", "data", explained_in_column_by=("target-leak",))
+@check("missing-values", "columns", explained_in_column_by=("target-leak",))
 def missing_values(data: DataMeasurements) -> Iterator[Finding[MissingValues]]:
     counts = {column.name: int(column.gaps.sum()) - column.non_finite for column in data.dataset.features}
     for name, count in sorted(counts.items(), key=lambda item: -item[1]):
@@ -68,7 +70,7 @@ class DisguisedMissing(ColumnFacts):
 
 @check(
     "disguised-missing",
-    "data",
+    "columns",
     sets_aside=Mends.OUTCOMES,
     harm=Harm.BROKEN_DATA,
     explained_in_column_by=("target-leak",),
@@ -78,21 +80,25 @@ def disguised_missing(data: DataMeasurements) -> Iterator[Finding[DisguisedMissi
     sentinels, coded = data.target_sentinels
     if sentinels:
         name, inflation = dataset.target.name, data.inflation_by_sentinels()
-        material = abs(inflation.size) >= data.limits.inflation or coded.mean() >= MATERIAL_SHARE
+        material = inflation.reaches(data.limits.inflation) or coded.mean() >= MATERIAL_SHARE
         severity: Severity = "critical" if material and _written_as_codes(sentinels) else "warning"
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, int(coded.sum()), inflation)
-        yield Finding(severity, facts, fix=_declaring(facts, sentinels), rows=AffectedRows.of(dataset, coded))
+        rows, piles = AffectedRows.of(dataset, coded), _piles(dataset.columns[name], sentinels)
+        yield Finding(
+            severity, facts, fix=_declaring(facts, sentinels), rows=rows, evidence=None if data.task.classes else piles
+        )
     for name, sentinels in data.feature_sentinels.items():
         facts = _sentinel_facts(data, dataset.columns[name], sentinels, sum(one.rows for one in sentinels))
         rows = AffectedRows.of(dataset, np.isin(dataset.columns[name].values, [one.value for one in sentinels]))
-        yield Finding("warning", facts, fix=_declaring(facts, sentinels), rows=rows)
+        piles = _piles(dataset.columns[name], sentinels)
+        yield Finding("warning", facts, fix=_declaring(facts, sentinels), rows=rows, evidence=piles)
 
 
 class NonFinite(ColumnFacts):
     rows: int
 
 
-@check("non-finite", "data")
+@check("non-finite")
 def non_finite(data: DataMeasurements) -> Iterator[Finding[NonFinite]]:
     for column in data.dataset.with_role("feature", "target", "empty"):
         if column.non_finite:
@@ -106,7 +112,7 @@ class MixedTypes(ColumnFacts):
     read_as: str
 
 
-@check("mixed-types", "data", explained_in_column_by=("target-leak",))
+@check("mixed-types", explained_in_column_by=("target-leak",))
 def mixed_types(data: DataMeasurements) -> Iterator[Finding[MixedTypes]]:
     for column in data.dataset.with_role("feature", "target", "identifier", "text"):
         if column.stray_cells and column.name not in data.config.data.types:
@@ -126,7 +132,7 @@ class SpellingVariants(ColumnFacts):
     example: list[str] | None
 
 
-@check("spelling-variants", "data")
+@check("spelling-variants")
 def spelling_variants(data: DataMeasurements) -> Iterator[Finding[SpellingVariants]]:
     dataset = data.dataset
     columns = [column for column in dataset.with_role("feature", "target", "group") if column.levels is not None]
@@ -150,7 +156,10 @@ def spelling_variants(data: DataMeasurements) -> Iterator[Finding[SpellingVarian
         )
         # Reading left these capitals alone because they may carry meaning, which only the user knows.
         fix = {} if variants.difference == "capitals" else {"data": {"unify": [column.name]}}
-        yield Finding(warn_if(is_target or facts.rows >= NEGLIGIBLE_SHARE * len(values)), facts, fix=fix)
+        spellings = partial(spelling_rows, Column(column.name, "category", values, np.array(levels)), variants.groups)
+        yield Finding(
+            warn_if(is_target or facts.rows >= NEGLIGIBLE_SHARE * len(values)), facts, fix=fix, evidence=spellings
+        )
 
 
 class OutlyingValues(ColumnFacts):
@@ -161,7 +170,7 @@ class OutlyingValues(ColumnFacts):
     high: float | None
 
 
-@check("outliers", "data", explained_in_column_by=("target-leak",))
+@check("outliers", "columns", explained_in_column_by=("target-leak",))
 def outliers(data: DataMeasurements) -> Iterator[Finding[OutlyingValues]]:
     for column, found in find_outliers(data):
         shown = data.privacy.shows_values(column)
@@ -172,7 +181,8 @@ def outliers(data: DataMeasurements) -> Iterator[Finding[OutlyingValues]]:
         # In the target they swamp every score, too.
         severe = found.swamps and (column.name == data.dataset.target.name or found.extreme)
         fix = _as_missing(column.name, [as_written(found.code)]) if shown and found.code else {}
-        yield Finding(warn_if(severe), facts, fix=fix, rows=AffectedRows.of(data.dataset, found.rows))
+        rows = AffectedRows.of(data.dataset, found.rows)
+        yield Finding(warn_if(severe), facts, fix=fix, rows=rows, evidence=found.share_of_variance)
 
 
 def _are_codes(column: Column) -> bool:
@@ -194,6 +204,10 @@ def _sentinel_facts(
         real = column.take(np.flatnonzero(~np.isin(column.values, [one.value for one in sentinels])))
         values["low"], values["high"] = rounded(real, [last.low, last.high])
     return facts.model_copy(update=values)
+
+
+def _piles(column: Column, sentinels: list[Sentinel]) -> partial:
+    return partial(piled_histogram, column, [one.value for one in sentinels])
 
 
 def _written_as_codes(sentinels: list[Sentinel]) -> bool:

@@ -99,6 +99,10 @@ def day(moment: datetime) -> str:
     return f"{moment.day} {moment:%B %Y}"
 
 
+def short_day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b}"
+
+
 def moment(when: datetime) -> str:
     when = when.astimezone(UTC)
     return f"{day(when)}, {when:%H:%M} UTC"
@@ -168,6 +172,6 @@ def _shortened(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 
 
-_ALL = (count, plural, agree, percent, rate, number, decimals, score, interval, cell, day, moment, age, days)
+_ALL = (count, plural, agree, percent, rate, number, decimals, score, interval, cell, day, short_day, moment, age, days)
 FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain, with_code)}
 TESTS: dict[str, Any] = {f.__name__: f for f in (fit_for_headers, fit_for_cells)}

@@ -19,6 +19,7 @@ from reportgen.config.yaml_text import dump_settings
 from reportgen.errors import InputError
 from reportgen.faults import Guard
 from reportgen.history.snapshot import Flag
+from reportgen.report.evidence import figures_of_finding, is_shown_in
 from reportgen.report.formatting import plain
 from reportgen.report.front_page import front_page
 from reportgen.report.provenance import provenance
@@ -62,6 +63,7 @@ class Page:
         self._env = environment(result.config.report.templates)
         context: dict[str, Any] = {"target": result.data.target, "task": result.task, "labels": result.data.labels}
         context["model"] = result.model.traits
+        self._context = context
         self.worded = [
             self._attempt(finding.code, tell, self._env, finding, number, self._reported(finding.code), **context)
             or WordedFinding(
@@ -90,8 +92,10 @@ class Page:
             for section in sections_of(self._result)
             if (one := self._attempt(section.name, self._write, section, variables))
         ]
-        homes = {code: one for one in written for code in one.section.codes}
+        evidence = self._evidence()
+        homes = self._homes(written, evidence)
         variables = self._variables() | {"figures": images, "written": _in_parts(written), "homes": homes}
+        variables["evidence"] = evidence
         variables |= {"logo": logo(self._result.config.report), "index_link": index_link}
         remedies = [one for one in lines_of(self._result.findings) if one.is_remedy]
         variables |= {"lines_to_paste": dump_settings(merged_lines(remedies)), "withheld": NOT_SHOWN}
@@ -144,6 +148,27 @@ class Page:
         if limits := self._result.column_limits.get(check.code):
             return replace(check, reason=plain(f"{escape(check.reason or '')} {words['limited'](limits, len(limits))}"))
         return replace(check, reason=plain(words["reasons"][check.reason])) if check.status == "not_assessed" else check
+
+    def _evidence(self) -> dict[str, Markup | None]:
+        """The figures of each warning and critical finding, by its anchor."""
+        return {
+            one.anchor: self._attempt(
+                one.finding.code, figures_of_finding, self._env, one.finding, self._result, self._context
+            )
+            for one in self.worded
+            if one.finding.severity != "info"
+        }
+
+    def _homes(self, written: list[Written], evidence: dict[str, Markup | None]) -> dict[str, Written]:
+        """By a finding's anchor, the section that shows more about it. A warning with nothing to show has none."""
+        sections = {code: one for one in written for code in one.section.codes}
+        return {
+            one.anchor: home
+            for one in self.worded
+            if (home := sections.get(one.finding.code))
+            and (one.finding.severity == "info" or evidence[one.anchor])
+            and is_shown_in(home.body, one.finding, self._result.data.target)
+        }
 
     def _reported(self, code: str) -> set[str]:
         flags = [flag for run in self._result.earlier.recent[-1:] for flag in run.flags]

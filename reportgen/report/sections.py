@@ -17,7 +17,7 @@ class ReportSection:
 
     @property
     def codes(self) -> list[str]:
-        """The findings whose evidence it holds."""
+        """The findings that it can show more about."""
         return [code for code, check in CHECKS.items() if check.section == self.name]
 
 

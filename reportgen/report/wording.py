@@ -90,13 +90,11 @@ def template_for(env: Environment, name: str, model: Traits) -> Template:
     return env.select_template([f"validation/{name}", name] if model.is_fixed else [name])
 
 
-def tell(
-    env: Environment, finding: Finding, number: int, reported: Container[str] = (), **context: Any
-) -> WordedFinding:
+def variables_of(finding: Finding, reported: Container[str] = (), **context: Any) -> dict[str, Any]:
     """`reported` holds the columns that the run before had this finding for, which are no news."""
     facts = dict(finding.facts)
     items = facts.get("items", [])
-    variables = {
+    return {
         **context,
         **facts,
         "new_items": [item for item in items if item.column not in reported] or items,
@@ -104,6 +102,12 @@ def tell(
         "severity": finding.severity,
         "fix": finding.fix,
     }
+
+
+def tell(
+    env: Environment, finding: Finding, number: int, reported: Container[str] = (), **context: Any
+) -> WordedFinding:
+    variables = variables_of(finding, reported, **context)
     words = vars(template_for(env, f"findings/{finding.code}.j2", context["model"]).make_module(variables))
     title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
     headline, hint = Markup(words.get("headline", title)).strip(), Markup(words.get("config_hint", "")).strip()

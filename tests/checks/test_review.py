@@ -12,18 +12,12 @@ from reportgen.analyses.past import Past
 from reportgen.checks.catalogue import CHECKS
 from reportgen.report.wording import TEMPLATES
 from tests.checks.helpers import check, crashing, noise, passed, the, two_files
+from tests.report.reading import content_of
 from tests.tables import TASKS, audit, findings, table
 
-NEED_FIXED_MODEL = {"seen-rows", "missing-scores", "score-shift", "score-decay"}
-NEED_MORE = {
-    "subgroup-gap",
-    "identifier-leak",
-    "time-overlap",
-    "tuning-at-bound",
-    *(code for code, one in CHECKS.items() if one.needs is Past),
-}
-NEED_CLASSES = {"suspect-labels", "class-imbalance", "rare-class", "miscalibration"}
-NEED_NUMBERS = {"capped-target", "skewed-target"}
+LACKING = {"no_subgroups", "no_identifier", "no_time", "no_tuning", "no_scores", "model_is_refitted"}
+"""What the clean audits really lack, which alone may keep a check from being assessed."""
+LACKING_IN_CLASSES, LACKING_IN_NUMBERS = {"has_classes"}, {"no_classes", "no_probabilities"}
 
 
 def test_every_code_has_one_check_and_its_words():
@@ -33,10 +27,13 @@ def test_every_code_has_one_check_and_its_words():
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_check_stays_quiet_on_a_clean_table(clean, task):
-    not_assessed = NEED_MORE | NEED_FIXED_MODEL | (NEED_CLASSES if task == "regression" else NEED_NUMBERS)
     assert clean[task].verdict == "pass" and not clean[task].findings
-    for code in CHECKS:
-        assert check(clean[task], code)[0] == ("not_assessed" if code in not_assessed else "passed"), code
+    results = content_of(clean[task]).checks
+    assert [one.code for one in results] == list(CHECKS)
+    assert {one.status for one in results if CHECKS[one.code].needs is Past} == {"not_assessed"}
+    others = {(one.status, one.reason) for one in results if CHECKS[one.code].needs is not Past}
+    lacking = LACKING | (LACKING_IN_NUMBERS if task == "regression" else LACKING_IN_CLASSES)
+    assert others == {("passed", None), *(("not_assessed", reason) for reason in lacking)}
 
 
 def leaking():

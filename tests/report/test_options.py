@@ -91,9 +91,13 @@ def test_the_font_to_install_is_named_only_when_one_is_missing(monkeypatch):
 
 def test_every_code_has_wording_a_name_and_one_section():
     env = environment()
-    assert {f"findings/{code}.j2" for code in CHECKS} == {name for name in env.list_templates() if "findings/" in name}
+    assert {f"findings/{code}.j2" for code in CHECKS} == {
+        name for name in env.list_templates() if name.startswith("findings/")
+    }
     assert env.globals["terms"].checks.keys() == set(CHECKS)
-    assert sorted(code for section in SECTIONS for code in section.codes) == sorted(CHECKS)
+    assert sorted(code for section in SECTIONS for code in section.codes) == sorted(
+        code for code in CHECKS if CHECKS[code].section
+    )
 
 
 @pytest.mark.parametrize(

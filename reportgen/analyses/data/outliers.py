@@ -32,6 +32,7 @@ NEAREST_FENCE = 2.1
 class Outliers:
     rows: np.ndarray
     swamps: bool
+    share_of_variance: float
     extreme: bool
     """Whether they are beyond what one such column in a million would reach."""
     code: float | None
@@ -64,12 +65,18 @@ def find_outliers(data: DataMeasurements) -> Iterator[tuple[Column, Outliers]]:
         (farthest,), (low, high) = rounded(column, [farthest], inward=True), rounded(column, [low, high])
         extreme = bool(beyond_the_tail(values, WARNING_RARITY).any())
         code = far[0] if len(set(far)) == 1 and is_a_usual_code(far[0]) else None
-        yield column, Outliers(rows[real][beyond], swamp(values, beyond), extreme, code, farthest, low, high)
+        share = share_of_variance(values, beyond)
+        yield column, Outliers(rows[real][beyond], swamp(values, beyond), share, extreme, code, farthest, low, high)
 
 
 def swamp(values: np.ndarray, beyond: np.ndarray) -> bool:
+    return 1 - share_of_variance(values, beyond) < SWAMPED_SHARE
+
+
+def share_of_variance(values: np.ndarray, beyond: np.ndarray) -> float:
+    """That is due to the values in the mask `beyond`."""
     scaled = values / np.abs(values).max()  # keeps the squares of absurd values finite
-    return bool((~beyond).sum() * scaled[~beyond].var() < SWAMPED_SHARE * len(scaled) * scaled.var())
+    return float(1 - (~beyond).mean() * scaled[~beyond].var() / scaled.var())
 
 
 def beyond_the_tail(values: np.ndarray, rarity: float) -> np.ndarray:

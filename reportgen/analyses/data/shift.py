@@ -101,12 +101,12 @@ def quantiles_of(column: Column, rows: Rows) -> list[float]:
     return sorted(rounded(column, np.nanquantile(column.values[rows.index], QUANTILES, method="nearest")))
 
 
-def extreme_test_targets(dataset: Dataset) -> int:
-    """A few absurd values move no distribution, and still ruin the test scores."""
+def extreme_test_rows(dataset: Dataset) -> np.ndarray:
+    """A mask of the test rows. A few absurd outcomes move no distribution, and still ruin the scores."""
     y = np.concatenate([dataset.test.y, dataset.train.y])
     on_test, on_train = np.split(beyond_the_tail(y, NOTE_RARITY), [len(dataset.test)])
     ruinous = on_test.any() and not on_train.any() and not on_test.all() and swamp(dataset.test.y, on_test)
-    return int(on_test.sum()) if ruinous else 0
+    return on_test & ruinous
 
 
 def unseen_levels(dataset: Dataset, categories: list[Column]) -> Iterator[tuple[Column, UnseenLevels]]:

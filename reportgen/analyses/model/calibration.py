@@ -26,6 +26,7 @@ NEWTON_STEPS, NEWTON_TOLERANCE, MAX_SLOPE = 50, 1e-7, 20
 class Reliability:
     promised: list[float]
     observed: list[Estimate]
+    rows: list[int]
     error: float
     """The mean gap between the two."""
     excess: float
@@ -125,6 +126,7 @@ def _reliability(task: Task, predictions: Predictions) -> Reliability:
     return Reliability(
         promised.tolist(),
         [wilson(rate, size) for rate, size in zip(observed, rows, strict=True)],
+        rows.tolist(),
         float(np.abs(gap) @ share),
         float(np.sqrt(max((gap**2 - variance) @ share, 0))),
         float(special.chdtrc(len(rows), (gap**2 / variance).sum())),

@@ -30,6 +30,9 @@ class Drift:
     distance: Distance
     since: datetime
     added_rows: int | None
+    baseline: ColumnSummary
+    compared: Column
+    """The column, or its added rows."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ def compare_distributions(
             if clear := [one for one in large if one.p_value < significance]:
                 plainest = min(clear, key=lambda one: (one.aspect == "mix", one.p_value))
                 told = _as_it_may_be_told(plainest, column, privacy)
-                found.drifts.append(Drift(column.name, told, run.created, None if part is column else len(part.values)))
+                added_rows = None if part is column else len(part.values)
+                found.drifts.append(Drift(column.name, told, run.created, added_rows, summary, part))
                 break
     return found
 

@@ -27,6 +27,8 @@ class Shrinkage:
     usual: int
     rows: int
     runs: int
+    size: Callable[[Headline], int]
+    """How the rows of a run were counted."""
 
 
 def shrinkage(runs: list[Headline], now: Headline, deduplicated: bool) -> Shrinkage | None:
@@ -75,7 +77,7 @@ def _fall(size: Callable[[Headline], int], baseline: list[Headline], now: Headli
     if size(now) >= least:
         return None
     usual = recent[-1:] if (np.diff(recent) >= 0).all() else recent
-    return Shrinkage(int(np.median(usual)), size(now), len(usual))
+    return Shrinkage(int(np.median(usual)), size(now), len(usual), size)
 
 
 def _least_by_chance(sizes: np.ndarray) -> float:

@@ -7,6 +7,7 @@ letter by letter, which is slow and reverses Arabic and Hebrew.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from markupsafe import Markup, escape
@@ -26,6 +27,8 @@ WIDTH = 320
 FONT_SIZE, LETTER_WIDTH, LINE_HEIGHT, GAP = 10, 5.4, 14, 4
 BAR_HEIGHT, PLOT_HEIGHT, DOT_SIZE = 10, 64, 4
 MAX_LABEL_LETTERS = 26
+LEAST_SHARE = 0.015
+"""Of a stacked bar: about two pixels."""
 
 
 class Drawing:
@@ -182,18 +185,22 @@ def histogram(
     alt: str,
     *,
     stressed: Sequence[Label] = (),
+    noted: Sequence[Label] = (),
     width: int = WIDTH,
 ) -> Markup:
-    """Upright bars, of which the first stands from 0 to 1. `stressed` gives bars by number, with words to go above."""
+    """Upright bars, of which the first stands from 0 to 1. `stressed` and `noted` give bars with words to go above."""
     floor = LINE_HEIGHT + PLOT_HEIGHT
     drawing = Drawing(width, floor + LINE_HEIGHT, alt)
     x, y = Axis(0, len(heights), 0, width), Axis(0, max(heights) or 1, floor, LINE_HEIGHT)
     boxes = {n: (x(n), min(y(height), floor - 1), x(n + 1) - 1, floor) for n, height in enumerate(heights) if height}
     marked = dict(stressed)
+    drawing.strokes(
+        [[(x(n + 0.5), LINE_HEIGHT), (x(n + 0.5), y(heights[int(n)]))] for n in marked], STRESSED, dashed=True
+    )
     drawing.boxes([box for n, box in boxes.items() if n not in marked], PLAIN)
     drawing.boxes([box for n, box in boxes.items() if n in marked], STRESSED)
     drawing.strokes([[(0, floor), (width, floor)]], GREY)
-    drawing.labels_along(LINE_HEIGHT / 2, [(x(n + 0.5), words) for n, words in stressed])
+    drawing.labels_along(LINE_HEIGHT / 2, [(x(n + 0.5), words) for n, words in (*stressed, *noted)])
     drawing.labels_along(floor + GAP + FONT_SIZE / 2, [(x(place), words) for place, words in labels])
     return drawing.markup()
 
@@ -223,3 +230,60 @@ def lines(
     if legend:
         drawing.legend(legend)
     return drawing.markup()
+
+
+def stacks(
+    rows: Sequence[tuple[str, Sequence[float], str]], legend: Sequence[tuple[str, str]], alt: str, *, width: int = WIDTH
+) -> Markup:
+    """Bars of one length, each a label, its parts in the order of the legend, and its words. No part vanishes."""
+    drawing, x, middles = _labelled_rows([(row[0], row[2]) for row in rows], 0, 1, LINE_HEIGHT + GAP, alt, width)
+    shares = [[max(part / sum(row[1]), LEAST_SHARE) if part else 0 for part in row[1]] for row in rows]
+    edges = [[x(edge / sum(parts)) for edge in accumulate(parts, initial=0)] for parts in shares]
+    half = BAR_HEIGHT / 2
+    for part, (_, colour) in enumerate(legend):
+        boxes = [(row[part], y - half, row[part + 1], y + half) for row, y in zip(edges, middles, strict=True)]
+        drawing.boxes([box for box in boxes if box[0] < box[2]], colour)
+    drawing.legend(legend)
+    return drawing.markup()
+
+
+def spans(rows: Sequence[Bar], alt: str, *, width: int = WIDTH) -> Markup:
+    """Each bar covers its interval, on one axis that need not reach zero."""
+    ends = [end for row in rows for end in row.interval or ()]
+    drawing, x, middles = _labelled_rows([(row.label, row.text) for row in rows], min(ends), max(ends), 0, alt, width)
+    drawing.strokes([[(x.start, y), (x.end, y)] for y in middles], PALE)
+    for row, y in zip(rows, middles, strict=True):
+        left, right = map(x, row.interval or ())
+        drawing.boxes([(left - 1, y - BAR_HEIGHT / 2, right + 1, y + BAR_HEIGHT / 2)], row.colour)
+    return drawing.markup()
+
+
+def paired_histogram(
+    first: Sequence[float], second: Sequence[float], names: tuple[str, str], labels: Sequence[Label], alt: str
+) -> Markup:
+    """Two histograms on one axis, the first above the second."""
+    top, panel = LINE_HEIGHT + GAP, PLOT_HEIGHT // 2
+    floors = (top + panel, top + 2 * panel + GAP)
+    drawing, x = Drawing(WIDTH, floors[1] + LINE_HEIGHT, alt), Axis(0, len(first), 0, WIDTH)
+    for heights, floor, colour in zip((first, second), floors, (PLAIN, STRESSED), strict=True):
+        y = Axis(0, max(*first, *second) or 1, floor, floor - panel)
+        boxes = [(x(n), min(y(height), floor - 1), x(n + 1) - 1, floor) for n, height in enumerate(heights) if height]
+        drawing.boxes(boxes, colour)
+    drawing.strokes([[(0, floor), (WIDTH, floor)] for floor in floors], GREY)
+    drawing.labels_along(floors[1] + GAP + FONT_SIZE / 2, [(x(place), words) for place, words in labels])
+    drawing.legend(list(zip(names, (PLAIN, STRESSED), strict=True)))
+    return drawing.markup()
+
+
+def _labelled_rows(
+    words: Sequence[tuple[str, str]], low: float, high: float, top: int, alt: str, width: int
+) -> tuple[Drawing, Axis, list[float]]:
+    """A drawing with words at the left and the right of each row, the axis between them, and each row's middle."""
+    drawing = Drawing(width, top + LINE_HEIGHT * len(words), alt)
+    labels = [short(label, MAX_LABEL_LETTERS * width // WIDTH) for label, _ in words]
+    left, right = max(map(width_of, labels)) + GAP, width - max(width_of(text) for _, text in words) - GAP
+    middles = [top + LINE_HEIGHT * (number + 0.5) for number in range(len(words))]
+    for label, (_, text), y in zip(labels, words, middles, strict=True):
+        drawing.text(left - GAP, y, label, "end")
+        drawing.text(right + GAP, y, text)
+    return drawing, Axis(low, high, left, right), middles

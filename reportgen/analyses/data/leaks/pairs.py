@@ -39,7 +39,7 @@ def _of_dates(columns: list[Column], times: list[Column], outcome: Outcomes) -> 
         if leak := _of_difference(first.values - second.values, outcome):
             yield _blaming(leak, first, second)
     fixed = [((column.name,), column.values) for column in times if column.kind == "date"]
-    for date, (names, days) in product(dates, [*fixed, *_dates_in_parts([*columns, *times])]):
+    for date, (names, days) in product(dates, [*fixed, *dates_in_parts([*columns, *times])]):
         if leak := _of_difference(date.values - days, outcome):
             yield replace(leak, columns=(date.name,), beside=names)
 
@@ -78,7 +78,7 @@ def _blaming(leak: Leak, first: Column, second: Column) -> Leak:
     return replace(leak, columns=(first.name, second.name))
 
 
-def _dates_in_parts(columns: list[Column]) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
+def dates_in_parts(columns: list[Column]) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
     """Dates that are spread over columns named for a year, a month and a day, in days since 1970."""
     named = [[one for one in columns if part in one.name.lower()][:3] for part in ("year", "month", "day")]
     for parts in product(*named):
