@@ -1,32 +1,46 @@
 """Time whole audits, as multiples of U: a plain serial script's time on the breast cancer table in the same run.
 
-    python -m benchmarks.speed --baseline textbook.py [--make-table make_table.py] [--only NAME ...]
+    python -m benchmarks.speed [--tables LIST.tsv] [--peers FOLDER] [--only NAME ...]
 
-The baseline is called as `script DATA.csv TARGET OUT_DIR`, and the optional generator as
-`script ROWS COLUMNS SEED OUT.csv`. Without a baseline, times are in seconds. Run it on an idle machine.
+LIST.tsv adds real tables: it has the columns `name` and `target`, and lies in or above the folder of their files. With
+`--peers`, skore and evidently are installed in that folder, each in its own environment, and timed on the same tables.
+Run it on an idle machine.
 """
 
 import argparse
+import csv
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
 import psutil
 from sklearn.datasets import load_breast_cancer
 
+from benchmarks.peers import PEERS, Peer
 from benchmarks.tables import mixed_table
 
 REPORTGEN = [sys.executable, "-m", "reportgen"]
-EXAMPLE = Path(__file__).parents[1] / "sample_configs" / "breast_cancer.yaml"
+HERE = Path(__file__).parent
+EXAMPLE = HERE.parent / "sample_configs" / "breast_cancer.yaml"
 FROM_PYTHON = "import sys, reportgen; reportgen.audit(*sys.argv[2:], progress=True).write(sys.argv[1])"
 STAGES = ("starting", "reading", "checking the data", "fitting", "checking the model", "drawing", "printing")
 BATCH = 20
+GENERATED = {
+    "20,000 x 20": (20_000, 20),
+    "20,000 x 20, five classes": (20_000, 20, "multiclass"),
+    "20,000 x 20, regression": (20_000, 20, "regression"),
+    "100,000 x 50": (100_000, 50),
+    "1,000,000 x 50": (1_000_000, 50),
+    "2,000 x 2,000": (2000, 2000),
+}
 
 
 @dataclass(frozen=True)
@@ -58,85 +72,91 @@ def measure(command, expected_exit=0):
     return Timing(ended - started, peak, stages)
 
 
+@dataclass(frozen=True)
+class Case:
+    name: str
+    path: Callable[[], Path]
+    """Makes the table when it is first needed."""
+    target: str
+    config: Path | None = None
+    with_peers: bool = True
+
+
 class Bench:
-    def __init__(self, folder, options):
-        self.folder, self.options = folder, options
-        self.unit = 1.0
-        if options.baseline:
-            load_breast_cancer(as_frame=True).frame.to_csv(folder / "cancer.csv", index=False)
-            command = [sys.executable, options.baseline, folder / "cancer.csv", "target", folder / "baseline"]
-            self.unit = self.median(lambda: command).seconds
+    def __init__(self, folder, repeats):
+        self.folder, self.repeats = folder, repeats
+        self.cancer = folder / "cancer.csv"
+        load_breast_cancer(as_frame=True).frame.to_csv(self.cancer, index=False)
+        self.unit = self.median(lambda out: [sys.executable, HERE / "textbook.py", self.cancer, "target", out]).seconds
 
     def table(self, rows, columns, task="binary", seed=1):
         path = self.folder / f"{task}-{rows}-{columns}-{seed}.csv"
-        if path.exists():
-            return path
-        if self.options.make_table and task == "binary":
-            subprocess.run(
-                [sys.executable, self.options.make_table, *map(str, (rows, columns, seed, path))], check=True
-            )
-        else:
+        if not path.exists():
             mixed_table(rows, columns, task, seed).to_csv(path, index=False)
         return path
 
-    def fresh(self):
-        return tempfile.mkdtemp(dir=self.folder)
-
-    def run(self, *sources):
-        target = ["--target", "outcome"] if sources[0].suffix == ".csv" else []
-        return [*REPORTGEN, "run", *sources, *target, "--out", self.fresh()]
-
     def median(self, command, expected_exit=0):
-        timings = [measure(command(), expected_exit) for _ in range(self.options.repeats)]
+        """`command` takes an empty output directory."""
+        timings = [measure(command(tempfile.mkdtemp(dir=self.folder)), expected_exit) for _ in range(self.repeats)]
         return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
 
-    def cases(self):
-        python, table = [sys.executable, "-c", FROM_PYTHON], self.table
-        return {
-            "breast cancer": lambda: self.run(EXAMPLE),
-            "breast cancer, from Python": lambda: [*python, self.fresh(), EXAMPLE],
-            "20,000 x 20": lambda: self.run(table(20_000, 20)),
-            "20,000 x 20, from Python": lambda: [*python, self.fresh(), table(20_000, 20), "outcome"],
-            "20,000 x 20, five classes": lambda: self.run(table(20_000, 20, "multiclass")),
-            "20,000 x 20, regression": lambda: self.run(table(20_000, 20, "regression")),
-            "100,000 x 50": lambda: self.run(table(100_000, 50)),
-            "1,000,000 x 50": lambda: self.run(table(1_000_000, 50)),
-            "2,000 x 2,000": lambda: self.run(table(2000, 2000)),
-            "help": lambda: [*REPORTGEN, "--help"],
-            "config error": lambda: [*self.run(EXAMPLE), "--set", "tuning.cals=3"],
-        }
+    def cases(self, listing):
+        yield Case("breast cancer", lambda: self.cancer, "target", EXAMPLE)
+        for name, shape in GENERATED.items():
+            yield Case(name, partial(self.table, *shape), "outcome", with_peers=name == "20,000 x 20")
+        for one in csv.DictReader(listing.read_text().splitlines(), delimiter="\t") if listing else ():
+            path = partial(next, listing.parent.rglob(f"{one['name']}.*"))
+            yield Case(one["name"], cache(path), one["target"])
+
+    def row(self, case, from_python, peers):
+        source = [case.config] if case.config else [case.path(), "--target", case.target]
+        ours = self.median(lambda out: [*REPORTGEN, "run", *source, "--out", out])
+        others = [lambda out: [sys.executable, "-c", FROM_PYTHON, out, *source[::2]]] * from_python
+        others += [partial(peer.command, case.path(), case.target) for peer in peers if case.with_peers]
+        times = [f"{self.median(command).seconds / self.unit:.2f}" for command in others]
+        spent = [sum(s for title, s in ours.stages.items() if title.startswith(stage)) for stage in STAGES]
+        shares = " / ".join(f"{100 * seconds / ours.seconds:.0f}" for seconds in spent)
+        return [case.name, f"{ours.peak_bytes / 2**30:.2f}", shares, f"{ours.seconds / self.unit:.2f}", *times]
+
+    def start_up(self):
+        for name, words, code in (("--help", ["--help"], 0), ("A config error", ["run", EXAMPLE, "--set", "sed=1"], 2)):
+            seconds = self.median(lambda _, words=words: [*REPORTGEN, *words], code).seconds
+            yield f"{name} takes {seconds / self.unit:.3f} U."
 
     def batch_ratio(self):
+        def seconds(*paths):
+            out = tempfile.mkdtemp(dir=self.folder)
+            return measure([*REPORTGEN, "run", *paths, "--target", "outcome", "--out", out]).seconds
+
         small = [self.table(500, 10, seed=seed) for seed in range(BATCH)]
-        return measure(self.run(*small)).seconds / sum(measure(self.run(path)).seconds for path in small)
+        return seconds(*small) / sum(map(seconds, small))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--baseline", type=Path)
-    parser.add_argument("--make-table", type=Path)
+    parser.add_argument("--tables", type=Path, metavar="LIST.tsv")
+    parser.add_argument("--peers", type=Path, metavar="FOLDER")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="the cases whose names hold one of these")
+    parser.add_argument("--closely", nargs="+", metavar="NAME", help="time Python and the peers only on these")
     parser.add_argument("--repeats", type=int, default=3, help="the median of this many runs is shown")
     options = parser.parse_args()
 
-    def wanted(name):
-        return not options.only or any(part in name for part in options.only)
+    def among(name, parts):
+        return not parts or any(part in name for part in parts)
 
+    peers = [Peer.installed(name, options.peers) for name in PEERS] if options.peers else []
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), options)
-        print(f"U = {bench.unit:.1f} s\n" if options.baseline else "No baseline: times are in seconds.\n")
-        print("| Case | Time | Memory, GiB | " + " | ".join(STAGES) + " |\n" + "|---" * (3 + len(STAGES)) + "|")
-        for name, command in bench.cases().items():
-            if wanted(name):
-                timing = bench.median(command, expected_exit=2 if name == "config error" else 0)
-                spent = [sum(s for title, s in timing.stages.items() if title.startswith(stage)) for stage in STAGES]
-                shares = " | ".join(f"{seconds / timing.seconds:.0%}" if seconds else "" for seconds in spent)
-                print(
-                    f"| {name} | {timing.seconds / bench.unit:.3f} | {timing.peak_bytes / 2**30:.2f} | {shares} |",
-                    flush=True,
-                )
-        if wanted("batch"):
-            print(f"\n{BATCH} small tables in one command take {bench.batch_ratio():.2f} of {BATCH} single runs.")
+        bench = Bench(Path(folder), options.repeats)
+        print(f"U = {bench.unit:.1f} s. The stages are: {', '.join(STAGES)}.\n")
+        headings = ["Table", "Memory, GiB", "Stages, %", "Command", "Python", *(peer.title for peer in peers)]
+        print("|", " | ".join(headings), "|\n" + "|---" * len(headings) + "|")
+        for case in bench.cases(options.tables):
+            if among(case.name, options.only):
+                closely = among(case.name, options.closely)
+                print("|", " | ".join(bench.row(case, closely, peers * closely)), "|", flush=True)
+        print("", *bench.start_up(), sep="\n")
+        if among("batch", options.only):
+            print(f"{BATCH} small tables in one command take {bench.batch_ratio():.2f} of {BATCH} single runs.")
 
 
 if __name__ == "__main__":

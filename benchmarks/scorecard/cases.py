@@ -2,12 +2,14 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks.scorecard.clean import Needs, clean_table
 from benchmarks.scorecard.faults import KINDS as FAULTS
 from benchmarks.scorecard.faults.kind import CLASSES, Kind
+from benchmarks.scorecard.real import real_table
 from benchmarks.scorecard.table import Table
 
 CLEAN = "clean"
@@ -39,6 +41,8 @@ class Case:
     seed: int
     kind: str
     number: int
+    listing: Path | None = None
+    """The list of real tables to plant the fault in, instead of a generated one."""
 
     @property
     def strength(self) -> object:
@@ -50,12 +54,17 @@ class Case:
         rng = np.random.default_rng([self.seed, zlib.crc32(self.kind.encode()), self.number])
         if self.kind == CLEAN:
             return clean_table(rng, Needs(roles=True)), []
-        table = clean_table(rng, KINDS[self.kind].needs)
+        needs = KINDS[self.kind].needs
+        table = real_table(self.listing, rng, needs) if self.listing else clean_table(rng, needs)
+        assert table is not None
         return table, KINDS[self.kind].plant(table, self.strength, rng)
 
 
-def list_cases(seed: int, clean: int, each: int, only: list[str]) -> list[Case]:
+def list_cases(seed: int, clean: int, each: int, only: list[str], listing: Path | None = None) -> list[Case]:
     """`only` holds names of kinds or finding codes; if it is empty, every kind is planted."""
     names = [name for name, kind in KINDS.items() if not only or name in only or kind.code in only]
-    planted = [Case(seed, name, number) for name in names for number in range(each)]
+    if listing:
+        rng = np.random.default_rng(seed)
+        names, clean = [name for name in names if name in FAULTS and real_table(listing, rng, KINDS[name].needs)], 0
+    planted = [Case(seed, name, number, listing) for name in names for number in range(each)]
     return [Case(seed, CLEAN, number) for number in range(clean)] + planted

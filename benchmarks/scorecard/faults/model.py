@@ -33,6 +33,14 @@ def weak_segment(table: Table, share: float, rng: Generator) -> list[str]:
     return ["branch"]
 
 
+def hard_stretch(table: Table, share: float, rng: Generator) -> list[str]:
+    """One stretch of the file has outcomes that are pure luck, and the folds follow the file."""
+    rows = np.arange(round(share * len(table))) + len(table) // 3
+    table.frame.loc[rows, TARGET] = rng.permutation(table.frame[TARGET].to_numpy()[rows])
+    table.settings["cross_validation"] = {"shuffle": False}
+    return []
+
+
 def unpenalised_noise(table: Table, share: float, rng: Generator) -> list[str]:
     """Columns of noise, `share` as many as there are rows, and a model that is free to use them."""
     noise = pd.DataFrame(rng.normal(size=(len(table), round(share * len(table)))).round(3)).add_prefix("noise_")
@@ -64,6 +72,13 @@ def heavy_penalty(table: Table, alpha: float, rng: Generator) -> list[str]:
 KINDS = [
     Kind("target is noise", "no-signal", noise_target, (None,)),
     Kind("weak segment", "weak-segment", weak_segment, (0.1, 0.15, 0.25), Needs(min_rows=1000, min_signal=1.5)),
+    Kind(
+        "a hard stretch",
+        "unstable-folds",
+        hard_stretch,
+        (0.15, 0.25),
+        Needs(min_rows=1000, min_signal=1.5, test_file=False),
+    ),
     Kind("overfitting", "overfitting", unpenalised_noise, (0.3, 0.5, 0.8), Needs(max_rows=300)),
     Kind("curved rule", "underfitting", curved_rule, ("product", "ring", "wave"), Needs(min_rows=500, numbers=2)),
     Kind("heavy penalty", "underfitting", heavy_penalty, (1.0, 5.0), Needs(CLASSES, 500, min_signal=1.0)),

@@ -128,7 +128,10 @@ KINDS = [
     Kind("words among numbers", "mixed-types", words_among_numbers, (0.01, 0.05, 0.2), NUMBER),
     Kind("infinities", "non-finite", infinities, (0.005, 0.03), NUMBER),
     Kind("no outcome", "missing-target", no_outcome, (0.02, 0.1, 0.3), Needs(roles=True)),
-    Kind("gaps", "missing-values", gaps, (0.05, 0.3, 0.7), NUMBER, note_only=True),
+    Kind("mostly gaps", "missing-values", gaps, (0.5, 0.7, 0.9), NUMBER),
+    Kind("gaps", "missing-values", gaps, (0.05, 0.3), NUMBER, note_only=True),
+    Kind("absurd values", "outliers", wrong_unit, (10**6, 10**9), NUMBER),
+    Kind("very long tail", "skewed-target", long_tail, (2.0, 2.5), Needs(REGRESSION, 500, min_signal=1.5)),
     Kind("wrong unit", "outliers", wrong_unit, (100, 1000, 100_000), NUMBER, note_only=True),
     Kind(
         "two names",
