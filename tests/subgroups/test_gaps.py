@@ -98,6 +98,14 @@ def test_a_wide_gap_that_few_outcomes_can_neither_support_nor_refute_is_told_as_
     assert "do not show, beyond chance" in the(report, "subgroup-gap").message
 
 
+def test_the_bands_of_a_real_risk_factor_are_no_gap_though_outcomes_are_few():
+    frame, _, rng = loans(level=-6.5, seed=1)
+    frame["age"] = 40 - 4 * (frame.odds + 6.5) + rng.normal(0, 14, ROWS)
+    report = scored(frame, expit(frame.odds), 0.003, subgroups=[{"column": "age", "bins": [25, 45]}])
+    assert passed(report, "subgroup-gap")
+    assert "selects its levels at different rates" in report.to_html()
+
+
 def test_scores_that_are_no_probabilities_promise_nothing():
     frame, _, _ = loans()
     report = scored(frame, 600 + 40 * frame.odds)

@@ -15,7 +15,7 @@ from scipy import special
 
 from reportgen.data.binning import binned
 from reportgen.data.hashing import factorize
-from reportgen.models.metrics import Z_95, Predictions, separation, standard_error
+from reportgen.models.metrics import Z_95, Predictions, separation
 from reportgen.models.tasks import Task
 
 GapMeasure = Literal["selection_rate", "roc_auc", "calibration", "bias", "mae"]
@@ -32,6 +32,8 @@ LEAST_AUC_GAP, NEAR_GUESSING = 0.05, 0.5
 """An AUC is near to guessing when it has at most this share of the other levels' lead."""
 WIDE_EFFECT = 0.25
 """Such as 30% against 42%."""
+TWO_GROUPS_SHARE = 0.95
+"""A column divides the rows in two when its two largest levels hold this share of them."""
 CONTRADICTED = 0.01
 """Once selection is known to differ, only one question is left, so it may have a higher rate of false alarms."""
 BIN_ROWS, BINS = 50, (2, 100)
@@ -87,7 +89,7 @@ class LevelComparison:
 
     def __init__(self, level: np.ndarray, clusters: np.ndarray) -> None:
         self.level, self.count = level, int(level.max()) + 1
-        self.rows, self.clusters = np.bincount(level), clusters
+        self.rows = np.bincount(level)
         self.comparisons = 1 if self.count == 2 else self.count
         # Rows of one cluster err together, so they are summed before they are squared.
         self._cell = factorize(clusters.astype(np.int64) * self.count + level)
@@ -166,16 +168,15 @@ class ClassGaps:
         return (self._shortfall >= -special.ndtri(shared)) & self._outcomes_surprise()
 
     def _selection_unsupported(self) -> np.ndarray:
-        """With few outcomes nothing can be contradicted. A wide difference then needs some sign of them behind it."""
-        effect, z = self.selection.effect, np.maximum(np.abs(self.selection.z), Z_95)
-        wide = (effect >= WIDE_EFFECT) & (effect * (1 - Z_95 / z) >= LEAST_EFFECT)
-        if not wide.any():
-            return wide
-        calls = self.calls
-        favour = self.selection.inside[self.compare.level] - calls.called.mean()
-        support = favour * (calls.happened - calls.happened.mean())
-        error = standard_error(support, self.compare.clusters)
-        return wide & (self._shortfall > 0) & (support.sum() < Z_95 * error)
+        """With few outcomes nothing can be contradicted. A wide difference then needs some sign of them behind it.
+
+        That is asked of two groups only. Among more levels or classes, some real difference would lack it by chance.
+        """
+        selection, rows = self.selection, np.sort(self.compare.rows)
+        two_groups = self.calls.classes_tried == 1 and rows[-2:].sum() >= TWO_GROUPS_SHARE * rows.sum()
+        at_least = selection.effect * (1 - Z_95 / np.maximum(np.abs(selection.z), Z_95))
+        wide = (selection.effect >= WIDE_EFFECT) & (at_least >= LEAST_EFFECT)
+        return two_groups & wide & (self._shortfall > 0) & (np.sign(selection.z) * self.outcome.z < Z_95)
 
     @property
     def _shortfall(self) -> np.ndarray:
