@@ -163,7 +163,7 @@ def _summed_up(
         metric=given.task.skill,
         score=score and (score.value, score.low, score.high),
     )
-    summary = overview(data.experiment, data.privacy, data.correlation)
+    summary = overview(data, guard)
     return Audit(
         replace(job, config=config), given.dataset, measured, summary, outcomes, inflated, snapshot, guard.faults
     )

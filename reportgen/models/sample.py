@@ -48,6 +48,12 @@ class Sample:
         encoder = replace(self.encoder, terms=tuple(self.encoder.terms[position] for position in kept))
         return replace(self, encoder=encoder, matrix=self.matrix[:, kept], donors=donors)
 
+    def with_column_of(self, lenders: Self, name: str) -> Self:
+        """These rows, each with the value that the row at its place in `lenders` has in one column."""
+        matrix, terms = self.matrix.copy(), self.encoder.positions.get(name, [])
+        matrix[:, terms] = lenders.matrix[:, terms]
+        return replace(self, matrix=matrix, donors=self.donors | {name: lenders.rows.index})
+
     def shuffled(self, column_sets: Sequence[Collection[str]], order: np.ndarray) -> Self:
         """One copy of the rows for each set of columns, in which those columns hold the values of rows `order`."""
         copies, positions = self.take(np.tile(np.arange(len(self)), len(column_sets))), self.encoder.positions

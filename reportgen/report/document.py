@@ -87,6 +87,7 @@ def _changes(page: Page, news: list[str]) -> schema.ChangesEntry | None:
 
 def _dataset(result: Result) -> schema.DatasetEntry:
     data = result.data
+    strengths = data.shapes.with_target if data.shapes else {}
     return schema.DatasetEntry(
         name=data.source.name,
         rows=data.rows,
@@ -98,7 +99,7 @@ def _dataset(result: Result) -> schema.DatasetEntry:
         sha256=data.source.sha256,
         files=[source for source in (data.source, data.test_source) if source],
         rows_without_target=data.rows_without_target,
-        profile=data.profile.columns,
+        profile=[vars(one) | {"with_target": strengths.get(one.name)} for one in data.profile.columns],
     )
 
 

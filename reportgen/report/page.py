@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,7 +20,9 @@ from reportgen.config.yaml_text import dump_settings
 from reportgen.errors import InputError
 from reportgen.faults import Guard
 from reportgen.history.snapshot import Flag
+from reportgen.report.column_table import column_table
 from reportgen.report.evidence import figures_of_finding, is_shown_in
+from reportgen.report.figures.effects import effect_chart
 from reportgen.report.formatting import plain
 from reportgen.report.front_page import front_page
 from reportgen.report.provenance import provenance
@@ -187,6 +190,7 @@ class Page:
         variables |= {"worded": self.worded, "front": front_page(result, self.worded)}
         variables |= {"provenance": provenance(result), "target": result.data.target, "labels": result.data.labels}
         variables |= {"set_aside": result.set_aside, "rests_on": result.rests_on}
+        variables |= {"column_table": partial(column_table, result, self.worded), "effect_chart": effect_chart}
         standing = [one for one in result.findings if not one.set_aside]
         variables["flagged"] = {one.code for one in standing}
         variables["passed"] = {check.code for check in result.checks if check.status == "passed"}

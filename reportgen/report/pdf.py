@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -21,6 +22,9 @@ NO_FONT = """A PDF needs a font, and none is installed. To install one:
   Fedora:            sudo dnf install liberation-sans-fonts
   Alpine:            apk add font-liberation
 Or do without the PDF: --format html,json"""
+
+SCREEN_ONLY = re.compile(r"<!--screen-->.*?<!--/screen-->", re.DOTALL)
+"""Long parts that are not printed. Hiding them by a style is not enough, as WeasyPrint would still read them all."""
 
 
 class PrinterCrash(Exception):
@@ -44,7 +48,7 @@ class Printer:
 
     def print(self, html: str) -> bytes:
         try:
-            return self._process.submit(print_pdf, html).result()
+            return self._process.submit(print_pdf, SCREEN_ONLY.sub("", html)).result()
         except BrokenExecutor:
             raise PrinterCrash from None
 

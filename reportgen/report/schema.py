@@ -55,6 +55,8 @@ class ColumnEntry(Entry):
     role: Role
     missing: int
     distinct: int
+    with_target: float | None
+    """From 0 to 1, beyond chance, on training rows. Null for the target, and for text whose values never repeat."""
 
 
 class DatasetEntry(Entry):

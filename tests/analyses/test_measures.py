@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from reportgen.analyses.data.correlation import correlate
+from reportgen.analyses.data.correlation import correlate, heatmap
 from reportgen.analyses.model.threshold import cheapest_threshold
 from reportgen.config.schema import Costs
 from reportgen.models.metrics import Predictions
@@ -19,8 +19,12 @@ def test_associations_are_pearsons_r_the_correlation_ratio_and_cramers_v():
     frame["b"] = (frame.a + frame.b).mask(frame.c > 1)
     frame["d"] += 2 * (frame.region == "north")
     frame["plan"] = frame.plan.mask(frame.region == "south", "plus")
-    found = correlate(dataset(frame), threshold=0.6)
-    matrix = pd.DataFrame(found.matrix, found.names, found.names)
+    data = dataset(frame)
+    found = correlate(data, threshold=0.6)
+    picture = heatmap(data, found, data.train, {})
+    matrix = pd.DataFrame(picture.matrix, picture.names, picture.names)
+    train = frame.iloc[data.train.index]
+    assert matrix.y.a == pytest.approx(train.a.corr(train.y == "yes"), abs=1e-4)
     assert matrix.a.b == pytest.approx(frame.a.corr(frame.b), abs=1e-4)
     assert matrix.d.region == pytest.approx(frame.groupby("region").d.transform("mean").std() / frame.d.std(), abs=2e-3)
     cramer = stats.contingency.association(pd.crosstab(frame.plan, frame.region))
@@ -33,11 +37,12 @@ def test_an_exact_sum_is_found_in_the_columns_own_units():
     assert (found.column, found.weights) == ("total", pytest.approx({"a": 2, "b": 30}))
 
 
-def test_the_heatmap_of_a_wide_table_holds_the_strong_pair_and_does_not_grow():
+def test_the_heatmap_of_a_wide_table_holds_the_strong_pair_and_the_target_and_does_not_grow():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 500))).add_prefix("x")
-    found = correlate(dataset(frame.assign(x499=frame.x300 + frame.x499 / 10, y=frame.x0 > 0)), 0.9)
-    assert len(found.names) == 30
-    assert {"x300", "x499"} <= set(found.names)
+    data = dataset(frame.assign(x499=frame.x300 + frame.x499 / 10, y=frame.x0 > 0))
+    names = heatmap(data, correlate(data, 0.9), data.train, {"x0": 0.9}).names
+    assert len(names) == 31 and names[-1] == "y"
+    assert {"x0", "x300", "x499"} <= set(names)
 
 
 def test_the_cheapest_threshold_of_exact_probabilities_is_the_ratio_of_the_costs():

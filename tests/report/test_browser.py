@@ -156,13 +156,13 @@ def test_every_link_leads_somewhere_and_each_finding_to_its_evidence(browser, wr
     assert page.locator(".finding").count() == page.locator(".finding a:not([href='#lines'])").count() > 0
     page.locator(".steps a").first.click()
     page.locator(":target a").first.click()
-    assert "What drives the predictions" in page.locator(":target h3").inner_text()
+    assert "what drives the predictions" in page.locator(":target h3").inner_text()
     page.close()
 
 
 def test_markup_in_names_stays_text(browser, written):
     page, _ = opened(browser, written("awkward"))
     assert page.locator("h1").inner_text().startswith(HOSTILE)
-    assert page.locator("#columns td").first.inner_text() == HOSTILE
+    assert HOSTILE in page.locator("#columns td code").all_text_contents()
     assert page.locator("h1 b, code b, #columns td b").count() == 0
     page.close()

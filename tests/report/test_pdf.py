@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from weasyprint import HTML
 from weasyprint.formatting_structure import boxes
 
-from reportgen.report.pdf import print_pdf
+from reportgen.report.pdf import SCREEN_ONLY, print_pdf
 from tests.report.reading import pdf_pages
 
 
@@ -56,7 +56,8 @@ def test_every_figure_has_alt_text_in_the_tags(each):
         return ([node["/Alt"]] if "/Alt" in node else []) + (alts(node["/K"]) if "/K" in node else [])
 
     found = alts(PdfReader(each.pdf).trailer["/Root"]["/StructTreeRoot"])
-    assert len(found) == each.html.count("<img") + each.html.count("<svg") >= 8
+    printed = SCREEN_ONLY.sub("", each.html)
+    assert len(found) == printed.count("<img") + printed.count("<svg") >= 8
     assert all(len(alt) > 15 for alt in found)
 
 
@@ -96,7 +97,10 @@ def test_margins_are_clear_and_no_page_is_half_empty(each, tmp_path):
     subprocess.run(["pdftoppm", "-r", "40", "-gray", each.pdf, tmp_path / "page"], check=True)
     inked = [np.asarray(Image.open(path)) < 235 for path in sorted(tmp_path.iterdir())]
     assert not any(page[:, :22].any() or page[:, -22:].any() for page in inked)
-    bodies = [page[: int(0.93 * len(page))].any(axis=1) for page in inked[1:-1]]
+    # A full heatmap, which stays with its lead sentence, needs more than half a page.
+    before_heatmap = [bool(re.match(r"[\d.]+\s+Correlation", page)) for page in pdf_pages(each.pdf)[2:]]
+    pages = [page for page, exempt in zip(inked[1:-1], before_heatmap, strict=True) if not exempt]
+    bodies = [page[: int(0.93 * len(page))].any(axis=1) for page in pages]
     assert min(np.flatnonzero(rows).max() / len(rows) for rows in bodies) > 0.5
 
 

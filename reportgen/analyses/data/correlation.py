@@ -1,19 +1,23 @@
 """How strongly the features go together: Pearson's r, the correlation ratio, or Cramér's V, by their kinds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.data.dataset import Dataset
 from reportgen.data.encoding import centre_and_spread, standardised
+from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 
-MAX_SHOWN = 30
+MAX_SHOWN, CLOSEST_SHOWN = 30, 10
+"""The features in the heatmap, and how many of them are there for their relation to the target."""
 MAX_FEATURES = 5000
 """Pairs grow with the square of the columns, so of a wider table only the first are compared."""
 MAX_ROWS, MIN_ROWS, MAX_CELLS = 50_000, 2_000, 5_000_000
 _ALL_LEVELS, _MAX_LEVELS = 3000, 50
 _MAX_COMBINED = 400
+MAX_PAIRS = 2000
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,10 @@ class Combination:
 
 @dataclass(frozen=True, eq=False)
 class Correlation:
-    names: list[str]
-    """The columns of the heatmap: all features, or those of the strongest pairs."""
-    matrix: np.ndarray
+    most_paired: list[str]
+    """The features of the strongest pairs, strongest first."""
     strong: list[Pair]
-    """Above the threshold, strongest first; at most 2,000 of `strong_count`."""
+    """Above the threshold, strongest first; at most `MAX_PAIRS` of `strong_count`."""
     strong_count: int
     strongest: Pair
     combinations: list[Combination]
@@ -47,21 +50,25 @@ class Correlation:
     rows: int
 
 
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    names: list[str]
+    """Features, and then the target."""
+    matrix: np.ndarray
+    target_rows: int
+    """The training rows on which the target's row is measured."""
+
+
 def correlate(dataset: Dataset, threshold: float) -> Correlation | None:
     """No label takes part, so rows of both sides do."""
     features = dataset.features[:MAX_FEATURES]
     if len(features) < 2:
         return None
-    rows = np.concatenate([dataset.train.index, dataset.test.index if dataset.split.is_divided else []]).astype(int)
-    size = int(np.clip(MAX_CELLS // len(features), MIN_ROWS, MAX_ROWS))
-    rows = rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).astype(int)]
-    numbers = [column.take(rows) for column in features if column.is_numeric]
-    categories = [column.take(rows) for column in features if not column.is_numeric]
-    values = np.array([standardised(column.values) for column in numbers]).reshape(len(numbers), len(rows))
-    matrix = _associations(values, categories)
-    place = {column.name: position for position, column in enumerate(numbers + categories)}
-    order = [place[column.name] for column in features]
-    matrix = matrix[np.ix_(order, order)]
+    rows = _compared_rows(dataset)
+    taken = [column.take(rows) for column in features]
+    numbers = [column for column in taken if column.is_numeric]
+    values = _standardised(numbers, len(rows))
+    matrix = _matrix(taken, _most_levels(dataset), values)
 
     strength = np.abs(np.triu(matrix, 1))
     strong = np.flatnonzero(strength > threshold)
@@ -71,21 +78,61 @@ def correlate(dataset: Dataset, threshold: float) -> Correlation | None:
         first, second = (features[i] for i in divmod(position, len(features)))
         return Pair(first.name, second.name, float(matrix.flat[position]), first.is_numeric and second.is_numeric)
 
-    shown = np.sort(np.argsort(-np.maximum(strength.max(axis=0), strength.max(axis=1)), kind="stable")[:MAX_SHOWN])
+    paired = np.argsort(-np.maximum(strength.max(axis=0), strength.max(axis=1)), kind="stable")[:MAX_SHOWN]
     return Correlation(
-        [features[i].name for i in shown],
-        matrix[np.ix_(shown, shown)],
-        list(map(pair, strong[:2000])),
+        [features[i].name for i in paired],
+        list(map(pair, strong[:MAX_PAIRS])),
         len(strong),
         pair(max(int(strength.argmax()), 1)),
         _combinations(numbers, values),
         len(features),
-        len(categories),
+        len(features) - len(numbers),
         len(rows),
     )
 
 
-def _associations(values: np.ndarray, categories: list[Column]) -> np.ndarray:
+def heatmap(dataset: Dataset, found: Correlation, train: Rows, with_target: Mapping[str, float | None]) -> Heatmap:
+    """The target is related to the features on the rows `train` alone, and is no part of any pair."""
+    names = [column.name for column in dataset.features]
+    closest = sorted(filter(with_target.get, names), key=lambda name: -(with_target[name] or 0))[:CLOSEST_SHOWN]
+    chosen = list(dict.fromkeys(closest + found.most_paired))[:MAX_SHOWN]
+    features = [column for column in dataset.features if column.name in chosen]
+    name, labels = dataset.target.name, dataset.target.labels
+    # Two classes count as 0 and 1, which gives their relation to a number a sign.
+    target = Column(name, "number", train.y.astype(float))
+    if len(labels) > 2:
+        target = Column(name, "category", train.y, np.array(labels, object))
+    rows, most_levels = _compared_rows(dataset), _most_levels(dataset)
+    matrix = _matrix([*(column.take(train.index) for column in features), target], _MAX_LEVELS)
+    matrix[:-1, :-1] = _matrix([column.take(rows) for column in features], most_levels)
+    return Heatmap([*(column.name for column in features), name], matrix, len(train))
+
+
+def _compared_rows(dataset: Dataset) -> np.ndarray:
+    rows = np.concatenate([dataset.train.index, dataset.test.index if dataset.split.is_divided else []]).astype(int)
+    size = int(np.clip(MAX_CELLS // len(dataset.features[:MAX_FEATURES]), MIN_ROWS, MAX_ROWS))
+    return rows[np.linspace(0, len(rows) - 1, min(size, len(rows))).astype(int)]
+
+
+def _most_levels(dataset: Dataset) -> int:
+    categories = sum(not column.is_numeric for column in dataset.features[:MAX_FEATURES])
+    return int(np.clip(_ALL_LEVELS // max(categories, 1), 3, _MAX_LEVELS))
+
+
+def _standardised(numbers: list[Column], rows: int) -> np.ndarray:
+    return np.array([standardised(column.values) for column in numbers]).reshape(len(numbers), rows)
+
+
+def _matrix(columns: list[Column], most_levels: int, values: np.ndarray | None = None) -> np.ndarray:
+    """In the order of `columns`. `values` are the standardised numbers among them, if those are at hand."""
+    if values is None:
+        values = _standardised([column for column in columns if column.is_numeric], len(columns[0].values))
+    matrix = _associations(values, [column for column in columns if not column.is_numeric], most_levels)
+    order = np.argsort(np.argsort([not column.is_numeric for column in columns], kind="stable"))
+    return matrix[np.ix_(order, order)]
+
+
+def _associations(values: np.ndarray, categories: list[Column], most_levels: int) -> np.ndarray:
     """Numbers first, then categories. The measures for categories are corrected for what chance gives."""
     rows = values.shape[1]
     filled = ~np.isnan(values)
@@ -94,7 +141,6 @@ def _associations(values: np.ndarray, categories: list[Column]) -> np.ndarray:
     pearson = _pearson(centred, filled)
     if not categories:
         return pearson
-    most_levels = int(np.clip(_ALL_LEVELS // len(categories), 3, _MAX_LEVELS))
     blocks = [_indicators(column, most_levels) for column in categories]
     levels = np.array([len(block) for block in blocks])
     starts, indicators = np.cumsum(levels) - levels, np.vstack(blocks)

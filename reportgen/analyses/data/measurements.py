@@ -23,6 +23,7 @@ from reportgen.analyses.inflation import (
 )
 from reportgen.analyses.statistics import skill_alone, skill_of_order
 from reportgen.data.privacy import Privacy
+from reportgen.data.rows import Rows
 from reportgen.errors import NotAssessed
 from reportgen.faults import Guard
 from reportgen.models.experiment import Experiment
@@ -55,6 +56,12 @@ class DataMeasurements:
         sample = self.experiment.sample.at_most(MAX_ROWS)
         coded = self.target_sentinels[1][sample.rows.index]
         return sample.take(~coded) if coded.any() else sample
+
+    @cached_property
+    def related_rows(self) -> Rows:
+        """As `sample`, but all that the folds use, for measurements that cost little."""
+        rows = self.experiment.sample.rows
+        return rows.take(~self.target_sentinels[1][rows.index])
 
     @cached_property
     def can_relate(self) -> bool:

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from reportgen.analyses.data.correlation import Correlation
+from reportgen.analyses.data.correlation import Correlation, Heatmap, heatmap
+from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.profile import ClassBalance, Distribution, Profile, class_balance, distribution, profile
+from reportgen.analyses.data.shapes import Shapes, measure_shapes
 from reportgen.data.calendar_parts import NAMES
 from reportgen.data.encoding import Term
-from reportgen.data.privacy import Privacy
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Source
-from reportgen.models.experiment import Experiment
+from reportgen.faults import Guard
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Overview:
     profile: Profile
     balance: ClassBalance | None
     distribution: Distribution | None
+    shapes: Shapes | None
     correlation: Correlation | None
+    heatmap: Heatmap | None
     split: SplitFacts
     sample_rows: int
     """The training rows that folds and tuning use."""
@@ -66,7 +69,8 @@ class Overview:
         return self.sample_rows < self.split.train_rows
 
 
-def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation | None) -> Overview:
+def overview(data: DataMeasurements, guard: Guard) -> Overview:
+    experiment, privacy, correlation = data.experiment, data.privacy, data.correlation
     dataset, encoder = experiment.dataset, experiment.sample.encoder
     labels, split = dataset.target.labels, dataset.split
     time = dataset.declared["time"] if split.method == "time" else None
@@ -83,6 +87,11 @@ def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation 
         rounded(time, [time.values[dataset.test.index].min()])[0] if time and privacy.shows_values(time) else None,
         time.kind if time else None,
     )
+    columns = profile(dataset, privacy, data.config.data.sensitive)
+    shapes = guard.attempt("columns", lambda: measure_shapes(dataset, data.task, data.related_rows, columns))
+    picture = None
+    if correlation and shapes:
+        picture = guard.attempt("correlation", heatmap, dataset, correlation, data.related_rows, shapes.with_target)
     return Overview(
         source=dataset.source,
         test_source=dataset.test_source,
@@ -91,7 +100,9 @@ def overview(experiment: Experiment, privacy: Privacy, correlation: Correlation 
         repeats_removed=dataset.repeats_removed,
         target=dataset.target.name,
         labels=labels,
-        profile=profile(dataset, privacy),
+        profile=columns,
+        shapes=shapes,
+        heatmap=picture,
         balance=class_balance(dataset) if labels else None,
         distribution=None if labels else distribution(dataset),
         correlation=correlation,

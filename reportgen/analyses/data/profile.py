@@ -1,17 +1,24 @@
 """What the table holds: each column in brief, and the shape of the target."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from reportgen.data.dataset import Dataset, Role
 from reportgen.data.hashing import factorize, mix
-from reportgen.data.privacy import MIN_ROWS_FOR_QUANTILES, Privacy
+from reportgen.data.privacy import MAX_LEVELS_TO_NAME, MIN_ROWS_FOR_QUANTILES, Privacy
 from reportgen.data.rounding import rounded, rounded_quantiles
 from reportgen.data.table import Column, Kind
 
+Unshown = Literal[
+    "sensitive", "personal", "id", "group", "dropped", "identifier", "text", "suspected_group",
+    "few_values", "many_levels", "rare_levels",
+]  # fmt: skip
+
+_COLUMN_RANGE = (0.01, 0.5, 0.99)
 _HISTOGRAM_BINS = 30
 _HISTOGRAM_SPAN = (0.002, 0.998)
 """A few extreme rows would squeeze all the others into one bin."""
@@ -23,6 +30,13 @@ _LONG_TAIL = 1.7
 
 
 @dataclass(frozen=True)
+class LevelShare:
+    code: int
+    name: str
+    share: float
+
+
+@dataclass(frozen=True)
 class ColumnProfile:
     name: str
     kind: Kind
@@ -30,8 +44,11 @@ class ColumnProfile:
     missing: int
     distinct: int
     range: tuple[float, float, float] | None
-    """The 5th percentile, the median and the 95th, rounded, if values may be shown."""
-    commonest: list[tuple[str, float]]
+    """The 1st percentile, the median and the 99th, rounded, if values may be shown."""
+    levels: list[LevelShare]
+    """Those that may be named, commonest first."""
+    unshown: Unshown | None
+    """Why it has neither, though it has values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +94,9 @@ class Distribution:
     """1 for a long upper tail, -1 for a long lower one, else 0."""
 
 
-def profile(dataset: Dataset, privacy: Privacy) -> Profile:
-    columns = [_column(column, dataset.roles[name], privacy) for name, column in dataset.columns.items()]
+def profile(dataset: Dataset, privacy: Privacy, sensitive: Container[str]) -> Profile:
+    columns = [_column(column, dataset.roles[name], privacy, sensitive) for name, column in dataset.columns.items()]
+    columns = [_of_training_rows(one, dataset) if one.role == "target" else one for one in columns]
     gaps = np.zeros(len(dataset), bool)
     for feature in dataset.features:
         gaps |= feature.gaps
@@ -119,19 +137,44 @@ def distribution(dataset: Dataset) -> Distribution:
     return Distribution(edges, train * dataset.split.is_divided, test, low, median, high, float(y.mean()), skew)
 
 
-def _column(column: Column, role: Role, privacy: Privacy) -> ColumnProfile:
+def _column(column: Column, role: Role, privacy: Privacy, sensitive: Container[str]) -> ColumnProfile:
     filled = column.values[~column.gaps]
-    span, commonest = None, []
+    span, levels = None, []
     if column.is_numeric:
         ordered = np.sort(filled)
         distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(filled))
         if privacy.shows_values(column) and len(filled) >= MIN_ROWS_FOR_QUANTILES:
-            low, median, high = sorted(rounded_quantiles(column, _RANGE))
+            low, median, high = sorted(rounded_quantiles(column, _COLUMN_RANGE))
             span = (low, median, high)
     else:
-        counts, names = pd.Series(filled).value_counts(), privacy.named_levels(column)
-        distinct = len(counts)
-        named = sorted(names, key=lambda code: (-counts[code], code))[:2]
-        commonest = [(names[code], counts[code] / len(column.values)) for code in named]
+        counts, names = np.bincount(filled), privacy.named_levels(column)
+        distinct = int(np.count_nonzero(counts))
+        named = sorted(names, key=lambda code: -counts[code])
+        levels = [LevelShare(code, names[code], counts[code] / len(column.values)) for code in named]
     missing = max(len(column.values) - len(filled) - column.non_finite, 0)
-    return ColumnProfile(column.name, column.kind, role, missing, distinct, span, commonest)
+    unshown = None if span or levels or not distinct else _why_unshown(column, role, distinct, privacy, sensitive)
+    return ColumnProfile(column.name, column.kind, role, missing, distinct, span, levels, unshown)
+
+
+def _why_unshown(column: Column, role: Role, distinct: int, privacy: Privacy, sensitive: Container[str]) -> Unshown:
+    if privacy.shows_values(column):
+        return "few_values" if column.is_numeric else "many_levels" if distinct > MAX_LEVELS_TO_NAME else "rare_levels"
+    if column.name in sensitive:
+        return "sensitive"
+    if column.name in privacy.personal:
+        return "personal"
+    reasons: tuple[Unshown, ...] = ("id", "group", "dropped", "identifier", "text")
+    return next((reason for reason in reasons if reason in (role, column.kind)), "suspected_group")
+
+
+def _of_training_rows(target: ColumnProfile, dataset: Dataset) -> ColumnProfile:
+    """The test rows' labels may be hidden, and classes go by their labels, whatever the file calls them."""
+    y, labels = dataset.train.y, dataset.target.labels
+    if labels:
+        shares = np.bincount(y, minlength=len(labels)) / len(y)
+        levels = [LevelShare(int(code), labels[code], shares[code]) for code in np.argsort(-shares, kind="stable")]
+        return replace(target, distinct=len(labels), range=None, levels=levels, unshown=None)
+    if target.range is None:
+        return target
+    low, median, high = sorted(rounded(dataset.columns[target.name], np.quantile(y, _COLUMN_RANGE, method="nearest")))
+    return replace(target, range=(low, median, high))

@@ -1,6 +1,6 @@
 """The coefficients of the L1 model that was fitted on every training row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,15 @@ class Coefficient:
     """The class that it counts towards."""
 
 
+@dataclass(frozen=True)
+class ToldCoefficient:
+    largest: Coefficient
+    columns: list[str]
+    """For each unnamed level that it stands for, the level's column. A term with a name stands for itself alone."""
+    rare: bool
+    """Whether those levels are too rare to name, in columns that do name others."""
+
+
 @dataclass(frozen=True, eq=False)
 class FinalModel:
     settings: Settings
@@ -30,6 +39,18 @@ class FinalModel:
     diverged: bool
     coefficients: list[Coefficient]
     """Largest first."""
+
+    def told_apart(self, level_names: Mapping[str, Mapping[int, str]]) -> list[ToldCoefficient]:
+        """Those that are not zero, largest first. Levels that a reader could not tell apart are told as one."""
+        alike: dict[object, list[Coefficient]] = {}
+        for one in (one for one in self.coefficients if one.value):
+            term, names = one.term, level_names[one.term.column]
+            unnamed = term.kind == "level" and term.level >= 0 and term.level not in names
+            alike.setdefault(term if not unnamed else None if names else term.column, []).append(one)
+        return [
+            ToldCoefficient(group[0], [one.term.column for one in group], rare=key is None)
+            for key, group in alike.items()
+        ]
 
     @property
     def zeros(self) -> list[Coefficient]:

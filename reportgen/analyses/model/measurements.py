@@ -7,6 +7,7 @@ from typing import Self
 from reportgen.analyses.model.calibration import Calibration, calibrate
 from reportgen.analyses.model.comparison import Comparison
 from reportgen.analyses.model.drivers import Driver
+from reportgen.analyses.model.effects import Effects, trace_effects
 from reportgen.analyses.model.errors import ClassErrors, Residuals, class_errors, residuals
 from reportgen.analyses.model.evaluation import Evaluation
 from reportgen.analyses.model.folds import FoldScores, score_folds
@@ -34,6 +35,7 @@ class ModelMeasurements:
     benchmark: Assessment | None = None
     """The L1 model, if another is audited."""
     drivers: list[Driver] | None = None
+    effects: Effects | None = None
     row_curve: RowCurve | None = None
     calibration: Calibration | None = None
     class_errors: ClassErrors | None = None
@@ -73,11 +75,17 @@ def measure_model(
     if audited is not l1 and l1.cross_validation:
         others.append(("l1", l1.cross_validation.predictions))
     by_model = comparison.by_model(with_test=experiment.shows_test)
+    drivers = audited.cross_validation.drivers if audited.cross_validation else None
+    effects = None
+    if drivers and audited.fitted is not None:
+        sample, dataset = experiment.sample, experiment.dataset
+        effects = attempt("drivers", trace_effects, audited.fitted, traits, sample, drivers, dataset, privacy)
     return ModelMeasurements(
         traits=traits,
         audited=model,
         benchmark=None if audited is l1 else l1.assessment,
-        drivers=audited.cross_validation.drivers if audited.cross_validation else None,
+        drivers=drivers,
+        effects=effects,
         calibration=attempt("calibration", calibrate, model, task),
         class_errors=attempt("errors", class_errors, shown, task) if task.classes else None,
         residuals=None if task.classes else attempt("errors", residuals, shown),

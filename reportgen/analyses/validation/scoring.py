@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.model.calibration import calibrate
 from reportgen.analyses.model.drivers import FOLD_ROWS, Driver, Importance, rank_drivers
+from reportgen.analyses.model.effects import trace_effects
 from reportgen.analyses.model.errors import class_errors, residuals
 from reportgen.analyses.model.measurements import ModelMeasurements
 from reportgen.analyses.model.reliance import measure_reliance
@@ -60,11 +61,13 @@ def measure_fixed_model(
     )
     panel = [[held] for _, held in others] + ([[scored]] if scored and model.traits.has_probabilities else [])
     sample, parts = _in_parts(experiment) if isinstance(model, FittedModel) else (None, None)
+    drivers = attempt("drivers", _drivers, model, sample, parts)
     about_columns = {"correlation": data.correlation, "known": data.config.data.known}
     return ModelMeasurements(
         traits=model.traits,
         audited=assessment,
-        drivers=attempt("drivers", _drivers, model, sample, parts),
+        drivers=drivers,
+        effects=attempt("drivers", trace_effects, model, model.traits, sample, drivers, data.dataset, data.privacy),
         reliance=attempt("drivers", measure_reliance, model, sample, parts, **about_columns),
         calibration=attempt("calibration", calibrate, assessment, task),
         class_errors=attempt("errors", class_errors, scored, task) if task.classes else None,

@@ -20,7 +20,7 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
     sides = SIDE_NAMES | ({"train": "Development sample"} if fixed else {})
     runs = [*result.earlier.runs, result.snapshot]
     wanted: list[tuple[str, str, Any, tuple[Any, ...]]] = [
-        ("correlation", "data.heatmap", data.correlation, ()),
+        ("correlation", "data.heatmap", data.heatmap, ()),
         ("regions", "model.regions", l1.regions, (data.labels, data.target)),
         ("suite", "search.scatter", suite and suite.transfer and suite, ()),
         ("tuning", "search.objective", tuning and tuning.surface and tuning, (names,)),

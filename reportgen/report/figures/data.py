@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from reportgen.analyses.data.correlation import Correlation
+from reportgen.analyses.data.correlation import Heatmap
 from reportgen.analyses.data.profile import ClassBalance, Distribution
 from reportgen.report.figures.canvas import DPI, FULL, panel
 from reportgen.report.figures.look import INK, SIDE_COLOURS, short
@@ -20,8 +21,8 @@ from reportgen.report.figures.look import INK, SIDE_COLOURS, short
 MAX_CLASSES = 14
 
 
-def heatmap(correlation: Correlation) -> Figure:
-    """The lower triangle, with each column's name beside its row and above its column."""
+def heatmap(correlation: Heatmap) -> Figure:
+    """The lower triangle, with each column's name beside its row and above its column. The last row is the target."""
     names, size = [short(name, 22) for name in correlation.names], len(correlation.names) - 1
     cell = max(min(0.4, 3.4 / size), 0.158)
     side, height = size * cell, max(size * cell + 0.25, 0.9)
@@ -37,8 +38,10 @@ def heatmap(correlation: Correlation) -> Figure:
     axes.set_axis_off()
     font = 7.5 if size < 20 else 6.5
     for position in range(size):
-        axes.text(-0.2, position + 0.5, names[position + 1], ha="right", va="center", fontsize=font)
+        weight = "bold" if position == size - 1 else "normal"
+        axes.text(-0.2, position + 0.5, names[position + 1], ha="right", va="center", fontsize=font, weight=weight)
         axes.text(position + 0.25, position - 0.12, names[position], ha="left", va="bottom", fontsize=font)
+    axes.add_patch(Rectangle((0, size - 1), size, 1, fill=False, edgecolor=INK, linewidth=0.8, clip_on=False))
     _annotate(axes, values, points=min(7.5, cell * 72 * 0.47))
     scale = figure.add_axes((0.78, 1 - 0.2 / height, 0.19, 0.08 / height))
     figure.colorbar(mesh, cax=scale, orientation="horizontal", ticks=[-1, 0, 1]).outline.set_visible(False)

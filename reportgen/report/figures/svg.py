@@ -44,6 +44,11 @@ class Drawing:
         if path := "".join(f"M{left} {top}H{right}V{bottom}H{left}" for left, top, right, bottom in corners):
             self._parts.append(f'<path d="{path}" fill="{colour}"/>')
 
+    def steps(self, corners: Iterable[Point], colour: str) -> None:
+        """Bars that touch, from the left edge and standing on the bottom, each given by its top right corner."""
+        path = "".join(f"V{round(top)}H{round(right)}" for right, top in corners)
+        self._parts.append(f'<path d="M0 {self.height}{path}V{self.height}" fill="{colour}"/>')
+
     def strokes(self, runs: Iterable[Sequence[Point]], colour: str, width: float = 1, dashed: bool = False) -> None:
         """A line through each run of points."""
         if path := "".join("M" + " ".join(f"{round(x)} {round(y)}" for x, y in run) for run in runs if run):
