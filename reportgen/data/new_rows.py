@@ -19,7 +19,7 @@ from reportgen.sources.names import matching_names, plain_spelling
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class TableColumns:
     """Some columns of a table, without its rows."""
 
     columns: dict[str, Column]

@@ -13,6 +13,7 @@ from reportgen.config.data import DataConfig
 from reportgen.config.schema import Config, Mute
 from reportgen.data.dataset import Dataset
 from reportgen.data.split import block_length
+from reportgen.sources.names import plain_spelling
 
 NAME_LENGTH = 12
 _SHAPING_SECTIONS = {"seed", "split", "model", "tuning", "cross_validation", "suite"}
@@ -56,7 +57,8 @@ def reading_names(dataset: Dataset, data: DataConfig, hidden: Container[str]) ->
 def split_name(dataset: Dataset, config: Config) -> str:
     """All that decides a row's side."""
     split = dataset.split
-    follows = [split.follows, config.data.group_pattern] if split.follows else sorted(c.name for c in dataset.features)
+    names = sorted(plain_spelling(column.name) for column in dataset.features)  # as the hash of a row spells them
+    follows = [plain_spelling(split.follows), config.data.group_pattern] if split.follows else names
     if split.rule == "blocks":
         follows = [str(block_length(len(dataset)))]
     by_method = {"test_file": [], "none": [], "time": follows, "random": [config.seed]}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data import originals
-from reportgen.data.new_rows import Layout
+from reportgen.data.new_rows import TableColumns
 from reportgen.data.rows import Rows
 from reportgen.models.contract import Fitted, Traits
 from reportgen.models.estimator import EstimatorFit, typed_labels
@@ -31,7 +31,7 @@ class TrainedModel:
             if inputs := fitted.model.inputs:
                 self._pipeline_labels, names = list(inputs.frame), inputs.names
             fitted = replace(fitted, model=replace(fitted.model, inputs=None, groups=None))
-        self._fitted, self._layout = fitted, Layout.of(dataset, names, config.data)
+        self._fitted, self._layout = fitted, TableColumns.of(dataset, names, config.data)
         with_new_level = {name: np.insert(numbers, -1, 0) for name, numbers in encoder.level_numbers.items()}
         self._encoder = replace(encoder, level_numbers=with_new_level)
 
