@@ -188,10 +188,10 @@ def test_a_splitter_gets_the_groups(model):
 @pytest.mark.parametrize(
     "model",
     [
-        XGBClassifier(n_estimators=10, max_depth=2),
-        make_pipeline(XGBClassifier(n_estimators=10, max_depth=2, enable_categorical=True)),
-        BaggingClassifier(XGBClassifier(n_estimators=10, max_depth=2), n_estimators=2),
-        make_pipeline(LGBMClassifier(n_estimators=20, num_leaves=4, verbose=-1)),
+        XGBClassifier(n_jobs=1, n_estimators=10, max_depth=2),
+        make_pipeline(XGBClassifier(n_jobs=1, n_estimators=10, max_depth=2, enable_categorical=True)),
+        BaggingClassifier(XGBClassifier(n_jobs=1, n_estimators=10, max_depth=2), n_estimators=2),
+        make_pipeline(LGBMClassifier(n_jobs=1, n_estimators=20, num_leaves=4, verbose=-1)),
     ],
 )
 def test_boosting_libraries_are_audited_on_labels_that_are_words(model, task):

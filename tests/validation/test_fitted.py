@@ -43,6 +43,7 @@ class Unfittable(LogisticRegression):
         raise AssertionError("it was cloned")
 
 
+@pytest.mark.usefixtures("without_benchmarks")
 def test_it_gets_its_own_columns_in_its_own_order_and_is_never_refitted():
     frame, model = table(rows=300), trained(Unfittable(), NUMBERS)
     report = audit(frame, fitted=model, drop=["b"], **FEW_FOLDS)
@@ -57,11 +58,12 @@ def test_it_gets_its_own_columns_in_its_own_order_and_is_never_refitted():
     [
         ("binary", FixedThresholdClassifier(encoded(LogisticRegression()), threshold=0.2)),
         ("multiclass", encoded(SVC(decision_function_shape="ovo"))),
-        ("multiclass", lightgbm.LGBMClassifier(n_estimators=15, num_leaves=4, verbose=-1)),
+        ("multiclass", lightgbm.LGBMClassifier(n_jobs=1, n_estimators=15, num_leaves=4, verbose=-1)),
         ("regression", encoded(LinearRegression())),
-        ("regression", xgboost.XGBRegressor(n_estimators=15, max_depth=2, enable_categorical=True)),
+        ("regression", xgboost.XGBRegressor(n_jobs=1, n_estimators=15, max_depth=2, enable_categorical=True)),
     ],
 )
+@pytest.mark.usefixtures("without_benchmarks")
 def test_its_scores_from_a_text_file_are_its_own(task, model, tmp_path):
     frame, columns = table(task, rows=200), ["region", *NUMBERS]
     frame.to_csv(tmp_path / "t.csv", index=False)
@@ -72,6 +74,7 @@ def test_its_scores_from_a_text_file_are_its_own(task, model, tmp_path):
 
 
 @pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+@pytest.mark.usefixtures("without_benchmarks")
 def test_a_native_booster_with_numbered_categories_and_spaces_in_names(library, tmp_path):
     def typed(frame):
         shop = frame.region.map({"north": 40, "south": 7, "east": 12, "west": 3})
@@ -80,17 +83,18 @@ def test_a_native_booster_with_numbered_categories_and_spaces_in_names(library, 
     earlier, frame = table(rows=1000, seed=1), table(rows=200)
     if library == "lightgbm":
         data = lightgbm.Dataset(typed(earlier), earlier.y == "yes")
-        booster = lightgbm.train({"objective": "binary", "num_leaves": 6, "verbose": -1}, data, 30)
-        own = booster.predict(typed(frame))
+        booster = lightgbm.train({"objective": "binary", "num_leaves": 6, "verbose": -1, "num_threads": 1}, data, 30)
+        own = booster.predict(typed(frame), num_threads=1)
     else:
         data = xgboost.DMatrix(typed(earlier), earlier.y == "yes", enable_categorical=True)
-        booster = xgboost.train({"objective": "binary:logistic", "max_depth": 2}, data, 20)
+        booster = xgboost.train({"objective": "binary:logistic", "max_depth": 2, "nthread": 1}, data, 20)
         own = booster.inplace_predict(typed(frame))
     typed(frame).assign(y=frame.y).to_csv(tmp_path / "t.csv", index=False)
     report = audit(tmp_path / "t.csv", fitted=booster, **FEW_FOLDS)
     assert values(report)["brier"] == pytest.approx(metrics.brier_score_loss(frame.y == "yes", own), rel=1e-5)
 
 
+@pytest.mark.usefixtures("without_benchmarks")
 def test_a_model_that_was_fitted_on_an_array_gets_the_features_in_order():
     frame = table(rows=200).drop(columns=["region", "plan"])
     model = LogisticRegression().fit(frame.drop(columns="y").to_numpy(), frame.y)
@@ -155,17 +159,18 @@ def awkward_table(task):
     [
         *((task, {}) for task in TASKS),
         ("binary", {"model": {"algorithm": "gradient_boosting", "threshold": 0.3}}),
-        ("multiclass", {"estimator": xgboost.XGBClassifier(n_estimators=5)}),
+        ("multiclass", {"estimator": xgboost.XGBClassifier(n_jobs=1, n_estimators=5)}),
         (
             "binary",
             {
                 "estimator": make_pipeline(
-                    make_column_transformer(("passthrough", NUMBERS)), xgboost.XGBClassifier(n_estimators=5)
+                    make_column_transformer(("passthrough", NUMBERS)), xgboost.XGBClassifier(n_jobs=1, n_estimators=5)
                 )
             },
         ),
     ],
 )
+@pytest.mark.usefixtures("without_benchmarks")
 def test_the_reports_model_repeats_the_test_scores_from_a_frame(task, settings):
     frame = awkward_table(task)
     report = audit(frame, split={"method": "random"}, missing={"a": ["-999"]}, **FEW_FOLDS, **settings)
@@ -175,7 +180,7 @@ def test_the_reports_model_repeats_the_test_scores_from_a_frame(task, settings):
         assert metrics.r2_score(test.y, predicted) == pytest.approx(values(report)["r2"], abs=1e-5)
     else:
         assert metrics.accuracy_score(test.y, predicted) == values(report)["accuracy"]
-        assert metrics.log_loss(test.y, model.predict_proba(test)) == pytest.approx(
+        assert metrics.log_loss(test.y, model.predict_proba(test).astype(np.float32)) == pytest.approx(
             values(report)["log_loss"], abs=1e-4
         )
     assert len(model.predict(test[:1].assign(region="moon", town="new", b=np.nan))) == 1

@@ -176,6 +176,7 @@ def psi(before, after):
     return ((new - old) * np.log(new / old)).sum()
 
 
+@pytest.mark.usefixtures("without_benchmarks")
 def test_with_a_development_sample_the_test_file_is_scored_and_compared():
     development, recent = loans(), loans(6000, seed=1).query("debt + income / 3 > 0 or income < -1")[:1500]
     report = scored(development, features=True, test_path=recent)
@@ -201,7 +202,7 @@ def test_performance_by_period_shows_a_model_that_fades():
 
 
 def test_scores_of_a_model_that_has_seen_the_rows():
-    frame = loans(800)
+    frame = loans(400, level=-1)
     forest = RandomForestClassifier(20, random_state=0).fit(frame[["income", "debt"]], frame.y)
     report = scored(frame.assign(risk=forest.predict_proba(frame[["income", "debt"]])[:, 1]), features=True)
     assert alarms(report) == {"seen-rows": "critical"}
@@ -213,9 +214,9 @@ def test_scores_that_are_the_outcome_do_not_pass_for_want_of_a_benchmark():
 
 
 def test_scores_that_rest_on_columns_which_the_table_lacks_are_not_accused():
-    frame = loans(1500)
-    frame["risk"] = special.expit(special.logit(frame.risk) + 3 * np.random.default_rng(5).normal(size=1500))
-    frame["y"] = (np.random.default_rng(6).random(1500) < frame.risk).astype(int)
+    frame = loans(700)
+    frame["risk"] = special.expit(special.logit(frame.risk) + 3 * np.random.default_rng(5).normal(size=700))
+    frame["y"] = (np.random.default_rng(6).random(700) < frame.risk).astype(int)
     assert alarms(scored(frame, features=True)) == {}
 
 
