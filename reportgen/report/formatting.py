@@ -82,6 +82,12 @@ def score(value: float | None, metric: str) -> str:
     return number(value) if metric in IN_TARGET_UNIT else decimals(value)
 
 
+def gap(difference: float, metric: str) -> str:
+    """The size of a difference between two scores."""
+    size = score(abs(difference), metric)
+    return size.replace("%", " percentage points")
+
+
 def interval(estimate: Any, metric: str) -> str:
     return f"{score(estimate.low, metric)} to {score(estimate.high, metric)}"
 
@@ -124,6 +130,11 @@ def column(name: str) -> Markup:
 
 def label(name: str) -> Markup:
     return Markup("<bdi{}>“{}”</bdi>").format(_breakable(name), _shortened(name))
+
+
+def outcome(name: str) -> Markup:
+    """A class as a value of the target, where a number needs no quotes."""
+    return escape(name) if re.fullmatch(r"-?\d{1,9}(\.\d{1,9})?", name) else label(name)
 
 
 def listing(items: Iterable[Any], most: int = 4, last: str = "and") -> Markup:
@@ -172,6 +183,8 @@ def _shortened(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 
 
-_ALL = (count, plural, agree, percent, rate, number, decimals, score, interval, cell, day, short_day, moment, age, days)
-FILTERS: dict[str, Any] = {f.__name__: f for f in (*_ALL, column, label, listing, columns, sentence, plain, with_code)}
+_OF_NUMBERS = (count, plural, agree, percent, rate, number, decimals, score, gap, interval, cell)
+_OF_TIMES = (day, short_day, moment, age, days)
+_OF_WORDS = (column, label, outcome, listing, columns, sentence, plain, with_code)
+FILTERS: dict[str, Any] = {f.__name__: f for f in (*_OF_NUMBERS, *_OF_TIMES, *_OF_WORDS)}
 TESTS: dict[str, Any] = {f.__name__: f for f in (fit_for_headers, fit_for_cells)}

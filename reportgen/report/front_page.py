@@ -32,7 +32,8 @@ class FrontPage:
     more_urgent: int
     ideas: list[str]
     """Keys of templates/brief.j2: what the analyses suggest, after the findings that need action."""
-    notes: list[WordedFinding]
+    notes: int
+    """How many findings are only notes. Their advice is too general for this page."""
     statuses: Counter[str]
 
 
@@ -46,8 +47,6 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
     essential = [] if untrusted else _essential_ideas(result)
     room = max(MAX_STEPS - bool(result.changes) - bool(result.faults) - len(essential), 1)
     ideas = essential + _ideas(result)[: max(room - len(urgent), 0)]
-    notes = [one for one in worded if one.finding.severity == "info" and not one.finding.cause]
-    notes = [one for one in notes if not (one.finding.code == "underfitting" and "rival" in ideas)]
     return FrontPage(
         cards=_cards(result, model) if model else [],
         basis=model.shown_side if model else "cv",
@@ -56,7 +55,7 @@ def front_page(result: Result, worded: list[WordedFinding]) -> FrontPage:
         urgent=urgent[:room],
         more_urgent=len(urgent[room:]),
         ideas=ideas,
-        notes=notes[: max(room + len(essential) - len(urgent) - len(ideas), 0)],
+        notes=len(worded) - len(urgent),
         statuses=Counter(check.status for check in result.checks),
     )
 

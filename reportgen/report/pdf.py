@@ -6,9 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.workers import Inline, can_fork, local_pool
+
+AFTER_PAGE_ONE = "<nav"
+SMALLER_TYPE = (0.97, 0.9, 0.83, 0.76, 0.68, 0.6)
+"""In rem. Page one is set in the first of these that fits, if long names and much news overfill it."""
 
 NO_PANGO = """A PDF needs the Pango library, which is not installed. To install it:
   Debian or Ubuntu:  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation
@@ -84,8 +89,19 @@ def require_pdf_support() -> None:
 
 def print_pdf(html: str) -> bytes:
     require_pdf_support()
-    from weasyprint import HTML
+    document = _laid_out(html)
+    front, contents, _ = html.partition(AFTER_PAGE_ONE)
+    if contents and not any("contents" in page.anchors for page in document.pages[:2]):
+        sizes = (size for size in SMALLER_TYPE if len(_laid_out(front, size).pages) == 1)
+        document = _laid_out(html, next(sizes, SMALLER_TYPE[-1]))
+    return document.write_pdf(pdf_tags=True)
+
+
+def _laid_out(html: str, page_one_size: float | None = None) -> Any:
+    from weasyprint import CSS, HTML
     from weasyprint.urls import URLFetcher
 
+    styles = [CSS(string=f".front {{ font-size: {page_one_size}rem !important }}")] if page_one_size else []
     # The page holds all it needs, so nothing may be fetched: no URL, and no local file.
-    return HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"})).write_pdf(pdf_tags=True)
+    page = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
+    return page.render(stylesheets=styles, pdf_tags=True)

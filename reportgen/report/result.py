@@ -66,4 +66,6 @@ class Result:
     @property
     def title(self) -> str:
         name = self.data.source.name
-        return self.config.title or f"Audit of {'a DataFrame' if name == 'DataFrame' else name}"
+        return self.config.title or (
+            f"Audit: predicting {self.data.target}" if name == "DataFrame" else f"Audit of {name}"
+        )

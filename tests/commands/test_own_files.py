@@ -94,7 +94,7 @@ def test_without_checksums_an_index_and_a_preview_are_recognised(cli, config):
 @pytest.mark.parametrize("name", ["report.html", "report.json"])
 def test_without_checksums_an_edit_shows_against_the_history(without_checksums, name):
     path = without_checksums.directory / name
-    path.write_bytes(path.read_bytes().replace(b"a DataFrame", b"our customers"))
+    path.write_bytes(path.read_bytes().replace(b"Audit: predicting", b"Our customers"))
     with pytest.raises(reportgen.InputError, match=name):
         without_checksums.check_writable(REPORTS)
 

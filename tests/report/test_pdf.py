@@ -2,6 +2,7 @@ import re
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from weasyprint import HTML
 from weasyprint.formatting_structure import boxes
 
 from reportgen.report.pdf import SCREEN_ONLY, print_pdf
+from tests.report.conftest import LONG, faulty_table
 from tests.report.reading import pdf_pages
+from tests.tables import audit, table
 
 
 def letters(text):
@@ -73,6 +76,37 @@ def test_page_one_stands_alone(each):
     assert "What to do next" in first
     assert "checks," in first
     assert second.startswith("Contents")
+
+
+@pytest.mark.xdist_group("faulty")
+def test_an_overfull_page_one_is_set_smaller_and_loses_nothing(tmp_path):
+    def named(frame):
+        return frame.rename(columns=lambda name: f"{name} {LONG}")
+
+    settings = {"title": LONG * 2, "report": {"paper": "Letter", "notes": "A long note. " * 45, "author": LONG}}
+    audit(named(table()), f"y {LONG}", **settings).write(tmp_path, ["json"])
+    report = audit(named(faulty_table()), f"y {LONG}", **settings)
+    report.write(tmp_path, ["html", "pdf"])
+    as_designed = HTML(string=(tmp_path / "report.html").read_text().partition("<nav")[0]).render()
+    first, second = pdf_pages(tmp_path / "report.pdf")[:2]
+    assert len(as_designed.pages) > 1
+    assert "Since the run of" in first and "could not be assessed" in " ".join(first.split())
+    assert second.startswith("Contents")
+
+
+def test_a_lead_sentence_stays_with_the_figure_that_follows_it(each):
+    page_of = {}
+    for number, page in enumerate(HTML(string=each.html).render().pages):
+        page_of |= {box.element: number for box in page._page_box.descendants() if box.element is not None}
+    parted = [
+        section.get("id")
+        for section in page_of
+        if section.tag == "section"
+        for lead, after in pairwise(section)
+        if lead.get("class") == "lead" and (image := after.find(".//img")) is not None
+        if page_of[lead] != page_of[image]
+    ]
+    assert parted == []
 
 
 def test_nothing_leaves_its_box_and_no_heading_is_stranded(each):

@@ -15,6 +15,7 @@ from reportgen.analyses.model.learning import RowCurve, row_curve
 from reportgen.analyses.model.reliance import Reliance
 from reportgen.analyses.model.rival import Rival, best_rival
 from reportgen.analyses.model.scores import Assessment
+from reportgen.analyses.model.standing import Standing, measure_standing
 from reportgen.analyses.model.subgroups import SubgroupScores, score_subgroups
 from reportgen.analyses.model.suite import Suite, compare_sides
 from reportgen.analyses.model.suspects import Suspects, find_suspects
@@ -49,6 +50,7 @@ class ModelMeasurements:
     """The best other algorithm in the leading metric."""
     rival_in_skill: Rival | None = None
     """The same in the score that checks judge by."""
+    standing: Standing | None = None
     reliance: Reliance | None = None
     validation: Validation | None = None
     """Only of a model that the audit does not fit."""
@@ -80,6 +82,7 @@ def measure_model(
     if drivers and audited.fitted is not None:
         sample, dataset = experiment.sample, experiment.dataset
         effects = attempt("drivers", trace_effects, audited.fitted, traits, sample, drivers, dataset, privacy)
+    rival = attempt("suite", best_rival, task.lead, model and model.judged, others)
     return ModelMeasurements(
         traits=traits,
         audited=model,
@@ -96,7 +99,8 @@ def measure_model(
         else None,
         folds=attempt("folds", score_folds, model, task),
         suite=attempt("suite", compare_sides, experiment, comparison.rows, comparison.runs),
-        rival=attempt("suite", best_rival, task.lead, model and model.judged, others),
+        rival=rival,
+        standing=attempt("model", measure_standing, experiment, model, others, rival=rival),
         rival_in_skill=attempt("suite", best_rival, task.skill, model and model.judged, others),
         reliance=comparison.reliance if traits.kind in ("l1", "suite") else comparison.reliance_of(audited.model),
         row_curve=attempt("learning", Future.result, by_rows),

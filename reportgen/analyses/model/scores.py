@@ -85,6 +85,10 @@ def at_fold_thresholds(cv: Predictions, folds: Folds, model: ModelConfig) -> Pre
     return cv.at(np.array(chosen)[fold])
 
 
+def guesses(task: Task, train: Rows, rows: Rows) -> Predictions:
+    return replace(task.guess(train, rows), threshold=0.5 + 1e-12)  # an even split still has to guess one class
+
+
 def guessing_scores(task: Task, train: Rows, rows: Rows) -> dict[str, float]:
-    guess = replace(task.guess(train, rows), threshold=0.5 + 1e-12)  # an even split still has to guess one class
+    guess = guesses(task, train, rows)
     return {metric: value for metric in task.metrics if (value := value_of(metric, guess)) is not None}

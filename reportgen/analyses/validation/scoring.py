@@ -14,6 +14,7 @@ from reportgen.analyses.model.measurements import ModelMeasurements
 from reportgen.analyses.model.reliance import measure_reliance
 from reportgen.analyses.model.rival import Rival, best_rival, compare
 from reportgen.analyses.model.scores import Assessment, guessing_scores, scores_of
+from reportgen.analyses.model.standing import measure_standing
 from reportgen.analyses.model.subgroups import score_subgroups
 from reportgen.analyses.model.suspects import find_suspects
 from reportgen.analyses.model.threshold import (
@@ -77,6 +78,7 @@ def measure_fixed_model(
         suspects=attempt("errors", find_suspects, panel) if task.classes and panel else None,
         rival=rival and replace(rival, flattered=flattered),
         rival_in_skill=in_skill and replace(in_skill, flattered=flattered),
+        standing=attempt("model", measure_standing, experiment, assessment, others, rival=rival),
         validation=attempt("model", _validation, model, data, scored, others, guard),
     )
 

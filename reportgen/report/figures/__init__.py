@@ -13,7 +13,9 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
     """For each figure, the function to call and its arguments; the slowest come first."""
     data, model, l1 = result.data, result.model, result.l1
     errors, tuning, suite = model.class_errors, l1.tuning, model.suite
-    names = vars(environment(result.config.report.templates).get_template("terms.j2").module)["metrics"]
+    terms = vars(environment(result.config.report.templates).get_template("terms.j2").module)
+    names = terms["metrics"]
+    rival = terms["algorithms"][model.rival.algorithm] if model.rival and not model.rival.flattered else None
     side = model.audited and model.audited.shown_side
     curves = errors if errors and errors.classes else None
     fixed = model.traits.is_fixed
@@ -35,6 +37,7 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
         ("errors", "errors.predicted", model.residuals, (side,)),
         ("errors", "errors.residuals", model.residuals, (side,)),
         ("threshold", "errors.threshold", model.thresholds, ()),
+        ("front", "front.standing", model.standing, (names, rival, result.config.report.accent)),
         ("trend", "trend.score", runs, (names,)),
         ("trend", "trend.rows_and_findings", runs, ()),
     ]
@@ -49,7 +52,7 @@ def figures_of(result: Result) -> dict[str, tuple[Any, ...]]:
         ]
     for number, one in enumerate(model.subgroups or [], 1):
         wanted.append(("subgroups", f"subgroups.levels.{number}", one.is_comparable and one, (result.task, names)))
-    shown = {section.name for section in sections_of(result)}
+    shown = {"front", *(section.name for section in sections_of(result))}
     return {
         name: (draw, name, subject, *more) for section, name, subject, more in wanted if subject and section in shown
     }
