@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from reportgen.analyses.model.rival import best_rival
+from reportgen.analyses.model.standing import measure_standing
 from reportgen.resources import TEMPLATES
 from tests.report.conftest import faulty_table
 from tests.report.reading import content_of, sections
@@ -20,10 +22,14 @@ def test_the_picture_compares_on_training_rows_that_all_three_share():
     assert standing.guessing == 0.5 < standing.audited.low < standing.audited.high
 
 
-def test_on_a_large_table_the_picture_uses_only_the_rows_that_the_rival_was_given():
-    model = content_of(audit(table("regression", rows=9000), suite={"algorithms": ["nearest_neighbours"]})).model
-    assert model.standing.rows == model.rival.rows < len(model.audited.sides["cv"].rows)
-    assert model.standing.audited.value == pytest.approx(model.rival.audited)
+def test_the_picture_uses_only_the_rows_that_the_rival_was_given():
+    report = audit(table())
+    model = content_of(report).model.audited
+    some = model.judged.take(np.arange(200))
+    others = [("linear", some)]
+    experiment, rival = report._audit.measured.data.experiment, best_rival("roc_auc", model.judged, others)
+    standing = measure_standing(experiment, model, others, rival)
+    assert (standing.rows, standing.audited.value) == (200, pytest.approx(roc_auc_score(some.y, some.values[:, 1])))
 
 
 def test_the_audited_model_has_one_set_of_scores():
