@@ -17,12 +17,12 @@ MAX_INFLATED_BYTES = 50_000_000
 
 _HEAD = rb'<!DOCTYPE html>\n<html lang="en">\n<head>\n'
 _SHAPES = {
-    "report.html": _HEAD + rb'.{,400}<meta name="generator" content="reportgen">\n.*</footer>\n</body>\n</html>',
+    "report.html": _HEAD + rb'.{,400}<meta name="generator" content="reportgen">\n.*</(footer|main)>\n</body>\n</html>',
     "report.json": rb'\{\n "format_version": \d+,\n "title": .*\n "provenance": \{\n.*\n \}\n\}\n',
     "report.pdf": rb"%PDF-.*\n%%EOF\n",
     "report.eml": rb"X-Mailer: reportgen\r\n.*==--\r\n",
-    "index.html": _HEAD + rb".{,200}<title>Audits of .*</style>\n</head>\n<body>\n<main>\n[^\n]*\n<h1>Audits</h1>\n"
-    rb'<table class="text">\n.*</table>\n</main>\n</body>\n</html>',
+    "index.html": _HEAD + rb".{,400}<title>Audits of .*</style>\n</head>\n<body>\n<main>\n[^\n]*\n<h1>Audits</h1>\n"
+    rb'(<table class="text">\n.*</table>|<p class="lead">.*</article>\n)\n</main>\n</body>\n</html>',
 }
 _CREATED = re.compile(rb'"created": "[^"]*"|\d{4}, \d\d:\d\d UTC')
 
