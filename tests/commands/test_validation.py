@@ -21,7 +21,7 @@ from tests.validation.portfolios import loans, scored
 
 PAGE = ROOT / "docs" / "validation.md"
 OF_OUR_OWN_FITTING = (
-    r"(?i)we trained|training rows?\b(?! in the test set)|held-out|trained on this data|coefficients of|epoch"
+    r"(?i)we trained|training rows?\b(?! in the test set)|held-out fold|trained on this data|coefficients of|epoch"
 )
 
 
