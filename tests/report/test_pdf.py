@@ -109,6 +109,17 @@ def test_a_lead_sentence_stays_with_the_figure_that_follows_it(each):
     assert parted == []
 
 
+def test_the_controls_of_the_screen_are_not_printed(each):
+    assert "<input" in each.html and "<input" not in SCREEN_ONLY.sub("", each.html)
+    assert not re.search("Enlarge|↑ Contents", "".join(pdf_pages(each.pdf)))
+
+
+def test_it_uses_the_names_that_readers_search_for(written):
+    text = " ".join("".join(pdf_pages(written("binary").pdf)).lower().split())
+    names = ("correlation heatmap", "confusion matrix", "roc curve", "calibration curve", "feature importance")
+    assert [name for name in (*names, "hyperparameter tuning", "train/test split") if name not in text] == []
+
+
 def test_nothing_leaves_its_box_and_no_heading_is_stranded(each):
     def overflowing(box, left, right):
         if isinstance(box, boxes.TableCellBox | boxes.InlineBlockBox):

@@ -47,7 +47,7 @@ def _intervals(axes: Axes, judged: list[LevelScores], metric: str) -> None:
         axes.axvline(0, color=PALE, linewidth=0.8, zorder=1)
     axes.set(ylim=(len(judged) - 0.5, -0.5), yticks=[])
     axes.margins(x=0.1)
-    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
+    axes.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10], min_n_ticks=2))
     as_percent = FuncFormatter(lambda value, _: f"{tick(round(100 * value, 6))}%")
     axes.xaxis.set_major_formatter(as_percent if metric in PERCENT_METRICS else FuncFormatter(tick))
     axes.tick_params(labelsize=6.5)
