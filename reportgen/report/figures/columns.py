@@ -9,7 +9,7 @@ from reportgen.report.figures.svg import PLAIN, Axis, Box, Drawing, Point
 PANEL, BETWEEN, HEIGHT = 112, 16, 26
 GAP_ROOM, GAP_BAR = 14, 8
 """Gaps stand apart, at the right of each panel."""
-GAP_COLOUR, UNSHOWN_COLOUR, OUTCOME_COLOUR = "#e69f00", PALE, INK
+GAP_COLOUR, UNSHOWN_COLOUR, OUTCOME_COLOUR = GREY, PALE, INK
 MARGIN = 2
 """Room for a dot at either end of the scale."""
 

@@ -36,7 +36,16 @@ def effect_chart(effect: Effect, effects: Effects, labels: tuple[str, ...], gap_
         series.append(Line(name, [(at, values[place]) for at, values in along], colour, joined=len(along) > 1))
         series.append(Line("", [(at, values[place]) for at, values in gaps], colour, joined=False))
     across: list[Label] = [(at, gap_word) for at, _ in gaps] + [(at, cell(at, effect.kind)) for at in effect.ends]
-    return lines(series, across, [(height, words(height)) for height in (low, (low + high) / 2, high)], alt)
+    return lines(series, across, [(height, words(height)) for height in _ticks(low, high)], alt)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Three round numbers, evenly spaced, that cover the range."""
+    unit = 10 ** math.floor(math.log10((high - low) / 2 or abs(high) or 1)) / 2
+    first, last = math.floor(low / unit), math.ceil(high / unit)
+    if (last - first) % 2:
+        first, last = (first - 1, last) if first else (first, last + 1)
+    return [float(f"{steps * unit:.12g}") for steps in (first, (first + last) / 2, last)]
 
 
 def _numbers_between(low: float, high: float) -> Callable[[float], str]:
