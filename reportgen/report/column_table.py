@@ -1,6 +1,7 @@
 """The table of columns: which of them are printed, in what order, and which have a picture."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -17,8 +18,10 @@ USUAL_ROWS, MAX_ROWS = 30, 90
 """About a printed page; and three, if that many columns are flagged."""
 STRONGEST = 10
 """This many of the features that go most closely with the target are printed, however many others are flagged."""
-TABLE_BYTES, ROW_BYTES, FLAG_BYTES = 1_250_000, 180, 60
-"""What the table may take of a report's 2 MB, and about what a row takes without its name and its picture."""
+SHARED_BYTES, LEAST_BYTES = 1_850_000, 200_000
+"""What the table and the report's figures may take of its 2 MB together; and what the table gets in any case."""
+ROW_BYTES, FLAG_BYTES = 180, 60
+"""About what a row takes without its name and its picture."""
 LINE_LETTERS, SHARE_LETTERS = 38, 8
 """What one printed line of levels holds, and what a level's share takes of it."""
 
@@ -54,8 +57,10 @@ class ColumnTable:
     class_colours: list[tuple[str, str]]
 
 
-def column_table(result: Result, worded: list[WordedFinding], describe: Describe) -> ColumnTable:
-    """`describe` words a picture's alt text."""
+def column_table(
+    result: Result, worded: list[WordedFinding], describe: Describe, figures: Mapping[str, str]
+) -> ColumnTable:
+    """`describe` words a picture's alt text, and `figures` are the report's images as they stand in the page."""
     data, shapes = result.data, result.data.shapes
     profiles = {one.name: one for one in data.profile.columns}
     flags: dict[str, WordedFinding] = {}
@@ -70,10 +75,10 @@ def column_table(result: Result, worded: list[WordedFinding], describe: Describe
     ranked = list(dict.fromkeys([*needed, *by_strength]))
     printed = set(ranked[: min(max(len(needed), USUAL_ROWS), MAX_ROWS)])
     # The room goes to the printed rows' pictures, then to listing every column, and then to the other pictures.
-    pictures = _pictures((profiles[name] for name in printed), shapes, describe, TABLE_BYTES)
-    room = TABLE_BYTES - sum(map(len, pictures.values()))
+    pictures = _pictures((profiles[name] for name in printed), shapes, describe)
+    room = max(SHARED_BYTES - sum(map(len, [*figures.values(), *pictures.values()])), LEAST_BYTES)
     sizes = accumulate(ROW_BYTES + len(name.encode(errors="replace")) + FLAG_BYTES * (name in flags) for name in ranked)
-    listed = {name: total for name, total in zip(ranked, sizes, strict=True) if total <= room}
+    listed = {name: total for name, total in zip(ranked, sizes, strict=True) if total <= room or name in printed}
     room -= max(listed.values())
     pictures |= _pictures((profiles[name] for name in listed if name not in printed), shapes, describe, room)
 
@@ -93,7 +98,7 @@ def column_table(result: Result, worded: list[WordedFinding], describe: Describe
 
 
 def _pictures(
-    columns: Iterable[ColumnProfile], shapes: Shapes | None, describe: Describe, room: int
+    columns: Iterable[ColumnProfile], shapes: Shapes | None, describe: Describe, room: float = math.inf
 ) -> dict[str, Markup]:
     """In turn, while they fit in `room` bytes."""
     pictures = {}

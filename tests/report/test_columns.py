@@ -44,7 +44,8 @@ def test_the_screen_has_every_column_and_paper_those_that_matter(wide):
 
 
 def test_pictures_give_way_before_rows_do(wide, monkeypatch):
-    monkeypatch.setattr(column_table, "TABLE_BYTES", 26_000)
+    monkeypatch.setattr(column_table, "SHARED_BYTES", 0)
+    monkeypatch.setattr(column_table, "LEAST_BYTES", 14_000)
     rows = listed(html := Page(content_of(wide)).html({}))
     assert len(rows) == 60 > sum("<svg" in row for row in rows.values()) + 10
     assert "have no picture" in html and "<svg" in rows["n49"]

@@ -26,6 +26,8 @@ WIDTH = 320
 """In pixels: half of a printed page, and all of a phone's screen."""
 FONT_SIZE, LETTER_WIDTH, LINE_HEIGHT, GAP = 10, 5.4, 14, 4
 BAR_HEIGHT, PLOT_HEIGHT, DOT_SIZE = 10, 64, 4
+THICK = 2
+"""Round ends do not show on a thinner line, and thousands of them would add to the page."""
 MAX_LABEL_LETTERS = 26
 LEAST_SHARE = 0.015
 """Of a stacked bar: about two pixels."""
@@ -52,8 +54,9 @@ class Drawing:
     def strokes(self, runs: Iterable[Sequence[Point]], colour: str, width: float = 1, dashed: bool = False) -> None:
         """A line through each run of points."""
         if path := "".join("M" + " ".join(f"{round(x)} {round(y)}" for x, y in run) for run in runs if run):
-            style = 'stroke-dasharray="3 2"' if dashed else 'stroke-linecap="round" stroke-linejoin="round"'
-            self._parts.append(f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}" {style}/>')
+            rounded = ' stroke-linecap="round" stroke-linejoin="round"' if width >= THICK else ""
+            style = ' stroke-dasharray="3 2"' if dashed else rounded
+            self._parts.append(f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}"{style}/>')
 
     def dots(self, points: Iterable[Point], colour: str, size: float = DOT_SIZE) -> None:
         if path := "".join(f"M{round(x)} {round(y)}h.1" for x, y in points):
