@@ -136,7 +136,7 @@ def data_drift(past: Past) -> Iterator[Finding[DataDrift]]:
     for drift in past.drift.drifts:
         where = {"column": drift.column, "since": drift.since, "added_rows": drift.added_rows}
         facts = DataDrift(**where, **vars(drift.distance), rose=drift.distance.rose)
-        sides = None if facts.aspect == "gaps" else partial(since_summary, drift.baseline, drift.compared)
+        sides = None if facts.aspect == "gaps" else partial(since_summary, drift, past.dataset.columns[drift.column])
         yield Finding("warning", facts, evidence=sides)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.target_shape import Cap, LinearFit, find_caps, gain_from_logarithm
-from reportgen.analyses.evidence.distributions import piled_histogram
+from reportgen.analyses.evidence.distributions import up_to_limits
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.config.schema import ModelConfig, SplitConfig
@@ -160,9 +160,7 @@ def small_sample(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
 
 
 def _target_histogram(data: DataMeasurements, rows: Rows, piles: list[float]) -> partial:
-    return partial(
-        piled_histogram, data.dataset.columns[data.dataset.target.name].take(rows.index), piles, are_limits=True
-    )
+    return partial(up_to_limits, data.dataset.columns[data.dataset.target.name], rows.y, piles)
 
 
 def _require_numbers(data: DataMeasurements) -> None:

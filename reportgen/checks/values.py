@@ -10,7 +10,7 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.outliers import find_outliers
 from reportgen.analyses.data.sentinels import Sentinel, as_written, is_nines
 from reportgen.analyses.data.spellings import Difference, find_variants
-from reportgen.analyses.evidence.distributions import piled_histogram, spelling_rows
+from reportgen.analyses.evidence.distributions import around_codes, spelling_rows
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, Mends, check
 from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
@@ -207,7 +207,7 @@ def _sentinel_facts(
 
 
 def _piles(column: Column, sentinels: list[Sentinel]) -> partial:
-    return partial(piled_histogram, column, [one.value for one in sentinels])
+    return partial(around_codes, column, [one.value for one in sentinels])
 
 
 def _written_as_codes(sentinels: list[Sentinel]) -> bool:

@@ -16,7 +16,9 @@ from reportgen.analyses.evidence import distributions, leaks
 from reportgen.checks.catalogue import CHECKS
 from reportgen.data.privacy import Privacy
 from reportgen.data.table import Column
+from reportgen.report.figures import charts
 from reportgen.report.page import Page
+from reportgen.workers import fixed_settings
 from tests.checks.helpers import NOT_PROSE, noise
 from tests.history.conftest import night  # noqa: F401
 from tests.report import planted
@@ -132,6 +134,16 @@ def test_a_crash_in_a_figure_keeps_the_finding(monkeypatch):
     assert report.verdict == "incomplete" and report.findings[0].code == "disguised-missing"
 
 
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=4), st.integers(1, 40))
+@settings(derandomize=True, deadline=None, max_examples=40)
+def test_any_numbers_can_be_drawn(values, repeats):
+    column = Column("x", "number", np.array([*values * repeats, *[-999.5] * 12]))
+    with fixed_settings():
+        piled = distributions.around_codes(column, [-999.5], OPEN)
+        paired = distributions.paired_histogram(column, np.arange(len(column.values) - 12), np.arange(-12, 0), OPEN)
+    assert "12 rows" in charts.histogram("x", piled) and "nan" not in charts.paired_histogram("x", paired, "ab")
+
+
 @given(st.lists(st.integers(0, 25), min_size=1, max_size=30))
 @settings(derandomize=True, deadline=None)
 def test_thin_bins_are_pooled_or_dropped_and_full_ones_stay(counts):
@@ -147,7 +159,7 @@ def test_a_histogram_counts_its_rows_and_names_no_single_rows_value(seed):
     rng = np.random.default_rng(seed)
     values = rng.lognormal(3, 0.5, 3000).round(seed % 3) * 10.0 ** (seed - 3)
     column = Column("x", "number", np.r_[values, [-999] * 300, np.nan])
-    histogram = distributions.piled_histogram(column, [-999], OPEN)
+    histogram = distributions.around_codes(column, [-999], OPEN)
     assert [(pile.value, pile.rows, pile.bin) for pile in histogram.piles] == [(-999, 300, -1)]
     low, high = histogram.ends
     assert sum(histogram.rows) == pytest.approx(((values >= low) & (values <= high)).sum(), rel=0.01)

@@ -62,24 +62,15 @@ class SpellingRows:
     """The positions of those that are not the commonest spelling of their value."""
 
 
-def piled_histogram(
-    column: Column, piles: Sequence[float], privacy: Privacy, are_limits: bool = False
-) -> PiledHistogram:
-    """Each of the values in `piles` gets a bar of its own. The bins reach right up to piles that `are_limits`."""
-    shown, rest = privacy.shows_values(column), column.values[~column.gaps & ~np.isin(column.values, piles)]
-    edges = _edges(column, [column.values[~column.gaps] if are_limits else rest], MAX_BINS)
-    width, rows = edges[1] - edges[0], np.histogram(rest, edges)[0]
+def around_codes(column: Column, codes: Sequence[float], privacy: Privacy) -> PiledHistogram:
+    """The bins span the real values, and each code gets a bar of its own."""
+    values = column.values[~column.gaps]
+    return _piled(column, values, _edges(column, [values[~np.isin(values, codes)]], MAX_BINS), codes, privacy)
 
-    def bin_of(value: float) -> int:
-        return (
-            int(np.searchsorted(edges[:-1], value)) - bool(value < edges[0] - width) + bool(value > edges[-1] + width)
-        )
 
-    marked = [
-        PileOfRows(value if shown else None, int((column.values == value).sum()), bin_of(value))
-        for value in sorted(piles)
-    ]
-    return PiledHistogram(without_thin_bins(rows).tolist(), _ends(column, edges) if shown else [], marked)
+def up_to_limits(column: Column, values: np.ndarray, limits: Sequence[float], privacy: Privacy) -> PiledHistogram:
+    """Of some of the column's values. The bins reach right up to the limits, each of which gets a bar of its own."""
+    return _piled(column, values, _edges(column, [values], MAX_BINS), limits, privacy)
 
 
 def paired_histogram(column: Column, before: np.ndarray, after: np.ndarray, privacy: Privacy) -> PairedHistogram:
@@ -137,15 +128,27 @@ def without_thin_bins(rows: np.ndarray) -> np.ndarray:
     return result
 
 
+def _piled(
+    column: Column, values: np.ndarray, edges: np.ndarray, piles: Sequence[float], privacy: Privacy
+) -> PiledHistogram:
+    shown, width = privacy.shows_values(column), edges[1] - edges[0]
+    rows = without_thin_bins(np.histogram(values[~np.isin(values, piles)], edges)[0])
+    marked = []
+    for value in sorted(piles):
+        beyond = int(value > edges[-1] + width) - int(value < edges[0] - width)
+        place = int(np.searchsorted(edges[:-1], value)) + beyond
+        marked.append(PileOfRows(value if shown else None, int((values == value).sum()), place))
+    return PiledHistogram(rows.tolist(), _ends(column, edges) if shown else [], marked)
+
+
 def _edges(column: Column, sides: list[np.ndarray], most: int) -> np.ndarray:
     bins = int(np.clip(min(map(len, sides)) // ROWS_A_BIN, 2, most))
     lows, highs = np.transpose([np.quantile(side, BULK, method="nearest") for side in sides])
     low, high = sorted(rounded(column, [lows.min(), highs.max()]))
-    if low == high or (high - low < most**2 and not any((side % 1).any() for side in sides)):
-        # Each bin holds as many whole numbers as the next.
-        low, high = np.floor(low), np.ceil(high) + 1
-        step = np.ceil((high - low) / bins)
-        return np.arange(low, high + step, step) - 1 / 2
+    if low == high or (high < low + most**2 and not any((side % 1).any() for side in sides)):
+        numbers = np.ceil(high) - np.floor(low) + 1
+        step = np.ceil(numbers / bins)  # so that each bin holds as many whole numbers as the next
+        return np.floor(low) - 1 / 2 + np.arange(0, numbers + step, step)
     shares = np.linspace(0, 1, bins + 1)
     return low * (1 - shares) + high * shares
 

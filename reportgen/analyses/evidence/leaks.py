@@ -76,7 +76,8 @@ def leak_in_rows(
     index = train.index[train.sample(MAX_ROWS)]
     rule = _rule(leak, columns, dataset, index)
     shown = leak.way in ("cut", "value", "comparison") and all(map(privacy.shows_values, columns))
-    index = index[~rule.gaps[index]]
+    if not len(index := index[~rule.gaps[index]]):
+        return None
     if labels := dataset.target.labels:
         groups = [RowGroup(label) for label in labels]
         return _ranges(rule, index, dataset.target.y[index], groups, shown)
@@ -89,7 +90,7 @@ def _rule(leak: Leak, columns: list[Column], dataset: Dataset, index: np.ndarray
     if not others:
         return first
     if leak.way == "comparison":
-        second = next(dates_in_parts(others))[1] if others[1:] else others[0].values
+        second = next((days for _, days in dates_in_parts(others)), np.nan) if others[1:] else others[0].values
         return Column("", "number", first.values - second)
     parts, y = np.column_stack([column.values[index] for column in columns]), dataset.target.y[index]
     if leak.way.startswith("product"):

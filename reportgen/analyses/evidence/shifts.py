@@ -8,12 +8,12 @@ import pandas as pd
 
 from reportgen.analyses.evidence import distributions
 from reportgen.analyses.evidence.distributions import MAX_LEVELS, PairedHistogram, PairedLevels
+from reportgen.analyses.trend.drift import Drift
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import Privacy
 from reportgen.data.rounding import MIN_ROWS_TO_NAME, rounded
 from reportgen.data.table import Column
 from reportgen.history import summaries
-from reportgen.history.summaries import ColumnSummary
 
 MAX_ROWS, MAX_COLUMNS = 5000, 8
 STRETCHES, ROWS_A_STRETCH = 20, 2 * MIN_ROWS_TO_NAME
@@ -63,19 +63,20 @@ def changed_correlations(dataset: Dataset, names: tuple[str, ...], _: Privacy) -
     return PairedMeasures([", ".join(pair) for pair in pairs], old, new)
 
 
-def since_summary(before: ColumnSummary, column: Column, privacy: Privacy) -> PairedHistogram | PairedLevels | None:
+def since_summary(drift: Drift, whole: Column, privacy: Privacy) -> PairedHistogram | PairedLevels | None:
     """In the bins or levels that the earlier run stored, under today's rules of privacy."""
-    filled, shown = int((~column.gaps).sum()), privacy.shows_values(column)
+    before, column = drift.baseline, drift.compared
+    filled, shown = int((~column.gaps).sum()), privacy.shows_values(whole)
     if before.levels:
         old, new = np.array(before.shares), summaries.shares_of_levels(before.levels, column)
-        names = before.levels if privacy.named_levels(column) else [None] * len(old)
+        names = before.levels if privacy.named_levels(whole) else [None] * len(old)
         return distributions.most_moved(names, old, new, (old * before.filled + new * filled).round())
     if not before.cuts:
         return None
     shares = [
         np.diff([0, *up_to, 1]).tolist() for up_to in (before.shares, summaries.shares_up_to(before.cuts, column))
     ]
-    edges = dict(enumerate(rounded(column, before.cuts), 1)) if shown else {}
+    edges = dict(enumerate(rounded(whole, before.cuts), 1)) if shown else {}
     return replace(distributions.from_shares(shares, (before.filled, filled)), edges=edges)
 
 
