@@ -207,7 +207,7 @@ def _sentinel_facts(
 
 
 def _piles(column: Column, sentinels: list[Sentinel]) -> partial:
-    return partial(around_codes, column, [one.value for one in sentinels])
+    return partial(around_codes, column, [one.value for one in sentinels], (sentinels[-1].low, sentinels[-1].high))
 
 
 def _written_as_codes(sentinels: list[Sentinel]) -> bool:

@@ -150,13 +150,14 @@ def test_it_has_no_serious_accessibility_fault(browser, each):
     page.close()
 
 
-def test_every_link_leads_somewhere_and_each_finding_to_its_evidence(browser, written):
+def test_every_link_leads_somewhere_and_each_warning_shows_its_evidence(browser, written):
     page, _ = opened(browser, written("faulty"))
     assert page.evaluate("[...document.links].filter(link => !document.getElementById(link.hash.slice(1))).length") == 0
-    assert page.locator(".finding").count() == page.locator(".finding a:not([href='#lines'])").count() > 0
+    assert page.locator(".finding:not(.info)").count() == page.locator(".finding:has(figure)").count() > 0
     page.locator(".steps a").first.click()
-    page.locator(":target a").first.click()
-    assert "what drives the predictions" in page.locator(":target h3").inner_text()
+    assert "by whether refund is filled in" in page.locator(":target figcaption").first.inner_text()
+    page.locator(".warning a:not([href='#lines'])").first.click()
+    assert page.locator(":target").get_attribute("id") == "columns"
     page.close()
 
 

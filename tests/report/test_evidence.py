@@ -139,7 +139,7 @@ def test_a_crash_in_a_figure_keeps_the_finding(monkeypatch):
 def test_any_numbers_can_be_drawn(values, repeats):
     column = Column("x", "number", np.array([*values * repeats, *[-999.5] * 12]))
     with fixed_settings():
-        piled = distributions.around_codes(column, [-999.5], OPEN)
+        piled = distributions.around_codes(column, [-999.5], (min(values), max(values)), OPEN)
         paired = distributions.paired_histogram(column, np.arange(len(column.values) - 12), np.arange(-12, 0), OPEN)
     assert "12 rows" in charts.histogram("x", piled) and "nan" not in charts.paired_histogram("x", paired, "ab")
 
@@ -154,13 +154,21 @@ def test_thin_bins_are_pooled_or_dropped_and_full_ones_stay(counts):
         assert run.sum() == 0 or run.sum() >= 10 - 1e-9
 
 
+@pytest.mark.parametrize("decimals", [0, 2])
+def test_piles_at_limits_stand_right_beside_the_outermost_bins(decimals):
+    values = (50 + 20 * noise(2000)).round(decimals).clip(20, 81)
+    histogram = distributions.up_to_limits(Column("y", "number", values), values, [81, 20], OPEN)
+    assert [pile.bin for pile in histogram.piles] == [0, len(histogram.rows)]
+    assert sum(histogram.rows) + sum(pile.rows for pile in histogram.piles) == pytest.approx(2000, abs=9)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_histogram_counts_its_rows_and_names_no_single_rows_value(seed):
     rng = np.random.default_rng(seed)
     values = rng.lognormal(3, 0.5, 3000).round(seed % 3) * 10.0 ** (seed - 3)
     column = Column("x", "number", np.r_[values, [-999] * 300, np.nan])
-    histogram = distributions.around_codes(column, [-999], OPEN)
+    histogram = distributions.around_codes(column, [-999], np.quantile(values, [0.01, 0.99]), OPEN)
     assert [(pile.value, pile.rows, pile.bin) for pile in histogram.piles] == [(-999, 300, -1)]
-    low, high = histogram.ends
-    assert sum(histogram.rows) == pytest.approx(((values >= low) & (values <= high)).sum(), rel=0.01)
-    assert not any(0 < (values == end).sum() < 10 for end in histogram.ends)
+    (_, low), (_, high) = histogram.ticks
+    assert sum(histogram.rows) == pytest.approx(((values >= low) & (values <= high)).sum(), rel=0.02)
+    assert not any(0 < (values == end).sum() < 10 for end in (low, high))

@@ -212,7 +212,8 @@ def test_page_one_leads_with_the_honest_score_and_marks_the_inflated_one():
 
 
 def test_figures_are_captioned_and_the_json_is_strict(each):
-    assert each.html.count("<figcaption>") == each.html.count("<img") >= 8
+    after_page_one = each.html.partition('id="findings"')[2]
+    assert after_page_one.count("<figcaption>") == after_page_one.count("<figure") >= after_page_one.count("<img") >= 8
     assert "NaN" not in (each.folder / "report.json").read_text()
     assert not re.findall(r"\bnan\b|\(s\)", words(each.html))
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analyses.data.sentinels import BULK
 from reportgen.data.privacy import Privacy
 from reportgen.data.rounding import MIN_ROWS_TO_NAME, rounded
 from reportgen.data.table import Column
 
-BULK = (0.01, 0.99)
-"""A histogram spans these quantiles, so that one far value does not squeeze the rest into a bar."""
+Tick = tuple[float, float]
+"""A place on an axis, counted in bins, and the rounded value there."""
+
 MAX_BINS, MAX_PAIRED_BINS, ROWS_A_BIN = 30, 14, 20
 MAX_LEVELS, MAX_SPELLINGS = 3, 6
 FULL_BIN = 2 * MIN_ROWS_TO_NAME
@@ -28,8 +30,8 @@ class PileOfRows:
 @dataclass(frozen=True)
 class PiledHistogram:
     rows: list[float]
-    ends: list[float]
-    """Of the bins; empty for a hidden column."""
+    ticks: list[Tick]
+    """Empty for a hidden column."""
     piles: list[PileOfRows]
 
 
@@ -38,8 +40,7 @@ class PairedHistogram:
     before: list[float]
     after: list[float]
     """Each side's share of its rows, bin by bin."""
-    edges: dict[int, float]
-    """The lower edges of some bins, by number; empty for a hidden column."""
+    ticks: list[Tick]
     kind: str
 
 
@@ -62,24 +63,24 @@ class SpellingRows:
     """The positions of those that are not the commonest spelling of their value."""
 
 
-def around_codes(column: Column, codes: Sequence[float], privacy: Privacy) -> PiledHistogram:
-    """The bins span the real values, and each code gets a bar of its own."""
-    values = column.values[~column.gaps]
-    return _piled(column, values, _edges(column, [values[~np.isin(values, codes)]], MAX_BINS), codes, privacy)
+def around_codes(column: Column, codes: Sequence[float], span: Sequence[float], privacy: Privacy) -> PiledHistogram:
+    """The bins cover `span`, the bulk of the real values, and each code gets a bar of its own."""
+    is_real = ~column.gaps & ~np.isin(column.values, codes)
+    bins = _Bins.over(column.take(np.flatnonzero(is_real)), span, [column.values[is_real]], MAX_BINS)
+    return _piled(column.values[~column.gaps], bins, codes, privacy.shows_values(column))
 
 
 def up_to_limits(column: Column, values: np.ndarray, limits: Sequence[float], privacy: Privacy) -> PiledHistogram:
     """Of some of the column's values. The bins reach right up to the limits, each of which gets a bar of its own."""
-    return _piled(column, values, _edges(column, [values], MAX_BINS), limits, privacy)
+    return _piled(values, _Bins.over(column, _bulk([values]), [values], MAX_BINS), limits, privacy.shows_values(column))
 
 
 def paired_histogram(column: Column, before: np.ndarray, after: np.ndarray, privacy: Privacy) -> PairedHistogram:
     """`before` and `after` are positions of rows."""
     sides = [side.values[~side.gaps] for side in (column.take(before), column.take(after))]
-    edges = _edges(column, sides, MAX_PAIRED_BINS)
-    old, new = ((without_thin_bins(np.histogram(side, edges)[0]) / len(side)).tolist() for side in sides)
-    ends = dict(zip((0, len(old)), _ends(column, edges), strict=True)) if privacy.shows_values(column) else {}
-    return PairedHistogram(old, new, ends, column.kind)
+    bins = _Bins.over(column, _bulk(sides), sides, MAX_PAIRED_BINS)
+    old, new = ((bins.rows(side) / len(side)).tolist() for side in sides)
+    return PairedHistogram(old, new, bins.ticks if privacy.shows_values(column) else [], column.kind)
 
 
 def from_shares(shares: Sequence[Sequence[float]], rows: Sequence[int]) -> PairedHistogram:
@@ -88,7 +89,7 @@ def from_shares(shares: Sequence[Sequence[float]], rows: Sequence[int]) -> Paire
         (without_thin_bins(np.round(np.multiply(side, count))) / count).tolist()
         for side, count in zip(shares, rows, strict=True)
     )
-    return PairedHistogram(before, after, {}, "number")
+    return PairedHistogram(before, after, [], "number")
 
 
 def paired_levels(column: Column, before: np.ndarray, after: np.ndarray, privacy: Privacy) -> PairedLevels:
@@ -128,33 +129,45 @@ def without_thin_bins(rows: np.ndarray) -> np.ndarray:
     return result
 
 
-def _piled(
-    column: Column, values: np.ndarray, edges: np.ndarray, piles: Sequence[float], privacy: Privacy
-) -> PiledHistogram:
-    shown, width = privacy.shows_values(column), edges[1] - edges[0]
-    rows = without_thin_bins(np.histogram(values[~np.isin(values, piles)], edges)[0])
-    marked = []
-    for value in sorted(piles):
-        beyond = int(value > edges[-1] + width) - int(value < edges[0] - width)
-        place = int(np.searchsorted(edges[:-1], value)) + beyond
-        marked.append(PileOfRows(value if shown else None, int((values == value).sum()), place))
-    return PiledHistogram(rows.tolist(), _ends(column, edges) if shown else [], marked)
+@dataclass(frozen=True, eq=False)
+class _Bins:
+    edges: np.ndarray
+    ticks: list[Tick]
+
+    @classmethod
+    def over(cls, column: Column, span: Sequence[float], sides: list[np.ndarray], most: int) -> "_Bins":
+        """Equally wide ones, as many as the smallest side can fill."""
+        count = int(np.clip(min(map(len, sides)) // ROWS_A_BIN, 2, most))
+        low, high = sorted(rounded(column, span))
+        if low == high or (high < low + most**2 and not any((side % 1).any() for side in sides)):
+            numbers = np.ceil(high) - np.floor(low) + 1
+            step = np.ceil(numbers / count)  # so that each bin holds as many whole numbers as the next
+            edges = np.floor(low) - 1 / 2 + np.arange(0, numbers + step, step)
+        else:
+            shares = np.linspace(0, 1, count + 1)
+            edges = np.sort(low * (1 - shares) + high * shares)
+        return cls(edges, [(float(np.interp(end, edges, range(len(edges)))), end) for end in (low, high)])
+
+    def rows(self, values: np.ndarray) -> np.ndarray:
+        return without_thin_bins(np.histogram(values, self.edges)[0])
+
+    def place_of(self, value: float) -> int:
+        width, ((_, low), (_, high)) = self.edges[1] - self.edges[0], self.ticks
+        if value <= low:
+            return -int(value < low - width)
+        if value >= high:
+            return len(self.edges) - 1 + int(value > high + width)
+        return int(np.searchsorted(self.edges[:-1], value))
 
 
-def _edges(column: Column, sides: list[np.ndarray], most: int) -> np.ndarray:
-    bins = int(np.clip(min(map(len, sides)) // ROWS_A_BIN, 2, most))
-    lows, highs = np.transpose([np.quantile(side, BULK, method="nearest") for side in sides])
-    low, high = sorted(rounded(column, [lows.min(), highs.max()]))
-    if low == high or (high < low + most**2 and not any((side % 1).any() for side in sides)):
-        numbers = np.ceil(high) - np.floor(low) + 1
-        step = np.ceil(numbers / bins)  # so that each bin holds as many whole numbers as the next
-        return np.floor(low) - 1 / 2 + np.arange(0, numbers + step, step)
-    shares = np.linspace(0, 1, bins + 1)
-    return low * (1 - shares) + high * shares
+def _bulk(sides: list[np.ndarray]) -> tuple[float, float]:
+    """Without the outermost rows, so that one far value does not squeeze the rest into a bar."""
+    ends = np.array([np.quantile(side, BULK, method="nearest") for side in sides])
+    return ends.min(), ends.max()
 
 
-def _ends(column: Column, edges: np.ndarray) -> list[float]:
-    """Bins of whole numbers are named by the first and the last that they hold."""
-    of_whole_numbers = (edges % 1 == 1 / 2).all() and not (column.values[~column.gaps] % 1).any()
-    inset = 1 / 2 if of_whole_numbers else 0
-    return rounded(column, [edges[0] + inset, edges[-1] - inset])
+def _piled(values: np.ndarray, bins: _Bins, piles: Sequence[float], shown: bool) -> PiledHistogram:
+    marked = [
+        PileOfRows(one if shown else None, int((values == one).sum()), bins.place_of(one)) for one in sorted(piles)
+    ]
+    return PiledHistogram(bins.rows(values[~np.isin(values, piles)]).tolist(), bins.ticks if shown else [], marked)

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from reportgen.analyses.data.leaks import Leak
 from reportgen.analyses.data.leaks.pairs import dates_in_parts
-from reportgen.analyses.evidence.distributions import BULK
+from reportgen.analyses.data.sentinels import BULK
 from reportgen.data.dataset import Dataset
 from reportgen.data.encoding import standardised
 from reportgen.data.hashing import factorize
@@ -165,7 +165,8 @@ def _classes(group: np.ndarray, y: np.ndarray, groups: list[RowGroup], labels: t
     order = [label for label in dict.fromkeys([*counts.idxmax(axis=1), *counts]) if counts[label].any()]
     if len(order) > MAX_CLASSES + 1:  # each bar that stays has a colour of its own
         kept = kept[counts.idxmax(axis=1).isin(order[:MAX_CLASSES]).to_numpy()]
-        rows = counts.loc[kept, order[:MAX_CLASSES]].assign(rest=counts.loc[kept, order[MAX_CLASSES:]].sum(axis=1))
+        rows, rest = counts.loc[kept, order[:MAX_CLASSES]], counts.loc[kept, order[MAX_CLASSES:]].sum(axis=1)
+        rows = rows.assign(rest=rest) if rest.any() else rows
         names = [labels[label] for label in order[:MAX_CLASSES]]
     else:
         order.sort(reverse=True)  # of two, the positive class first

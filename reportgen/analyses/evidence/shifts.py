@@ -76,8 +76,8 @@ def since_summary(drift: Drift, whole: Column, privacy: Privacy) -> PairedHistog
     shares = [
         np.diff([0, *up_to, 1]).tolist() for up_to in (before.shares, summaries.shares_up_to(before.cuts, column))
     ]
-    edges = dict(enumerate(rounded(whole, before.cuts), 1)) if shown else {}
-    return replace(distributions.from_shares(shares, (before.filled, filled)), edges=edges)
+    ticks = [(float(place), cut) for place, cut in enumerate(rounded(whole, before.cuts), 1)] if shown else []
+    return replace(distributions.from_shares(shares, (before.filled, filled)), ticks=ticks)
 
 
 def outcome_along_file(dataset: Dataset, privacy: Privacy) -> OutcomeAlong:

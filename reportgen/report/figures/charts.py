@@ -5,7 +5,7 @@ chart of nothing is left out.
 """
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from math import isfinite
+from math import ceil, floor, isfinite, log10
 
 from markupsafe import Markup, escape
 
@@ -105,28 +105,29 @@ def ranges(
 
 def histogram(caption: str, measured: PiledHistogram) -> Markup:
     """A pile that lies far out stands just apart, so the distance is not to scale."""
-    slots = [(number, 1, rows, None) for number, rows in enumerate(measured.rows)]
-    ordered = sorted([*slots, *((pile.bin, 0, pile.rows, pile) for pile in measured.piles)], key=lambda one: one[:2])
     heights: list[float] = []
-    bins, stressed, labels, last = [], [], [], ordered[0][0]
-    for number, _, rows, pile in ordered:
-        if last < 0 <= number or last <= len(slots) < number:
-            heights += [0] * APART
-        if pile is None:
-            bins.append(len(heights))
-        else:
-            stressed.append((len(heights), formatting.plural(pile.rows, "row")))
-            labels += [] if pile.value is None else [(len(heights) + 1 / 2, formatting.cell(pile.value))]
-        heights.append(rows)
-        last = number
-    told = [f"a pile of {words}" for _, words in stressed] + [f"at {words}" for _, words in labels]
-    labels += zip((bins[0], bins[-1] + 1), (_on_axis(end, "number") for end in measured.ends), strict=False)
+    starts, stressed, labels, last = [], [], [], len(measured.rows)
+    for number in range(-1, last + 2):
+        if piles := [pile for pile in measured.piles if pile.bin == number]:
+            heights += [0] * APART * (number > last)
+            words = formatting.plural(sum(pile.rows for pile in piles), "row")
+            values = ", ".join(formatting.cell(pile.value) for pile in piles if pile.value is not None)
+            stressed += [(len(heights) + place, "" if place else words) for place in range(len(piles))]
+            labels.append((len(heights) + len(piles) / 2, values))
+            heights += [pile.rows for pile in piles] + [0] * APART * (number < 0)
+        if 0 <= number < last:
+            starts.append(len(heights))
+            heights.append(measured.rows[number])
+    told = [f"a pile of {words}" for _, words in stressed if words] + [f"at {words}" for _, words in labels if words]
+    for place, value in measured.ticks:
+        number = min(int(place), last - 1)
+        labels.append((starts[number] + place - number, _on_axis(value, "number")))
     return _figure(caption, any(heights) and svg.histogram(heights, labels, _alt(caption, told), stressed=stressed))
 
 
 def paired_histogram(caption: str, measured: PairedHistogram, names: Sequence[str]) -> Markup:
     before, after = map(_text, names)
-    labels = [(place, _on_axis(edge, measured.kind)) for place, edge in measured.edges.items()]
+    labels = [(place, _on_axis(edge, measured.kind)) for place, edge in measured.ticks]
     alt = _alt(caption, [f"{before} above, {after} below"])
     chart = svg.paired_histogram(measured.before, measured.after, (before, after), labels[-1:] + labels[:-1], alt)
     return _figure(caption, any(measured.before + measured.after) and chart)
@@ -172,7 +173,8 @@ def points(caption: str, pairs: Sequence[Point], x_ends: Sequence[float], y_ends
 
 def against_diagonal(caption: str, pairs: Sequence[Point], names: Sequence[str]) -> Markup:
     """Shares that ought to be equal. `names` are those of the line and of the diagonal."""
-    top = max(map(max, pairs))
+    step = 10 ** floor(log10(highest := max(map(max, pairs))))
+    top = step * ceil(highest / step)
     labels = [(share, formatting.percent(share)) for share in (0, top)]
     series = [Line(_text(names[1]), [(0, 0), (top, top)], GREY), Line(_text(names[0]), pairs, STRESSED)]
     alt = _alt(caption, (f"{formatting.percent(y)} at {formatting.percent(x)}" for x, y in pairs))
