@@ -31,9 +31,9 @@ def rounded(column: Column, numbers: Iterable[SupportsFloat], *, inward: bool = 
     return [scale.rounded(float(number), inward) for number in numbers]
 
 
-def rounded_quantiles(column: Column, shares: Iterable[float]) -> list[float]:
+def rounded_quantiles(column: Column, shares: Iterable[float], *, inward: bool = False) -> list[float]:
     scale = _Scale.of(column)
-    return [scale.rounded(_quantile(scale.ordered, share), inward=False) for share in shares]
+    return [scale.rounded(_quantile(scale.ordered, share), inward) for share in shares]
 
 
 @dataclass(frozen=True, eq=False)

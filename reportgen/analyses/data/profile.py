@@ -144,7 +144,7 @@ def _column(column: Column, role: Role, privacy: Privacy, sensitive: Container[s
         ordered = np.sort(filled)
         distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(filled))
         if privacy.shows_values(column) and len(filled) >= MIN_ROWS_FOR_QUANTILES:
-            low, median, high = sorted(rounded_quantiles(column, _COLUMN_RANGE))
+            low, median, high = sorted(rounded_quantiles(column, _COLUMN_RANGE, inward=True))
             span = (low, median, high)
     else:
         counts, names = np.bincount(filled), privacy.named_levels(column)
@@ -176,5 +176,6 @@ def _of_training_rows(target: ColumnProfile, dataset: Dataset) -> ColumnProfile:
         return replace(target, distinct=len(labels), range=None, levels=levels, unshown=None)
     if target.range is None:
         return target
-    low, median, high = sorted(rounded(dataset.columns[target.name], np.quantile(y, _COLUMN_RANGE, method="nearest")))
+    quantiles = np.quantile(y, _COLUMN_RANGE, method="nearest")
+    low, median, high = sorted(rounded(dataset.columns[target.name], quantiles, inward=True))
     return replace(target, range=(low, median, high))

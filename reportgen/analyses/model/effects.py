@@ -112,7 +112,7 @@ def _effect(column: Column, places: list[float | str | None], means: np.ndarray,
     classes = sorted(candidates, key=lambda label: -movement[label])[:MAX_CLASSES]
     points = [EffectPoint(at, row[classes or [0]].tolist()) for at, row in zip(places, means, strict=True)]
     if numbers := [at for at in places if isinstance(at, float)]:
-        low, high = sorted(rounded(column, [numbers[0], numbers[-1]]))
+        low, high = sorted(rounded(column, [numbers[0], numbers[-1]], inward=True))
         return Effect(column.name, column.kind, points, (low, high), classes, more_levels=False)
     levels = int(np.count_nonzero(np.bincount(column.values + 1)[1:]))
     return Effect(column.name, column.kind, points, None, classes, levels > len(set(places) - {None}))

@@ -10,6 +10,8 @@ PANEL, BETWEEN, HEIGHT = 112, 16, 26
 GAP_ROOM, GAP_BAR = 14, 8
 """Gaps stand apart, at the right of each panel."""
 GAP_COLOUR, UNSHOWN_COLOUR, OUTCOME_COLOUR = GREY, PALE, INK
+FEW_BARS = 7
+"""So few are separate values, such as 0 and 1, and stand apart."""
 MARGIN = 2
 """Room for a dot at either end of the scale."""
 
@@ -39,7 +41,7 @@ def _distribution(drawing: Drawing, shape: Shape, places: list[tuple[float, floa
     tops = [min(y(rows), HEIGHT - 1) if rows else HEIGHT for rows in shape.rows]
     bars: list[Box] = [(left, top, right - 1, HEIGHT) for (left, right), top in zip(places, tops, strict=True)]
     *values, unshown, gaps = shape.rows
-    if shape.bins == "ranges":
+    if shape.bins == "ranges" and len(values) > FEW_BARS:
         drawing.steps([(right, top) for (_, right), top in zip(places[: len(values)], tops, strict=False)], PLAIN)
     else:
         drawing.boxes(bars[: len(values)], PLAIN)
