@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,13 +18,15 @@ from tests.tables import table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE_PAGES = [page for page in PAGES if page.name != "validation.md"]  # tests/commands/test_validation.py follows it
+GUIDES = [ROOT / "docs" / name for name in ("audit.md", "acting.md", "nightly.md")]
+VALIDATION_GUIDE = ROOT / "docs" / "validation.md"  # tests/commands/test_validation.py follows it
+EXAMPLE_PAGES = [page for page in PAGES if page not in (*GUIDES, VALIDATION_GUIDE)]
 QUICKLY = ["--format", "json", "--set", "tuning.calls=0", "--set", "suite.algorithms=[linear]", "--jobs", "1"]
 SECTION_OF_HEADING = {
     ("config.md", "Keys"): "",
     ("config.md", "data"): "data.",
     ("findings.md", "Muting and thresholds"): "checks.thresholds.",
-    ("nightly.md", "Email"): "email.",
+    ("email.md", "Keys"): "email.",
 }
 
 
@@ -49,17 +52,38 @@ def test_a_sample_config_writes_a_complete_report(config, desk):
     assert json.loads((desk / "out" / "report.json").read_text())["verdict"] in ("pass", "review")
 
 
-def test_the_commands_in_the_docs_run(desk):
-    lines = [line for page in EXAMPLE_PAGES for block in blocks(page, "sh") for line in block.splitlines()]
-    commands = [shlex.split(line.split(">")[0], comments=True) for line in lines]
-    commands = [words[1:] for words in commands if words and words[0] in ("reportgen", ".venv/bin/reportgen")]
-    assert len(commands) >= 6
+def run_commands(block):
+    """Run the reportgen commands of a shell block, and count them."""
+    lines = [shlex.split(line.split(">")[0], comments=True) for line in block.splitlines()]
+    commands = [words[1:] for words in lines if words and words[0] in ("reportgen", ".venv/bin/reportgen")]
     for words in commands:
         assert main(words + (QUICKLY if words[0] == "run" else [])) == 0, words
+    return len(commands)
+
+
+@pytest.mark.parametrize("guide", GUIDES, ids=lambda path: path.name)
+def test_a_guide_can_be_followed_from_top_to_bottom(guide, desk, capsys):
+    """A config is saved under the name in its first line, and a text block quotes what the commands printed."""
+    shutil.copytree(ROOT / "sample_configs", "sample_configs")
+    commands = 0
+    for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", guide.read_text()):
+        if language == "python":
+            exec(block, {})
+        elif language == "yaml" and "runs-on" not in block:
+            Path(block.splitlines()[0].removeprefix("# ")).write_text(block)
+        elif language == "sh":
+            commands += run_commands(block)
+        elif language == "text":
+            assert block.strip() in capsys.readouterr().out
+    assert commands >= 3
+
+
+def test_the_commands_in_the_other_pages_run(desk):
+    assert sum(run_commands(block) for page in EXAMPLE_PAGES for block in blocks(page, "sh")) >= 2
 
 
 def test_the_configs_in_the_docs_are_valid(desk):
-    examples = [block for page in EXAMPLE_PAGES for block in blocks(page, "yaml") if "runs-on" not in block]
+    examples = [block for page in EXAMPLE_PAGES for block in blocks(page, "yaml")]
     assert len(examples) >= 5
     for block in examples:
         settings = parse(block, "example")
