@@ -128,7 +128,7 @@ SENTENCES = [
     ("split", "plain shuffled split, with seed 42", "random, no copies", "plain"),
     ("split", "The two sides differ", "late jump", "regression"),
     ("correlation", "carr(y|ies) nearly the same information", "two directions", "plain"),
-    ("correlation", "No pair of columns is related above 0.9", "plain", "two directions"),
+    ("correlation", "No pair of features is related above 0.9", "plain", "two directions"),
     ("model", "include a critical fault that could not be set aside", "only a leak", "faulty"),
     ("model", "found by tuning", "plain", "unfinished"),
     ("model", "settings chosen without it", "plain", "unfinished"),
