@@ -20,7 +20,14 @@ from reportgen.report.figures.look import GREY, INK, tick
 
 MARKERS = "o^sDvPXp"
 HALF, FULL, HEIGHT = 3.4, 7.0, 2.3
+TOP = 0.08
+"""In inches."""
 DPI = 175
+QUICK_COMPRESSION = 4
+NARROW_RANGE, TWO_DECADES = 4, 100
+"""The ratios of a log axis's ends below which powers of ten alone would give too few ticks."""
+SHARE_LIMITS = (-0.02, 1.02)
+"""So that a line at 0% or 100% is not cut in half."""
 
 _ONE_AT_A_TIME = Lock()  # styles are global, and a cluster's worker may have several threads
 _STYLE: Any = {
@@ -58,7 +65,7 @@ def as_png(plot: Callable[..., Figure], *arguments: Any) -> bytes:
         canvas.draw()
     image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
     png = BytesIO()
-    image.save(png, "png", compress_level=4)
+    image.save(png, "png", compress_level=QUICK_COMPRESSION)
     return png.getvalue()
 
 
@@ -73,7 +80,7 @@ def panel(
 ) -> tuple[Figure, Axes]:
     """Margins are set, in inches, since measuring them would draw every figure twice."""
     figure = Figure((width, height), dpi=DPI)
-    axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + 0.08) / height))
+    axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + TOP) / height))
     axes.set(xlabel=x_label, ylabel=y_label)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -85,17 +92,18 @@ def log_scale(axes: Axes, which: str) -> None:
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axes.get_xlim() if which == "x" else axes.get_ylim()
-    if high < 4 * low:
+    if high < NARROW_RANGE * low:
         axis.set_major_locator(MaxNLocator(4))
     else:
-        axis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=6))
+        steps = (1, 2, 5) if high < TWO_DECADES * low else (1,)
+        axis.set_major_locator(matplotlib.ticker.LogLocator(subs=steps, numticks=6))
     axis.set_major_formatter(FuncFormatter(tick))
     axis.set_minor_locator(NullLocator())
 
 
 def percent_axes(axes: Axes, which: str = "xy") -> None:
     for name in which:
-        axes.set(**{f"{name}lim": (-0.02, 1.02)})
+        axes.set(**{f"{name}lim": SHARE_LIMITS})
         getattr(axes, f"{name}axis").set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0%}"))
 
 
