@@ -40,10 +40,10 @@ def test_data_files_of_one_name_do_not_overwrite_each_other(cli, config):
 def test_an_audit_that_kills_its_worker_costs_no_other_its_report(cli, config, monkeypatch):
     prepare, this_process = pipeline.prepare, os.getpid()
 
-    def out_of_memory(config, frame):
+    def out_of_memory(config, *more, **options):
         if config.title == "fatal" and os.getpid() != this_process:
             os.kill(os.getpid(), signal.SIGKILL)
-        return prepare(config, frame)
+        return prepare(config, *more, **options)
 
     monkeypatch.setattr(pipeline, "prepare", out_of_memory)
     ran = cli("run", config("fatal.yaml", title="fatal"), config(), "--jobs", 2, "--quiet")
