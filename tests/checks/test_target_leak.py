@@ -104,6 +104,15 @@ def test_a_value_that_only_one_class_has(state, value, rest):
     assert (leak.marker.state, leak.marker.strays) == (state, 0) and leak.others_wrong > leak.rows / 4
 
 
+def test_an_amount_that_nearly_all_of_one_class_have_and_a_share_made_from_it():
+    """Both also go with `d` within the class, as honest measurements would, and each stands in for the other."""
+    frame = table(rows=1500)
+    spends = (frame.y == "yes") & (np.arange(1500) % 30 > 0)
+    frame["spent"] = np.where(spends, np.exp(frame.d + noise(1500)), 0).round(3)
+    frame["share"] = (frame.spent + 0.01) / np.exp(4 + 0.2 * frame.e)
+    assert sorted(name for leak in proofs(frame) for name in leak.columns) == ["share", "spent"]
+
+
 def test_a_value_that_only_one_class_has_because_it_is_a_precondition():
     frame = pd.DataFrame(itertools.product(range(4), repeat=5), columns=list("abcde"))
     accepted = (frame.a > 0) & (frame.b + frame.c + frame.d > 2)

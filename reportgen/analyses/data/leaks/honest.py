@@ -11,6 +11,8 @@ from reportgen.models.sample import Sample
 DESCRIBED_SHARE, FIXED_SHARE, SIGNIFICANCE = 0.1, 0.9, 1e-4
 """Of another column's variance, among rows with the same outcome."""
 OUTCOME_BINS, MIN_VARYING_SHARE = 20, 0.05
+NEAR_COPY = 0.9
+"""A rank correlation, over the rows where the amount is not zero."""
 
 
 def without_honest_columns(suspects: list[Suspect], sample: Sample, outcome: Outcomes) -> list[Suspect]:
@@ -25,13 +27,22 @@ def without_honest_columns(suspects: list[Suspect], sample: Sample, outcome: Out
     # Where several measurements each separate the classes, the classes lie apart by nature.
     several = bool(outcome.labels) and sum(one.leak.way == "value" for one in suspects) > 1
 
+    # An amount that arises only with the outcome is no measurement, and neither is a near copy, such as its share.
+    marking = set(leaked(one.leak for one in suspects if one.leak.marker and one.leak.marker.state == "not_zero"))
+    amounts = [one.measured for one in suspects if one.measured is not None and one.leak.columns[0] in marking]
+
+    def copies_an_amount(values: np.ndarray) -> bool:
+        links = (stats.spearmanr(values[amount != 0], amount[amount != 0], nan_policy="omit") for amount in amounts)
+        return any(abs(link.statistic) >= NEAR_COPY for link in links)
+
     def described(shares: np.ndarray, p_values: np.ndarray) -> set[str]:
         terms = np.flatnonzero((shares >= DESCRIBED_SHARE) & (p_values < SIGNIFICANCE))
         return {others.encoder.terms[term].column for term in terms}
 
     def is_honest(one: Suspect) -> bool:
         if one.measured is not None:
-            return several or bool(described(*_correlations(one.measured, same_outcome, rest)))
+            measures = several or bool(described(*_correlations(one.measured, same_outcome, rest)))
+            return measures and not copies_an_amount(one.measured)
         if one.groups is None:
             return False
         repeated = np.bincount(one.groups)[one.groups] > 1

@@ -50,9 +50,9 @@ def by_gaps(column: Column, outcome: Outcomes, tests: int) -> Suspect | None:
     return _on_marked_rows(leak, marker, gaps) if outcome.labels else None
 
 
-def by_one_value(column: Column, outcome: Outcomes, tests: int) -> Suspect | None:
+def by_one_value(column: Column, outcome: Outcomes, tests: int) -> Iterator[Suspect]:
     if not outcome.labels:
-        return None
+        return
     found = [
         (marker, marked)
         for state, marked, least_share in _states(column, outcome)
@@ -60,13 +60,17 @@ def by_one_value(column: Column, outcome: Outcomes, tests: int) -> Suspect | Non
         if _is_one_sided(marker, least_share, STRAY_VALUES) and _beyond_chance(marker, tests)
     ]
     if not found:
-        return None
+        return
     marker, marked = max(found, key=lambda one: _difference(one[0]))
     unmarked = marker.rows - marker.hits
     leak = Leak("marker", (column.name,), len(marked), marker=marker, wrong=marker.strays + unmarked)
-    if len(outcome.labels) == 2 and leak.strength == "exact":  # it settles the unmarked rows as well
-        return Suspect(leak, "exact")
-    return _on_marked_rows(leak, marker, marked)
+    # With two classes it may settle the unmarked rows as well. An amount that arises only with the outcome is no less
+    # of a leak because its size also measures something, so it is judged here by whether it is zero.
+    is_amount = marker.state == "not_zero" and len(np.unique(column.values[marked])) > MAX_CODES
+    if len(outcome.labels) == 2 and leak.strength and (leak.strength == "exact" or is_amount):
+        yield Suspect(leak, leak.strength)
+    if len(outcome.labels) > 2 or leak.strength != "exact":
+        yield _on_marked_rows(leak, marker, marked)
 
 
 def _on_marked_rows(leak: Leak, marker: Marker, marked: np.ndarray) -> Suspect:

@@ -96,7 +96,7 @@ def _cases_against(
             yield levels.by_nesting(column, outcome, dataset.columns[column.name].values[dataset.train.index])
         yield as_number
     if is_ordinary:
-        yield markers.by_one_value(column, outcome, tests)
+        yield from markers.by_one_value(column, outcome, tests)
 
 
 def _neighbours_agree(column: Column, outcome: Outcomes) -> bool:
