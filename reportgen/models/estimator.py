@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +21,7 @@ from reportgen.models.inputs import UsersColumns
 from reportgen.models.metrics import Predictions
 from reportgen.models.outputs import predictions_of
 from reportgen.models.sample import Sample
+from reportgen.models.target_scale import TargetScale
 from reportgen.models.tasks import PerTask
 
 _WANTED = PerTask(classes=("classifier", is_classifier), numbers=("regressor", is_regressor))
@@ -65,15 +66,18 @@ class UsersEstimator(Model):
         for part in map(sample.take, masks):
             scaling = part.scaling(np.ones((1, len(part)), bool))
             estimator = self._fresh() if np.ptp(part.rows.y) else _CONSTANT[sample.task]()
-            y = self._outcomes(part.rows.y)
+            scale, features = sample.task.requested_scale(part.rows.y), self.features(part, scaling)
+            y = self._outcomes(scale.forward(part.rows.y))
             try:
-                self._fit(estimator, self.features(part, scaling), y, part)
+                self._fit(estimator, features, y, part)
+                if scale.needs_residuals:
+                    scale = scale.with_residuals(y - np.ravel(estimator.predict(features)))
             except Exception as error:
                 raise _failure(error) from error
             positions = None
             if sample.task.classes:
                 positions = np.array([part.rows.y[np.argmax(y == label)] for label in estimator.classes_])
-            yield EstimatorFit(self, estimator, scaling, positions)
+            yield EstimatorFit(self, estimator, scaling, positions, scale)
 
     def features(self, sample: Sample, scaling: Scaling) -> pd.DataFrame | np.ndarray:
         return scaling.apply(sample.matrix) if self.inputs is None else self.inputs.of(sample)
@@ -116,13 +120,15 @@ class EstimatorFit:
     estimator: Any
     scaling: Scaling
     positions: np.ndarray | None
+    scale: TargetScale
 
     def predict(self, sample: Sample) -> Predictions:
         features = self.model.features(sample, self.scaling)
         try:
-            return predictions_of(self.estimator, features, sample, self.positions)
+            predictions = predictions_of(self.estimator, features, sample, self.positions)
         except Exception as error:
             raise _failure(error) from error
+        return replace(predictions, values=self.scale.back(predictions.values))
 
 
 def typed_labels(labels: tuple[str, ...]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What differs between two classes, many classes and regression."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, TypeVar, get_args
 
 import numpy as np
@@ -75,6 +75,10 @@ class Task(ABC):
 
     def scale_of(self, y: np.ndarray) -> TargetScale:
         """The scale on which a model is fitted to these outcomes."""
+        return TargetScale()
+
+    def requested_scale(self, y: np.ndarray) -> TargetScale:
+        """`data.target_transform` and nothing more, since the parameters of a user's estimator depend on the unit."""
         return TargetScale()
 
     def transformed(self, y: np.ndarray) -> np.ndarray:
@@ -244,6 +248,9 @@ class Regression(Task):
 
     def scale_of(self, y: np.ndarray) -> TargetScale:
         return TargetScale.of(y) if self.log_offset is None else LogScale.of(y, self.log_offset)
+
+    def requested_scale(self, y: np.ndarray) -> TargetScale:
+        return replace(self.scale_of(y), centre=0.0, spread=1.0)
 
     def transformed(self, y: np.ndarray) -> np.ndarray:
         return y if self.log_offset is None else np.log(y + self.log_offset)

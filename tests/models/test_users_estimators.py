@@ -199,3 +199,12 @@ def test_boosting_libraries_are_audited_on_labels_that_are_words(model, task):
     if task == "multiclass":
         frame.loc[0, "y"] = "amber"  # which one fold lacks
     assert assessed(frame, model).scores["cv"]["roc_auc"].value > 0.72
+
+
+def test_an_estimator_is_fitted_to_the_logarithm_when_the_config_asks():
+    frame = table("regression")[["a", "b"]].assign(y=lambda f: np.exp(5 + f.a - f.b))
+    plain, logged = (
+        assessed(frame, LinearRegression(), **settings).scores["cv"]["r2"].value
+        for settings in ({}, {"target_transform": "log"})
+    )
+    assert plain < 0.7 and logged > 0.9
