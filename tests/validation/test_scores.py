@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 from sklearn import metrics
+from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -255,6 +256,10 @@ def test_without_the_key_a_models_output_gets_a_pointer():
         frame.drop(columns="risk").assign(debt=special.expit(frame.debt)).rename(columns={"income": "exam_score"})
     )
     assert judge("model-output", ordinary) == []
+
+
+def test_a_strong_measurement_between_0_and_1_is_no_probability():
+    assert judge("model-output", load_breast_cancer(as_frame=True).frame.rename(columns={"target": "y"})) == []
 
 
 def test_the_checks_that_are_said_not_to_apply_exist():

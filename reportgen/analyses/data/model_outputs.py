@@ -17,6 +17,8 @@ LEAST_REACH = 0.2
 SUMS_UP = 0.03
 """A model's output does as well alone as all columns do together, give or take this much skill."""
 MIN_DISTINCT = 20
+TIMES_THE_RATE = 1.5
+"""Probabilities average about the rate of their class. A measurement that happens to lie between 0 and 1 need not."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ def likely_output(data: DataMeasurements) -> LikelyOutput | None:
     shares = [column for column in numbers if task.classes and _is_share(column)]
     if task.outputs > 1:
         return _class_probabilities(data, shares)
-    candidates = [one for one in numbers if one in shares or _words(one.name) & (_PREDICTION | _SCORE)]
+    risks = [one for one in shares if _averages_to_a_class_share(one, data.sample.rows.y)]
+    candidates = [one for one in numbers if one in risks or _words(one.name) & (_PREDICTION | _SCORE)]
     candidates = [one for one in candidates if task.above_chance(data.skill_alone(one.name)) >= LEAST_REACH]
     if not candidates:
         return None
@@ -64,6 +67,11 @@ def _class_probabilities(data: DataMeasurements, shares: list[Column]) -> Likely
 
 def _words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
+
+
+def _averages_to_a_class_share(column: Column, y: np.ndarray) -> bool:
+    mean, rates = np.nanmean(column.values), np.bincount(y) / len(y)
+    return bool(((mean <= TIMES_THE_RATE * rates) & (rates <= TIMES_THE_RATE * mean)).any())
 
 
 def _is_graded(column: Column) -> bool:
