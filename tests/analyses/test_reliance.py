@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from reportgen import InputError
 from tests import tables
 from tests.checks.helpers import noise
+from tests.report.reading import words
 from tests.tables import table
 
 audit = partial(tables.audit, rests_on=True)
@@ -90,3 +91,18 @@ def test_the_best_is_the_l1_model_where_nothing_beats_it():
 def test_a_choice_that_cannot_work_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         audit(table(), **settings)
+
+
+def test_a_column_that_costs_nothing_is_not_named_beside_one_that_does():
+    frame = table("regression", 1500).assign(y=lambda f: 3 * f.a + f.b + f.c + 0.3 * noise(1500))
+    frame["sum"] = frame.b + frame.c
+    report = audit(frame)
+    assert [one["columns"] for one in report.to_dict()["rests_on"]] == [["a"]]
+    assert "rests most on it" in words(report.to_html()) and "stand in" not in words(report.to_html())
+
+
+def test_the_leading_column_is_asked_about_even_if_others_can_stand_in():
+    frame = table("regression", 1500).assign(y=lambda f: f.b + f.c + 0.3 * noise(1500))
+    report = audit(frame.assign(sum=frame.b + frame.c))
+    assert [one["columns"] for one in report.to_dict()["rests_on"]] == [["sum"]]
+    assert "other columns can stand in" in words(report.to_html()) and "rests most" not in words(report.to_html())

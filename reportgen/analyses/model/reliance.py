@@ -1,6 +1,6 @@
 """What the score rests on: the few columns that carry a flexible model, and its score without them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.analyses.data.correlation import Correlation
 from reportgen.analyses.model.drivers import Importance, rank_drivers
@@ -11,6 +11,8 @@ from reportgen.models.sample import Sample
 
 MAX_SUPPORTS, MAX_FAMILY = 3, 3
 """More columns than these are no longer a question that a reader can answer."""
+LEAST_LOSS = 0.02
+"""Of the model's lead over guessing. A refit moves the score by about this much, whatever is left out."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Support:
     metric: str
     with_them: float
     without_them: float
+    is_replaceable: bool = False
+    """Whether the model leans on the columns, and yet does as well when it is refitted without them."""
 
     @property
     def worth(self) -> float:
@@ -43,11 +47,18 @@ def measure_reliance(
         by_fold.append(fitted.predict(sample.take(mask)))
         importance.add_fold(fitted, sample.take(mask))
     predictions, metric = pooled(sample.rows, folds, by_fold), sample.task.lead
-    full, family_of, supports = value_of(metric, predictions), {family[0]: family for family in families}, []
-    for driver in [one for one in rank_drivers(importance) if one.matters][:MAX_SUPPORTS]:
-        if columns := tuple(name for name in family_of[driver.column] if name not in known):
-            without = value_of(metric, cross_predict(model, sample.without(columns), folds))
-            supports += [] if full is None or without is None else [Support(columns, metric, full, without)]
+    full, guessing = value_of(metric, predictions), value_of(metric, sample.task.guess(sample.rows, predictions.rows))
+    if full is None or guessing is None:
+        return Reliance(model.traits, predictions, [])
+    family_of, tried = {family[0]: family for family in families}, {}
+    for rank, driver in enumerate([one for one in rank_drivers(importance) if one.matters][:MAX_SUPPORTS]):
+        columns = tuple(name for name in family_of[driver.column] if name not in known)
+        if columns and (without := value_of(metric, cross_predict(model, sample.without(columns), folds))) is not None:
+            tried[rank] = Support(columns, metric, full, without)
+    supports = [one for one in tried.values() if one.worth >= LEAST_LOSS * abs(full - guessing)]
+    # Two leaks can stand in for each other, so the leading column is asked about even if none is needed.
+    if not supports and 0 in tried:
+        supports = [replace(tried[0], is_replaceable=True)]
     return Reliance(model.traits, predictions, sorted(supports, key=lambda one: -one.worth))
 
 
