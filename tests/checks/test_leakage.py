@@ -39,7 +39,7 @@ def test_a_plain_split_parts_copies():
     report = audit(frame, **plain)
     finding = the(report, "train-test-overlap", "critical")
     assert "Use the default split" in finding.next_step
-    assert the(report, "duplicate-rows").cause == "train-test-overlap"
+    assert the(report, "duplicate-rows").cause is None  # the copies are still there once the split is mended
     assert passed(follow(finding, frame, **plain), "train-test-overlap")
 
 

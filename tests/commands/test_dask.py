@@ -88,11 +88,11 @@ def test_a_cluster_that_is_lost_midway_is_an_error_and_no_hang(cli, config, monk
     prepare = pipeline.prepare
     with LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster:
 
-        def prepare_and_lose(*arguments):
+        def prepare_and_lose(*arguments, **options):
             cluster.scale(0) if lost == "workers" else cluster.close()
             while cluster.scheduler.workers:
                 sleep(0.02)
-            return prepare(*arguments)
+            return prepare(*arguments, **options)
 
         monkeypatch.setattr(pipeline, "prepare", prepare_and_lose)
         ran = cli("run", config(), "--quiet", *on(cluster.scheduler_address))

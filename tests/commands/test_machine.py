@@ -46,7 +46,7 @@ def segmentation_fault(*_, **__):
 @linux_only
 @pytest.mark.parametrize(("crash", "configs"), [(segmentation_fault, 1), (segmentation_fault, 2), (None, 1)])
 def test_when_printing_crashes_the_html_takes_the_place_of_the_pdf(cli, config, monkeypatch, crash, configs):
-    monkeypatch.setattr("weasyprint.HTML.write_pdf", crash)
+    monkeypatch.setattr("weasyprint.HTML.render", crash)
     paths = [config(name, table(rows=100)) for name in ("audit.yaml", "other.yaml")[:configs]]
     ran = cli("run", *paths, "--format", "pdf")
     assert (ran.code, "'pdf'" in ran.err) == (3, True)
