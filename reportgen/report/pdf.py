@@ -30,6 +30,8 @@ Or do without the PDF: --format html,json"""
 
 SCREEN_ONLY = re.compile(r"<!--screen-->.*?<!--/screen-->", re.DOTALL)
 """Long parts that are not printed. Hiding them by a style is not enough, as WeasyPrint would still read them all."""
+TRAILING_SPACE = re.compile(r"\s+(?=</(?:p|li|td|figcaption)>)")
+"""Where a line fits and the space after it does not, WeasyPrint breaks the line after its first word."""
 
 
 class PrinterCrash(Exception):
@@ -53,7 +55,7 @@ class Printer:
 
     def print(self, html: str) -> bytes:
         try:
-            return self._process.submit(print_pdf, SCREEN_ONLY.sub("", html)).result()
+            return self._process.submit(print_pdf, TRAILING_SPACE.sub("", SCREEN_ONLY.sub("", html))).result()
         except BrokenExecutor:
             raise PrinterCrash from None
 
