@@ -81,7 +81,7 @@ def _counts(model: Assessment) -> dict[str, float] | None:
 def _essential_ideas(result: Result) -> list[str]:
     """These are on page one whatever else is."""
     rival = result.model.rival
-    if result.model.traits.is_fixed and result.verdict == "fail":
+    if not result.has_signal or (result.model.traits.is_fixed and result.verdict == "fail"):
         return []
     return [idea for idea, holds in (("rests_on", result.rests_on), ("rival", rival and rival.clearly_better)) if holds]
 

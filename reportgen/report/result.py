@@ -46,10 +46,13 @@ class Result:
         return [finding for finding in self.findings if finding.set_aside]
 
     @property
+    def has_signal(self) -> bool:
+        return all(finding.code != "no-signal" for finding in self.findings)
+
+    @property
     def rests_on(self) -> list[Support]:
         """A score that is no better than guessing rests on nothing."""
-        useless = any(finding.code == "no-signal" for finding in self.findings)
-        return self.model.reliance.supports if self.model.reliance and not useless else []
+        return self.model.reliance.supports if self.model.reliance and self.has_signal else []
 
     @property
     def news(self) -> list[News]:

@@ -8,6 +8,12 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClas
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
+from reportgen.analyses.model.rival import Rival
+from reportgen.checks.finding import Finding
+from reportgen.checks.model import NoSignal
+from reportgen.models.contract import Traits
+from reportgen.models.metrics import Estimate
+from reportgen.report.wording import environment, tell
 from tests.checks.helpers import days, follow, noise, passed, skipped, the
 from tests.tables import TASKS, audit, findings, table
 
@@ -27,6 +33,14 @@ def test_a_target_of_noise(task):
     finding = the(report, "no-signal", "critical")
     assert finding.facts["score"]["low"] < finding.facts["chance"] and "The best other algorithm" in finding.message
     assert [one.code for one in report.findings if one.severity != "info"] == ["no-signal"]
+
+
+@pytest.mark.parametrize(("low", "told"), [(0.45, "no clear gain over guessing"), (0.52, "too little to rely on")])
+def test_no_signal_does_not_contradict_the_rivals_interval(low, told):
+    rival = Rival("random_forest", "roc_auc", Estimate(0.6, low, 0.7), 0.5, Estimate(0.1, 0, 0.2), 300)
+    facts = NoSignal(metric="roc_auc", score=Estimate(0.5, 0.4, 0.6), chance=0.5, rival=rival)
+    finding = Finding("critical", facts, code="no-signal")
+    assert told in tell(environment(), finding, 1, target="y", labels=("no", "yes"), model=Traits("l1", "l1")).message
 
 
 def test_no_signal_without_a_rival():

@@ -256,6 +256,7 @@ def test_without_the_key_a_models_output_gets_a_pointer():
         frame.drop(columns="risk").assign(debt=special.expit(frame.debt)).rename(columns={"income": "exam_score"})
     )
     assert judge("model-output", ordinary) == []
+    assert judge("model-output", frame.assign(risk=4000 + 100 * frame.risk).rename(columns={"risk": "P"})) == []
 
 
 def test_a_strong_measurement_between_0_and_1_is_no_probability():

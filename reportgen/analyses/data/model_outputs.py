@@ -10,8 +10,10 @@ from reportgen.data.table import Column
 
 _PREDICTION = {"pred", "preds", "predicted", "prediction", "predictions", "yhat", "hat", "forecast", "logit"}
 _PREDICTION |= {"prob", "proba", "probs", "probability", "propensity", "pd"}
-_SCORE = {"score", "scores", "risk", "p", "model", "output", "estimate"}
+_SCORE = {"score", "scores", "risk", "model", "output", "estimate"}
 """Measurements go by these words too, so they are weaker evidence."""
+_PROBABILITY = _SCORE | {"p"}
+"""Of a column between 0 and 1."""
 LEAST_REACH = 0.2
 """Of the way from guessing to perfection. A column that predicts less is nobody's model."""
 SUMS_UP = 0.03
@@ -39,15 +41,17 @@ def likely_output(data: DataMeasurements) -> LikelyOutput | None:
     shares = [column for column in numbers if task.classes and _is_share(column)]
     if task.outputs > 1:
         return _class_probabilities(data, shares)
+    named = [
+        one for one in numbers if _words(one.name) & (_PREDICTION | _PROBABILITY if one in shares else _PREDICTION)
+    ]
     risks = [one for one in shares if _averages_to_a_class_share(one, data.sample.rows.y)]
-    candidates = [one for one in numbers if one in risks or _words(one.name) & (_PREDICTION | _SCORE)]
+    candidates = [one for one in numbers if one in risks or one in named or _words(one.name) & _SCORE]
     candidates = [one for one in candidates if task.above_chance(data.skill_alone(one.name)) >= LEAST_REACH]
     if not candidates:
         return None
     best = max(candidates, key=lambda one: (bool(_words(one.name) & _PREDICTION), data.skill_alone(one.name)))
     name, alone = best.name, data.skill_alone(best.name)
-    is_named = _words(name) & _PREDICTION or (best in shares and _words(name) & _SCORE)
-    if not (is_named or (_is_graded(best) and alone >= data.linear_skill_without([]) - SUMS_UP)):
+    if not (best in named or (_is_graded(best) and alone >= data.linear_skill_without([]) - SUMS_UP)):
         return None
     return LikelyOutput((name,), alone, name)
 
