@@ -124,6 +124,12 @@ def test_a_value_that_only_one_class_has_where_the_other_columns_know_as_much():
     assert proofs(frame.assign(smell=np.where((frame.y == "yes") & (ROWS % 2 > 0), "foul", "none"))) == []
 
 
+def test_an_exact_curve_that_nothing_else_predicts_may_be_a_law_but_a_straight_copy_is_not():
+    frame = table("regression")
+    assert proofs(frame.assign(y=np.exp(frame.e))) == []
+    proof(frame.assign(y=(32 + 1.8 * frame.e).round(2)), "value", "e")
+
+
 def closures(frame):
     """Hundreds of codes in no order, each of one class or of one narrow band."""
     rng = np.random.default_rng(0)

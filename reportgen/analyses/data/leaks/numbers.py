@@ -16,7 +16,7 @@ MIN_FILLED_SHARE = 0.5
 MIN_RANK_R2 = 0.9
 """A few huge values can make any line look exact, so the ranks have to agree as well."""
 IDENTICAL_R2, ROUNDED_R2 = 1 - 1e-9, 0.9999
-"""The target in another unit, and the same or its logarithm after rounding."""
+"""The target in another unit, and the same after rounding. A curve is different: a physical law can be that exact."""
 THINNING = 1.7
 """How much further apart rows may lie at a cut than beside it. Classes that barely touch by nature give about 2.7."""
 SPIKE_DISTANCE = 10
@@ -85,5 +85,5 @@ def _as_copy(leak: Leak, column: Column, values: np.ndarray, y: np.ndarray) -> S
     if straight >= IDENTICAL_R2:
         return Suspect(leak, "proof")
     if leak.strength == "exact":
-        return Suspect(leak, "exact", may_be_cause=max(straight, ranked) < ROUNDED_R2)
+        return Suspect(leak, "exact", may_be_cause=straight < ROUNDED_R2)
     return Suspect(leak, "close", measured=column.values)
