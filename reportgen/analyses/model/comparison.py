@@ -16,11 +16,13 @@ from reportgen.models.suite import DUMMIES, SuiteMember, members
 from reportgen.workers import start
 
 MAX_ROWS = 20_000
+MAX_RELIANCE_ROWS = 5000
+"""What the score rests on takes four times the fits of a score, and a column that matters shows on far fewer rows."""
 FEW_FOLDS, FEW_FOLDS_FROM = 3, 4000
 """With this many rows, a model loses little by fitting two thirds of them instead of four fifths."""
 HANDICAP = 1.2
 """From this many times the suite's rows, boosting gains enough from the others to be judged on them."""
-MAX_BOOSTED_CLASSES = 5
+MAX_BOOSTED_CLASSES = 3
 """Boosting grows a tree for each class, so with more a forest is much quicker to refit."""
 
 
@@ -34,9 +36,10 @@ class Comparison:
         boosts = data.task.outputs <= MAX_BOOSTED_CLASSES
         self._reliance = self._boosting = None
         if with_reliance:
-            flexible = (boosting, *large) if boosts else (self._member("random_forest"), *self._folded(self.rows.train))
-            self._reliance = start(workers, measure_reliance, *flexible, data.correlation, data.config.data.known)
-        if self._is_large and not (with_reliance and boosts):
+            flexible = boosting if boosts else self._member("random_forest")
+            rows = self._folded(large[0].at_most(MAX_RELIANCE_ROWS) if boosts else self.rows.train)
+            self._reliance = start(workers, measure_reliance, flexible, *rows, data.correlation, data.config.data.known)
+        if self._is_large and not (with_reliance and boosts and len(large[0]) <= MAX_RELIANCE_ROWS):
             self._boosting = start(workers, cross_predict, boosting, *large)
         self._runs = [start(workers, suite.run_member, one, self.rows) for one in members(data.config)]
 
