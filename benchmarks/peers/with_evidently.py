@@ -3,7 +3,15 @@
 import sys
 from pathlib import Path
 
-from evidently import DataDefinition, Dataset, MulticlassClassification, Regression, Report, presets
+from evidently import (
+    BinaryClassification,
+    DataDefinition,
+    Dataset,
+    MulticlassClassification,
+    Regression,
+    Report,
+    presets,
+)
 from plain_model import linear_model, read
 from sklearn.model_selection import train_test_split
 
@@ -12,7 +20,10 @@ X, y, has_classes = read(path, target)
 y = "class " + y.astype(str) if has_classes else y
 X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.2, random_state=0)
 model = linear_model(has_classes).fit(X_train, y_train)
-if has_classes:
+if has_classes and y.nunique() == 2:
+    two = BinaryClassification(target="target", prediction_labels="prediction", pos_label=y.max())
+    roles = DataDefinition(classification=[two])
+elif has_classes:
     roles = DataDefinition(classification=[MulticlassClassification(target="target", prediction_labels="prediction")])
 else:
     roles = DataDefinition(regression=[Regression(target="target", prediction="prediction")])
