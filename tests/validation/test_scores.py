@@ -256,6 +256,7 @@ def test_without_the_key_a_models_output_gets_a_pointer():
         frame.drop(columns="risk").assign(debt=special.expit(frame.debt)).rename(columns={"income": "exam_score"})
     )
     assert judge("model-output", ordinary) == []
+    assert judge("model-output", frame.assign(risk=0.3 - 0.3 * frame.risk).rename(columns={"risk": "x7"})) == []
     assert judge("model-output", frame.assign(risk=4000 + 100 * frame.risk).rename(columns={"risk": "P"})) == []
 
 

@@ -44,7 +44,7 @@ def likely_output(data: DataMeasurements) -> LikelyOutput | None:
     named = [
         one for one in numbers if _words(one.name) & (_PREDICTION | _PROBABILITY if one in shares else _PREDICTION)
     ]
-    risks = [one for one in shares if _averages_to_a_class_share(one, data.sample.rows.y)]
+    risks = [one for one in shares if _averages_to_its_class_share(one, data.sample.rows.y)]
     candidates = [one for one in numbers if one in risks or one in named or _words(one.name) & _SCORE]
     candidates = [one for one in candidates if task.above_chance(data.skill_alone(one.name)) >= LEAST_REACH]
     if not candidates:
@@ -73,9 +73,11 @@ def _words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
 
 
-def _averages_to_a_class_share(column: Column, y: np.ndarray) -> bool:
-    mean, rates = np.nanmean(column.values), np.bincount(y) / len(y)
-    return bool(((mean <= TIMES_THE_RATE * rates) & (rates <= TIMES_THE_RATE * mean)).any())
+def _averages_to_its_class_share(column: Column, y: np.ndarray) -> bool:
+    """Of the two classes, the one that the column is higher for."""
+    mean = np.nanmean(column.values)
+    rate = y.mean() if np.nanmean(column.values[y == 1]) > mean else 1 - y.mean()
+    return bool(rate / TIMES_THE_RATE <= mean <= rate * TIMES_THE_RATE)
 
 
 def _is_graded(column: Column) -> bool:
