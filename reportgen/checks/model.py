@@ -38,6 +38,8 @@ class NoSignal(Facts):
     score: Estimate
     chance: float
     rival: Rival | None
+    rival_above_chance: bool = False
+    """Whether its interval is, which is too little for the best of several algorithms."""
     on_test: Estimate | None = None
     """The test score, where the model learns the training rows and is clearly worse than guessing on the test rows."""
     guess_on_test: float | None = None
@@ -48,7 +50,9 @@ class NoSignal(Facts):
 @check("no-signal", "model", harm=Harm.BROKEN_DATA)
 def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     task, score = measured.data.task, _held_out_skill(measured)
-    facts = NoSignal(metric=task.skill, score=score, chance=task.chance, rival=measured.model.rival_in_skill)
+    rival = measured.model.rival_in_skill
+    above = rival is not None and rival.score.low > task.chance
+    facts = NoSignal(metric=task.skill, score=score, chance=task.chance, rival=rival, rival_above_chance=above)
     if measured.model.traits.is_fixed:
         yield from _no_signal_in_fixed_model(measured, facts)
     elif not (_learns(measured) or _rival_learns(measured)):

@@ -38,7 +38,9 @@ def test_a_target_of_noise(task):
 @pytest.mark.parametrize(("low", "told"), [(0.45, "no clear gain over guessing"), (0.52, "too little to rely on")])
 def test_no_signal_does_not_contradict_the_rivals_interval(low, told):
     rival = Rival("random_forest", "roc_auc", Estimate(0.6, low, 0.7), 0.5, Estimate(0.1, 0, 0.2), 300)
-    facts = NoSignal(metric="roc_auc", score=Estimate(0.5, 0.4, 0.6), chance=0.5, rival=rival)
+    facts = NoSignal(
+        metric="roc_auc", score=Estimate(0.5, 0.4, 0.6), chance=0.5, rival=rival, rival_above_chance=low > 0.5
+    )
     finding = Finding("critical", facts, code="no-signal")
     assert told in tell(environment(), finding, 1, target="y", labels=("no", "yes"), model=Traits("l1", "l1")).message
 
