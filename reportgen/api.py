@@ -3,7 +3,7 @@
 import os
 import warnings
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from reportgen.delivery.folders import default_directory
 from reportgen.delivery.mail import sending
 from reportgen.delivery.store import Store
 from reportgen.errors import DeliveryError, InputError, suggestion
+from reportgen.faults import Fault
 from reportgen.history.runs import History, report_names
 from reportgen.models.fitted import FittedModel
 from reportgen.models.trained import TrainedModel
@@ -88,7 +89,9 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""
-        return document(Page(self._result))
+        content = document(page := Page(self._result))
+        self._note_faults(page.result.faults)
+        return content
 
     def to_html(self) -> str:
         return self._render(["html"]).files["report.html"].decode()
@@ -143,7 +146,14 @@ class Report:
             compute = compute.model_copy(update={"jobs": 1, "dask_scheduler": None})
         with rare_collections(), open_printer(formats) as printer, open_workers(compute) as workers:
             printer.warm_up()
-            return render(self._result, formats, workers, printer, Progress(), self._audit.rows if with_rows else None)
+            rows = self._audit.rows if with_rows else None
+            rendered = render(self._result, formats, workers, printer, Progress(), rows)
+        self._note_faults(rendered.faults)
+        return rendered
+
+    def _note_faults(self, faults: list[Fault]) -> None:
+        """A part that cannot be drawn or worded makes the report incomplete, here as on its page."""
+        self._result = replace(self._result, faults=list(dict.fromkeys(faults)))
 
 
 def audit(

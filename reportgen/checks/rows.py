@@ -1,4 +1,4 @@
-"""Checks of rows that repeat."""
+"""Checks of rows that are broken, or that repeat."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,7 @@ from reportgen.analyses.data.repeats import (
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.declaration import Harm, check
 from reportgen.checks.finding import AffectedRows, Facts, Finding, warn_if
+from reportgen.sources.source import facts_of
 
 MIN_ROWS = 3
 """One or two such rows are an accident that no score feels, however small the table."""
@@ -19,6 +20,31 @@ PARTED_SHARE = 0.1
 """Unless this share of the repeats could be parted by a split, there is no inflation to measure."""
 CONFLICTING_VARIANCE = 0.1
 """Of a numeric target's variance. Repeated measurements differ a little without contradicting one another."""
+
+
+class MalformedRows(Facts):
+    lines: int
+    rows: int
+    """Those that were read."""
+    file: str
+    first_line: int
+
+
+@check("malformed-rows", "data", harm=Harm.BROKEN_DATA)
+def malformed_rows(data: DataMeasurements) -> Iterator[Finding[MalformedRows]]:
+    sources = [source for source in (data.dataset.source, data.dataset.test_source) if source]
+    ragged = [(source, note) for source in sources if (note := facts_of(source.notes, "ragged-rows"))]
+    if not ragged or data.config.data.ragged == "fill":
+        return
+    source, first = ragged[0]
+    facts = MalformedRows(
+        lines=sum(note["rows"] for _, note in ragged),
+        rows=sum(source.rows for source in sources),
+        file=first.get("part", source.name),
+        first_line=first["line"],
+    )
+    # With `ragged: skip`, the user has already decided that such lines can go.
+    yield Finding(warn_if(data.config.data.ragged == "auto"), facts)
 
 
 class DuplicateRows(Facts):

@@ -81,15 +81,15 @@ class DataConfig(Section):
         default=False, description="Leave out rows that repeat another in every feature and the target."
     )
     max_age_days: float | None = Field(default=None, gt=0, description="Warn if the data is older than this.")
-    encoding: str = Field(default="utf-8", description="The text encoding.")
+    encoding: str = Field(default="auto", description="The text encoding, such as utf-8, cp1252 or utf-16.")
     header: Literal["auto"] | bool = Field(default="auto", description="Whether the table has a row of column names.")
     columns: Names | None = Field(default=None, description="Names for the columns, in order.")
     skip_lines: int | None = Field(default=None, ge=0, description="How many lines of `path` come before the table.")
     separator: str = Field(default="auto", description="The character between cells, or `tab` or `whitespace`.")
     quote: Literal['"', "'", "none"] = Field(default='"', description="The mark around cells that hold the separator.")
-    ragged: Literal["error", "fill", "skip"] = Field(
-        default="error",
-        description="Rows with too few or too many cells: stop, fill short ones with gaps, or skip them.",
+    ragged: Literal["auto", "error", "fill", "skip"] = Field(
+        default="auto",
+        description="Rows with too few or too many cells: skip a few, stop, fill short ones with gaps, or skip all.",
     )
     decimal: Literal["auto", ".", ","] = Field(default="auto", description="The decimal mark.")
     date_format: str | None = Field(default=None, description="How dates are written, such as %d/%m/%Y.")

@@ -16,7 +16,11 @@ from reportgen.sources import limits
 from reportgen.sources.cells import Cells, Habits
 from reportgen.sources.names import matching_names
 from reportgen.sources.reader import Extract, read_location, read_main, reading
-from reportgen.sources.source import ReadingNote, Source
+from reportgen.sources.source import ReadingNote, Source, facts_of
+
+_NO_HEADER = (
+    " No header was found, so columns are named by position. If the first row holds the names, set `data.header: true`."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +72,14 @@ def _resolve_names(config: DataConfig, main: Extract) -> DataConfig:
     try:
         return resolve_names(config, main.columns)
     except InputError as error:
-        if main.sheet.header is not None or config.columns:
-            raise
-        raise InputError(
-            f"{error} No header was found, so columns are named by position. "
-            "If the first row holds the names, set `data.header: true`.",
-            error.key,
-        ) from None
+        hints = _NO_HEADER if main.sheet.header is None and not config.columns else ""
+        raise InputError(f"{error}{hints}{_encoding_hint(main)}", error.key) from None
+
+
+def _encoding_hint(extract: Extract) -> str:
+    """A name with an accent is not found if the encoding was misjudged."""
+    encoding = facts_of(extract.source.notes, "encoding").get("encoding")
+    return f" The file was read as {encoding} (`data.encoding`)." if encoding else ""
 
 
 def _match_columns(main: Extract, test: Extract, config: DataConfig) -> tuple[dict[str, Cells], list[ReadingNote]]:
@@ -94,7 +99,11 @@ def _match_columns(main: Extract, test: Extract, config: DataConfig) -> tuple[di
         else:
             near = nearest(name, spare)
             advice = "A test set needs the target" if name == config.target else "Add it, or list it in `data.drop`"
-            raise InputError(f"It has no column '{name}'" + (f", only '{near}'. " if near else ". ") + f"{advice}.")
+            raise InputError(
+                f"It has no column '{name}'"
+                + (f", only '{near}'. " if near else ". ")
+                + f"{advice}.{_encoding_hint(test)}"
+            )
     return matched, [ReadingNote("extra-columns", {"columns": list(spare)})] if spare else []
 
 

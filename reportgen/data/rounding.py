@@ -17,6 +17,8 @@ HALVINGS = 12
 """Each halving adds a decimal, so few are needed to step between any values that were written down."""
 CALENDAR_REACH = 5
 """How many steps a year or a date may move to get away from a row's own."""
+MOST_DIGITS = 13
+"""A float holds 15 digits, and halving a step needs the last two."""
 STORAGE_ERROR = 1e-7
 """A number that was stored in 32 bits is this far, relatively, from the decimal that it stands for."""
 
@@ -72,7 +74,8 @@ class _Scale:
         reach = max(self.bulk, abs(number - self.median))
         sizes = [size for size in (abs(number) / 10, reach / STEPS_IN_BULK) if 0 < size < np.inf]
         step = float(10 ** np.floor(np.log10(min(sizes, default=1.0))))
-        return max(step, 1.0) if self.is_whole else step
+        finest = float(10 ** np.ceil(np.log10(abs(number)) - MOST_DIGITS)) if 0 < abs(number) < np.inf else 0.0
+        return max(step, finest, 1.0 if self.is_whole else 0.0)
 
     def _candidates(self, number: float, step: float) -> Iterator[float]:
         """The roundest first, then the nearest, then the one towards the median."""

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.config.data import DataConfig
 from reportgen.data.personal import Recognition, recognise
 from reportgen.data.table import Column
+from reportgen.data.types.answers import NO_AND_YES
 from reportgen.errors import InputError, nearest, suggestion
 from reportgen.sources.cells import spell_number
 from reportgen.sources.names import matching_names
@@ -17,7 +18,7 @@ TaskName = Literal["binary", "multiclass", "regression"]
 
 MAX_CLASSES = 100
 MAX_MAGNITUDE = 1e100
-_NO_AND_YES = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+_NO_AND_YES = (("0", "1"), ("-1", "1"), *NO_AND_YES)
 _FEWEST_ROWS_A_CLASS, _FEW_CLASSES, _MOST_CLASS_NUMBERS = 3, 10, 30
 _WELL_USED = 1 / 3
 """The share of the mean count that the rarest of many class numbers has."""

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen.checks.advice import lines_of
+from reportgen.faults import Fault
 from reportgen.history.brief import Brief
 from reportgen.history.lines import RunLines
 from reportgen.history.runs import ROWS
@@ -32,6 +33,8 @@ class Rendered:
     record: dict[str, Any]
     warnings: list[str]
     """For the terminal."""
+    faults: list[Fault]
+    """Those of the audit, and those of drawing and wording it."""
 
 
 @fixed_settings()
@@ -82,4 +85,4 @@ def render(
         "lines": RunLines(target=result.config.data.target, findings=lines_of(result.findings)).model_dump(mode="json"),
     }
     severities: set[str] = {finding.severity for finding in result.findings}
-    return Rendered(result.verdict, severities, Brief.model_validate(brief), files, record, warnings)
+    return Rendered(result.verdict, severities, Brief.model_validate(brief), files, record, warnings, result.faults)

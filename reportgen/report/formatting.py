@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -95,7 +95,9 @@ def interval(estimate: Any, metric: str) -> str:
 def cell(value: float, kind: str = "number") -> str:
     """A value of a column. Dates are held as days since 1970."""
     if kind == "date":
-        return day(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(days=value))
+        # Rounding 31 December 9999 up, or padding an axis, leads out of the calendar.
+        ordinal = date(1970, 1, 1).toordinal() + math.floor(value)
+        return day(datetime.fromordinal(min(max(ordinal, 1), date.max.toordinal())))
     # A value that was rounded for privacy is printed whole, or rounding it again could land on a row's own.
     text = number(value, CELL_DIGITS if value % 1 and float(f"{value:.{CELL_DIGITS}g}") == value else 4)
     return text.replace(",", "") if abs(value) < 10_000 else text  # it may be a year

@@ -1,6 +1,7 @@
 """Reading Parquet and Feather files, and the frames of Arrow and polars."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,37 @@ from reportgen.sources.cells import Sheet
 from reportgen.sources.extras import require
 from reportgen.sources.frames import read_frame
 
+_ROWS_TRIED, _MOST_BATCH_ROWS = 16, 2**16
+
+
+def parquet_extent(path: Path) -> limits.Extent:
+    """From its metadata, without reading a row."""
+    with _open_parquet(path) as file:
+        metadata = file.metadata
+    size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
+    return limits.Extent(size, metadata.num_rows, metadata.num_columns)
+
 
 def read_parquet(path: Path) -> Sheet:
+    with _open_parquet(path) as file:
+        # A long text that repeats is stored once, so the metadata can understate the size in memory by far.
+        batches = file.iter_batches(_rows_a_batch(file))
+        return read_frame(_as_pandas(_gathered(batches, file.schema_arrow)))
+
+
+def _rows_a_batch(file: Any) -> int:
+    first = next(file.iter_batches(_ROWS_TRIED), None)
+    return min(limits.rows_in_budget(first.num_rows, first.nbytes), _MOST_BATCH_ROWS) if first else 1
+
+
+@contextmanager
+def _open_parquet(path: Path) -> Iterator[Any]:
     pyarrow = require("pyarrow", "parquet", "Parquet")
     parquet = require("pyarrow.parquet", "parquet", "Parquet")
     try:
         # In nanoseconds, the 9999-12-31 that Spark and Hive write for "no end" would wrap round to 1816.
         with parquet.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
-            metadata = file.metadata
-            limits.check_shape(metadata.num_rows, metadata.num_columns)
-            limits.check_bytes(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)))
-            return read_frame(_as_pandas(file.read()))
+            yield file
     except pyarrow.ArrowException as error:
         raise InputError("It is damaged, or is not a Parquet file that pyarrow can read. Export it again.") from error
 

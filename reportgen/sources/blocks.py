@@ -8,18 +8,22 @@ import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
+from reportgen.sources.body import is_remark
 from reportgen.sources.dialect import Dialect
-from reportgen.sources.layout import is_remark
+from reportgen.sources.layout import MOST_FOOTER_LINES
 from reportgen.sources.source import ReadingNote
 
 BLOCK_SIZE = 2**20
 """Small enough to be inspected within the processor's cache."""
+
+MALFORMED_SHARE = 0.005
+"""So few broken lines are accidents that move no score. More of them point to a wrong separator or a faulty export."""
 
 _NEWLINE, _SPACE, _ZERO, _NINE = b"\n 09"
 
@@ -45,19 +49,29 @@ def read_line(stream: TextIO) -> str:
     return line.replace("\0", "")
 
 
-class Blocks:
-    """The rest of `stream`, of which `line` lines have been read."""
+class Misfit(NamedTuple):
+    """A row with the wrong number of cells."""
 
-    def __init__(self, stream: TextIO, line: int, dialect: Dialect, width: int, needed: int, ragged: str) -> None:
+    line: int
+    last_line: int
+    cells: list[str]
+
+
+class Blocks:
+    """The rest of `stream`, of which `line` lines have been read. `most_skipped` lines may have the wrong width."""
+
+    def __init__(
+        self, stream: TextIO, line: int, dialect: Dialect, width: int, needed: int, ragged: str, most_skipped: float
+    ) -> None:
         self.stream, self.line, self.dialect, self.width, self.ragged = stream, line, dialect, width, ragged
         self.needed = needed
         """The fewest cells that a row may have: the header can end in empty cells."""
-        self.ragged_rows = self.first_ragged_line = self.blank_lines = 0
-        self.remarks: list[int] = []
-        """The lines, since the last row, that hold one remark. They are a footer unless a row follows."""
+        self.most_skipped = most_skipped
+        self.ragged_lines = self.blank_lines = 0
+        self.first_ragged: Misfit | None = None
+        self.tail: list[Misfit] = []
+        """Those since the last row. Unless a row follows, they may be a footer, or a row that was cut off."""
         self.last_row_line = line
-        self.lone_cell = ""
-        """A remark on the line just below the last row. It may instead be the start of a row that was cut off."""
         self.ends_in_line_break = True
 
     def __iter__(self) -> Iterator[Block]:
@@ -66,7 +80,7 @@ class Blocks:
             text = (text.replace("\0", "") if "\0" in text else text) + read_line(self.stream)
             self.ends_in_line_break = text.endswith("\n")
             text += "" if self.ends_in_line_break else "\n"
-            block = None if self.remarks else _inspect(self.dialect.squeeze(text).encode(), self.dialect, self.width)
+            block = None if self.tail else _inspect(self.dialect.squeeze(text).encode(), self.dialect, self.width)
             if block:
                 yield replace(block, lines=block.lines + self.line)
                 self.line += int(block.lines[-1]) + block.row_bytes(len(block.lines) - 1).count(b"\n")
@@ -79,13 +93,22 @@ class Blocks:
                 yield replace(block, lines=np.array(lines))
 
     def notes(self) -> list[ReadingNote]:
-        ragged = {"rows": self.ragged_rows, "line": self.first_ragged_line, "filled": self.ragged == "fill"}
-        notes = [
-            (self.ragged_rows, ReadingNote("ragged-rows", ragged)),
-            (self.blank_lines, ReadingNote("empty-rows", {"rows": self.blank_lines})),
-            (len(self.remarks), ReadingNote("footer-lines", {"lines": len(self.remarks)})),
-        ]
-        return [note for count, note in notes if count]
+        notes = [ReadingNote("empty-rows", {"rows": self.blank_lines})] if self.blank_lines else []
+        if self.first_ragged:
+            facts = {"rows": self.ragged_lines, "line": self.first_ragged.line, "filled": self.ragged == "fill"}
+            notes.insert(0, ReadingNote("ragged-rows", facts))
+        return notes
+
+    def count_ragged(self, row: Misfit) -> None:
+        """Raises the error if the config allows no such row, or none more."""
+        self.ragged_lines += row.last_line - row.line + 1
+        self.first_ragged = first = self.first_ragged or row
+        if self.ragged == "error" or (self.ragged == "fill" and not self._can_fill(row.cells)):
+            raise self._too_ragged(row, "")
+        if self.ragged == "auto" and self.ragged_lines > self.most_skipped:
+            raise self._too_ragged(
+                first, f" More than {MALFORMED_SHARE:.1%} of its lines have a wrong number of cells."
+            )
 
     def _mend(self, text: str) -> tuple[str, list[int]]:
         """The rows that are kept, written again at the full width, and the lines on which they started."""
@@ -97,7 +120,7 @@ class Blocks:
         for row in reader:
             if reader.line_num > done + 1 or (row and row[-1].endswith("\n")):
                 self._check_quotes(lines[done : reader.line_num], self.line + done + 1)
-            if self._keep(row, self.line + done + 1):
+            if self._keep(Misfit(self.line + done + 1, self.line + reader.line_num, row)):
                 writer.writerow(row[: self.width] + [""] * (self.width - len(row)))
                 starts.append(self.line + done + 1)
                 self.last_row_line = self.line + reader.line_num
@@ -125,33 +148,32 @@ class Blocks:
                 key="data.quote",
             ) from error
 
-    def _keep(self, row: list[str], line: int) -> bool:
-        if not any(map(str.strip, row)):
+    def _keep(self, row: Misfit) -> bool:
+        if not any(map(str.strip, row.cells)):
             self.blank_lines += 1
             return False
-        if len(row) == 1 < self.needed and is_remark(row[0]):
-            self.lone_cell = row[0] if line == self.last_row_line + 1 else ""
-            self.remarks.append(line)
+        fits = self.needed <= len(row.cells) <= self.width
+        if not fits and not (self.ragged == "fill" and self._can_fill(row.cells)):
+            self.tail.append(row)
+            if len(self.tail) > MOST_FOOTER_LINES:
+                self.count_ragged(self.tail.pop(0))
             return False
-        for remark in self.remarks:
-            self._ragged(remark, 1, can_fill=False)
-        self.remarks.clear()
-        self.lone_cell = ""
-        if self.needed <= len(row) <= self.width:
-            return True
-        self._ragged(line, len(row), can_fill=not any(map(str.strip, row[self.width :])))
-        return self.ragged == "fill"
+        for misfit in [*self.tail, *([] if fits else [row])]:
+            self.count_ragged(misfit)
+        self.tail.clear()
+        return True
 
-    def _ragged(self, line: int, cells: int, can_fill: bool) -> None:
-        if self.ragged == "error" or (self.ragged == "fill" and not can_fill):
-            fill = ", or `fill` to keep them, with gaps for absent cells" if can_fill else ""
-            raise InputError(
-                f"Line {line:,} has {cells:,} {'cell' if cells == 1 else 'cells'} where the table has "
-                f"{self.width:,} columns. Mend the line, or set `data.ragged: skip` to leave such rows out{fill}.",
-                key="data.ragged",
-            )
-        self.ragged_rows += 1
-        self.first_ragged_line = self.first_ragged_line or line
+    def _can_fill(self, cells: list[str]) -> bool:
+        return not any(map(str.strip, cells[self.width :])) and not (len(cells) == 1 and is_remark(cells[0]))
+
+    def _too_ragged(self, row: Misfit, remark: str) -> InputError:
+        count = len(row.cells)
+        fill = ", or `fill` to keep them, with gaps for absent cells" if self._can_fill(row.cells) else ""
+        return InputError(
+            f"Line {row.line:,} has {count:,} {'cell' if count == 1 else 'cells'} where the table has {self.width:,} "
+            f"columns.{remark} Mend the file, or set `data.ragged: skip` to leave such rows out{fill}.",
+            key="data.ragged",
+        )
 
 
 def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:

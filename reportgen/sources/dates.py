@@ -1,17 +1,44 @@
 """Dates and date-times as people write them."""
 
 import re
+import unicodedata
 from datetime import date
 
 import numpy as np
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:length]: i for i, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
-_TIME = r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?\s?([ap]m)?\s?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?"
-DATE_AND_TIME = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s)?(?P<date>.{{6,20}}?)(?:(?:t|,?\s+)(?P<time>{_TIME}))?"
+_MONTH_NAMES = """
+    january januar jänner janvier enero gennaio janeiro januari
+    february februar février febrero febbraio fevereiro februari
+    march märz maerz mrz mars marzo março maart mrt
+    april avril abril aprile
+    may mai mayo maggio maio mei
+    june juni juin junio giugno junho
+    july juli juillet julio luglio julho
+    august août agosto augustus
+    september septembre septiembre settembre setembro
+    october oktober octobre octubre ottobre outubro
+    november novembre noviembre novembro
+    december dezember décembre diciembre dicembre dezembro
+"""
+"""English, German, French, Spanish, Italian, Portuguese and Dutch."""
+MONTHS = {
+    spelling[:length]: number
+    for number, line in enumerate(_MONTH_NAMES.strip().splitlines(), 1)
+    for name in line.split()
+    for spelling in (name, unicodedata.normalize("NFD", name).encode("ascii", "ignore").decode())
+    for length in (3, 4, len(name))
+    if spelling[:length] != "jui"  # French cuts neither juin nor juillet so short
+}
+_MONTH_WORD = r"(?P<month>[^\W\d_]{3,12})"
+_ZONE = r"\s?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?"
+_TIME = rf"(\d{{1,2}})[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?\s?([ap]m)?{_ZONE}"
+_COMPACT_TIME = rf"(\d\d):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?(){_ZONE}"
+_DATE_AND_TIME = re.compile(
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s)?(?P<date>.{{6,26}}?)(?:(?:t|,?\s+|(?<=\d{{4}}):)(?P<time>{_TIME}))?"
 )
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_COMPACT = re.compile(rf"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)(?:t|[ _](?=\d{{6}}|\d\d:))(?P<time>{_COMPACT_TIME})")
+"""ISO 8601's basic format: 20240131T120000Z."""
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _PLAIN_FORMS = [
     re.compile(form)
@@ -20,9 +47,10 @@ _PLAIN_FORMS = [
         r"(?P<year>\d{4})年(?P<month>\d{1,2})月(?P<day>\d{1,2})日",
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
         r"(?P<month>\d{1,2})[-/](?P<year>(?:19|20)\d\d)",
-        rf"{_DAY}\.?[-/ ]?(?P<month>[a-z]{{3,9}})[.,]?[-/ ]?{_YEAR}",
-        rf"(?P<month>[a-z]{{3,9}})\.?[-/ ]{_DAY},?[-/ ]{_YEAR}",
-        r"(?P<month>[a-z]{3,9})\.?[-/ ](?P<year>\d{4})",
+        rf"{_DAY}\.?(?: de |[-/ ])?{_MONTH_WORD}[.,]?(?: de |[-/ ])?{_YEAR}",
+        rf"{_MONTH_WORD}\.?[-/ ]{_DAY},?[-/ ]{_YEAR}",
+        rf"{_MONTH_WORD}\.?(?: de |[-/ ])(?P<year>\d{{4}})",
+        rf"(?P<year>\d{{4}})[-/ ]{_MONTH_WORD}\.?[-/ ]{_DAY}",
     )
 ]
 # With dots and a short year, only two digits throughout make a date: 1.2.10 is a version.
@@ -36,8 +64,24 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 
 def looks_like_date(text: str) -> bool:
-    parts = DATE_AND_TIME.fullmatch(text.strip().lower())
-    return parts is not None and not np.isnan(read_day(parts["date"])).all()
+    parts = date_and_time(text)
+    return parts is not None and not np.isnan(read_day(parts[0])).all()
+
+
+def date_and_time(text: str) -> tuple[str, str | None] | None:
+    """The two parts, in lower case, if the text has the length of a date."""
+    text = text.strip().lower()
+    if compact := _COMPACT.fullmatch(text):
+        return compact.expand(r"\1-\2-\3"), compact["time"]
+    parts = _DATE_AND_TIME.fullmatch(text)
+    return (parts["date"], parts["time"]) if parts else None
+
+
+def names_unknown_month(text: str) -> bool:
+    """Whether the text is a date but for its month's name."""
+    day = (date_and_time(text) or ("",))[0]
+    words = (match["month"] for form in _PLAIN_FORMS if (match := form.fullmatch(day)))
+    return any(word.isalpha() and word not in MONTHS for word in words)
 
 
 def read_day(text: str) -> tuple[float, float]:
@@ -54,14 +98,14 @@ def read_day(text: str) -> tuple[float, float]:
 def _day_number(year: str, month: str, day: str) -> float:
     century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as strptime reads %y
     try:
-        return date(century + int(year), _MONTHS.get(month) or int(month), int(day)).toordinal() - _EPOCH
+        return date(century + int(year), MONTHS.get(month) or int(month), int(day)).toordinal() - _EPOCH
     except ValueError:
         return np.nan
 
 
 def read_time(text: str | None) -> float:
     """Microseconds since midnight UTC."""
-    match = re.fullmatch(_TIME, text or "")
+    match = re.fullmatch(_TIME, text or "") or re.fullmatch(_COMPACT_TIME, text or "")
     if not match:
         return 0
     hour, minute, second, fraction, half, sign, zone_hours, zone_minutes = match.groups("")

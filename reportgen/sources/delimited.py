@@ -9,22 +9,22 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import TextIO
 
-import numpy as np
-
 from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.blocks import Blocks, read_line
+from reportgen.sources.blocks import MALFORMED_SHARE, Blocks, read_line
+from reportgen.sources.body import MOSTLY_VALUES, Row
 from reportgen.sources.cells import Habits, Sheet
 from reportgen.sources.dialect import declared_separator, find_dialect
-from reportgen.sources.endings import refuse_if_cut_off
-from reportgen.sources.files import open_bytes, open_text
+from reportgen.sources.endings import settle_ending
+from reportgen.sources.files import open_text
 from reportgen.sources.gaps import is_gap
-from reportgen.sources.layout import MOSTLY_VALUES, SAMPLE_ROWS, Layout, Row, find_layout
+from reportgen.sources.layout import SAMPLE_ROWS, Layout, find_layout
 from reportgen.sources.names import plain_spelling
 from reportgen.sources.numbers import decimal_shown, read_number
 from reportgen.sources.parsing import COMMON_GAPS, NO_DECIMAL, ParsingPlan, parse_blocks
 from reportgen.sources.source import ReadingNote
+from reportgen.sources.tidy import drop_surroundings
 
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 _YEAR_AND_PART = re.compile(r"\s*\d{4}[.,]\d\d?\s*")
@@ -34,9 +34,8 @@ _SAMPLE_SIZE, _FEWEST_SAMPLE_LINES = 2**19, 12
 """Of a very wide table, fewer lines are sampled."""
 
 
-def read_delimited(path: Path, config: DataConfig) -> Sheet:
+def read_delimited(path: Path, config: DataConfig, lines_in_file: int) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES // 4))
-    lines_in_file = _count_lines(path)
     skipped = config.skip_lines or 0
     with _open_text(path, config.encoding, skipped) as stream:
         lines = _first_lines(stream)
@@ -59,26 +58,17 @@ def read_delimited(path: Path, config: DataConfig) -> Sheet:
     parsed = None
     while parsed is None:
         with _open_text(path, config.encoding, first_line) as stream:
-            blocks = Blocks(stream, first_line, dialect, width, needed, config.ragged)
+            blocks = Blocks(stream, first_line, dialect, width, needed, config.ragged, MALFORMED_SHARE * lines_in_file)
             parsed = parse_blocks(blocks, plan)
-    refuse_if_cut_off(blocks, parsed.columns, parsed.lines)
+    footer = settle_ending(blocks, layout.body, parsed.columns, parsed.lines)
 
     notes = [ReadingNote("separator", {"separator": dialect.separator, "padded": dialect.padded}), *layout.notes]
     header = layout.header and (layout.header + [""] * width)[:width]
     habits = Habits(frozenset(decimal or ""), frozenset(parsed.gap_words), semicolons=dialect.separator == ";")
-    return Sheet(header, parsed.columns, notes + blocks.notes(), habits, parsed.lines)
-
-
-def _count_lines(path: Path) -> int:
-    """A quick pass, so that a file over the limits is refused before any of it is parsed."""
-    size = lines = 0
-    with open_bytes(path) as stream:
-        while chunk := stream.read(2**20):
-            size += len(chunk)
-            lines += int(np.count_nonzero(np.frombuffer(chunk, dtype=np.uint8) == ord("\n")))
-            limits.check_bytes(size)
-            limits.check_shape(lines - SAMPLE_ROWS, 1)
-    return lines
+    notes += blocks.notes() + ([ReadingNote("footer-lines", {"lines": footer})] if footer else [])
+    sheet = Sheet(header, parsed.columns, notes, habits, parsed.lines)
+    drop_surroundings(sheet, layout.body)
+    return sheet
 
 
 @contextmanager

@@ -13,8 +13,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
 
+import chardet
+import numpy as np
+
 from reportgen.errors import InputError
 from reportgen.sources import limits
+from reportgen.sources.layout import SAMPLE_ROWS
 
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -23,6 +27,8 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
 }
 _ZIP = b"PK\x03\x04"
 _START = 512
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "iso-8859-1", "cp932", "gb18030")
+"""With more code pages to choose from, chardet takes French and Spanish for Polish or Russian."""
 _TEXT_START = rb"(?:\xef\xbb\xbf)?\s*"
 _READ = {
     "Parquet": rb"PAR1.{0,3}\x15",
@@ -38,6 +44,11 @@ _NOT_READ = {
     "a JSON array": _TEXT_START + rb"\[\s*[{\[]",
     "a web page or XML": _TEXT_START + rb"(?i:<!doctype|<html|<\?xml|<table[ >])",
     "a SQLite database, which `data.sql` reads with a query": rb"SQLite format 3",
+    "an SPSS portable file, which SPSS can save as .sav": rb".{0,200}SPSS PORT FILE|.{440,480}SPSSPORT",
+    "a SAS CPORT file, which SAS can save as .sas7bdat": rb"\*\*COMPRESSED\*\*",
+    "a NumPy array": rb"\x93NUMPY",
+    "a MATLAB file": rb"MATLAB \d",
+    "an Access database": rb".{4}Standard (?:Jet|ACE) DB",
     "an ORC file": rb"ORC[\0-\x08\x0b-\x1f]|ORC\n[\0-\x1f]",
     "an Avro file": rb"Obj\x01",
     "an HDF5 file": rb"\x89HDF",
@@ -79,6 +90,23 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         opener = next((opener for magic, opener in _COMPRESSIONS.items() if re.match(magic, start)), open)
         with opener(path, "rb") as stream:
             yield stream
+
+
+def survey_text(path: Path, encoding: str) -> tuple[limits.Extent, str]:
+    """The size, the lines and the encoding, from a quick pass that refuses a file over the limits."""
+    size, lines, beyond_ascii = 0, 0, bytearray()
+    with open_bytes(path) as stream:
+        while chunk := stream.read(2**16):
+            size += len(chunk)
+            lines += int(np.count_nonzero(np.frombuffer(chunk, dtype=np.uint8) == ord("\n")))
+            limits.check_bytes(size)
+            limits.check_shape(lines - SAMPLE_ROWS, 1)
+            if encoding == "auto" and not chunk.isascii():
+                beyond_ascii += chunk
+    if encoding == "auto":
+        detected = chardet.detect(beyond_ascii, max_bytes=limits.MAX_BYTES, include_encodings=_ENCODINGS)
+        encoding = (detected["encoding"] or "utf-8").lower()
+    return limits.Extent(size, max(lines - 1, 0)), encoding
 
 
 @contextmanager

@@ -50,9 +50,21 @@ def sha256_of_sheet(sheet: Sheet) -> str:
     return digest.hexdigest()
 
 
+def hashes_by_row(columns: Sequence[Cells], rows: int) -> np.ndarray:
+    """A number for each of the first rows, which is the same for rows with the same cells."""
+    hashes = np.zeros(rows, dtype=np.uint64)
+    for cells in columns:
+        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(cells.values[:rows])
+    return hashes
+
+
 def cells_of_objects(values: Sequence[Any]) -> Cells:
     """A column of Python objects of any types, as a workbook or an object column holds them."""
     types = set(map(type, values))
+    if types & {bytes, memoryview} and types <= {bytes, memoryview, NoneType, float} and _are_bits(values):
+        return Cells(
+            np.array([bytes(value)[0] if isinstance(value, bytes | memoryview) else np.nan for value in values], float)
+        )
     if types <= {float, int, Decimal, NoneType}:
         with suppress(OverflowError):
             numbers = np.array(values, dtype=np.float64)
@@ -84,6 +96,11 @@ def spell(value: Any) -> str:
     if isinstance(value, date | time):
         return value.isoformat()
     return bytes(value).decode(errors="backslashreplace") if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _are_bits(values: Sequence[Any]) -> bool:
+    """MySQL's BIT(1) and BINARY(1) flags arrive as one byte each."""
+    return all(value in (b"\0", b"\1") if isinstance(value, bytes | memoryview) else pd.isna(value) for value in values)
 
 
 def _seconds(value: timedelta | time) -> float:

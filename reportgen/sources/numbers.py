@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_CURRENCY = r"(?:US|[RAC])?\$|[€£¥₹₩₽₺₪฿₫₴₦₱]"
+_CURRENCY = r"(?:US|[RAC])?\$|[€£¥₹₩₽₺₪฿₫₴₦₱]|Rs\.?"
 _CURRENCY_WORD = r"USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr|zł"
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+−]?)(?P<before>{_CURRENCY}|(?:{_CURRENCY_WORD})(?=\s))?\s?(?P<late_sign>[-−]?)
@@ -16,17 +16,21 @@ _NUMBER = re.compile(
 # The whole part is plain, or grouped in threes, or in twos before a last three as in India.
 _DIGITS = {
     mark: re.compile(
-        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[{other}'’\s])\d{{3}}(?:(?P=group)\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})"
+        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[{other}'’\s])\d{{3}}(?:(?P=group)\d{{3}})*{lakhs})"
         rf"(?:[{mark}](?P<fraction>\d*))?"
     )
-    for mark, other in (".,", ",.")
+    for mark, other, lakhs in ((".", ",", r"|[1-9]\d{0,2}(?:,\d\d)+,\d{3}"), (",", ".", ""))
 }
 _INFINITY = re.compile(r"([-+−]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_ZERO_AMOUNT = rf"\s*(?:(?:{_CURRENCY}|{_CURRENCY_WORD})\s*[-–]|[-–]\s*(?:{_CURRENCY}|{_CURRENCY_WORD}))\s*"
+"""Excel's accounting format shows zero as a dash beside the currency sign."""
+_NEGATIVE_AMOUNT = re.compile(r"([^(\d]*)\((.*)\)([^)\d]*)|()(.*\d)\s*-(\D*)")
+"""Accountants put it in brackets, and ledgers write the minus behind it. The currency sign may stand outside either."""
 _WIDE_FORMS = str.maketrans("．，－＋％", ".,-+%")
 # Every number matches this. It turns most other text away at the first letter.
 POSSIBLE_NUMBER = re.compile(
-    rf"(?![A-Za-z][\d-])[\s(+−－＋-]*+(?:(?:{_CURRENCY}|{_CURRENCY_WORD})?[\s−-]*[.,]?\d[\d\s.,．，'’]*(?:[eE][-+]?\d+)?"
-    rf"\s?(?:[%％]|{_CURRENCY}|{_CURRENCY_WORD})?|(?i:inf|infinity)|∞)[\s)-]*"
+    rf"(?![A-Za-z][\d-])[\s(+−－＋-]*+(?:(?:{_CURRENCY}|{_CURRENCY_WORD})?[\s(−-]*[.,]?\d[\d\s.,．，'’]*(?:[eE][-+]?\d+)?"
+    rf"[\s)-]*(?:[%％]|{_CURRENCY}|{_CURRENCY_WORD})?|(?i:inf|infinity)|∞)[\s)-]*|{_ZERO_AMOUNT}"
 )
 
 
@@ -54,12 +58,13 @@ def read_number(text: str) -> Reading | None:
     if infinite := _INFINITY.fullmatch(text):
         value = -np.inf if infinite[1] in ("-", "−") else np.inf
         return Reading(value, value)
-    in_brackets = text[0] == "(" and text[-1] == ")"  # how accountants write a negative amount
-    text = f"-{text[:-1]}" if text[-1] == "-" else text  # and how their ledgers do
-    match = _NUMBER.fullmatch(text[1:-1] if in_brackets else text)
+    if re.fullmatch(_ZERO_AMOUNT, text):
+        return Reading(0, 0, text.strip("-– \xa0"))
+    negative = _NEGATIVE_AMOUNT.fullmatch(text)
+    match = _NUMBER.fullmatch(" ".join("".join(negative.groups("")).split()) if negative else " ".join(text.split()))
     if not match or (match["sign"] and match["late_sign"]):
         return None
-    sign = "-" if in_brackets or match["late_sign"] or match["sign"] in ("-", "−") else ""
+    sign = "-" if negative or match["late_sign"] or match["sign"] in ("-", "−") else ""
     unit = match["before"] or match["after"] or ""
     # Shifting the exponent gives exactly the float that a spreadsheet stores for a percentage. Dividing does not.
     exponent = int((match["exponent"] or "e0")[1:]) - (2 if unit == "%" else 0)

@@ -18,10 +18,11 @@ from reportgen.config.data import DataConfig
 from reportgen.config.locations import GivenFrame, Url
 from reportgen.errors import InputError
 from reportgen.sources import files, frames, limits, statistical, tidy
-from reportgen.sources.arrow import read_feather, read_parquet
+from reportgen.sources.arrow import parquet_extent, read_feather, read_parquet
 from reportgen.sources.cells import Cells, Sheet
 from reportgen.sources.delimited import read_delimited
-from reportgen.sources.finding import File, Found, find_local
+from reportgen.sources.finding import Found, find_local
+from reportgen.sources.listing import File
 from reportgen.sources.parts import join_parts
 from reportgen.sources.records import read_json_lines
 from reportgen.sources.remote import download
@@ -37,6 +38,17 @@ class Extract:
     sheet: Sheet
     columns: dict[str, Cells]
     source: Source
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What a first look at a file shows."""
+
+    path: Path
+    form: str
+    extent: limits.Extent
+    encoding: str = ""
+    """Of text files only."""
 
 
 def read_main(config: DataConfig, frame: pd.DataFrame | None) -> Extract:
@@ -84,36 +96,65 @@ def _read_found(folder: Path, found: Found, config: DataConfig) -> Extract:
     with ThreadPoolExecutor(1) as pool:
         digests = [pool.submit(files.sha256_of, folder / file.path) for file in found.files]
         if found.in_parts:
-            sheet = join_parts((file, _read_part(folder, file, config)) for file in found.files)
+            sheet = _read_parts(folder, found.files, config)
             named = [
                 (str(file.path.parent), digest.result()) for file, digest in zip(found.files, digests, strict=True)
             ]
             sha256 = hashlib.sha256(ascii(sorted(named)).encode()).hexdigest()
         else:
-            sheet, sha256 = _read_file(folder / found.files[0].path, config), digests[0].result()
+            survey = _survey(folder / found.files[0].path, config)
+            limits.check_together([survey.extent])
+            sheet, sha256 = _read_file(survey, config), digests[0].result()
     sheet.notes[:0] = found.notes
     times = [file.modified for file in found.files if file.modified is not None]
     modified = datetime.fromtimestamp(max(times), UTC) if times else None
     return _extract(sheet, config, found.name, sha256, modified)
 
 
-def _read_part(folder: Path, file: File, config: DataConfig) -> Sheet:
-    with reading(f"its part {file.path}", None):
-        return _read_file(folder / file.path, config)
+def _read_parts(folder: Path, parts: list[File], config: DataConfig) -> Sheet:
+    """All parts are sized before any is read."""
+    surveys: list[_Survey] = []
+
+    def extents() -> Iterator[limits.Extent]:
+        for part in parts:
+            with reading(f"its part {part.path}", None):
+                surveys.append(_survey(folder / part.path, config))
+            yield surveys[-1].extent
+
+    def sheets() -> Iterator[tuple[File, Sheet]]:
+        for part, survey in zip(parts, surveys, strict=True):
+            with reading(f"its part {part.path}", None):
+                sheet = _read_file(survey, config)
+            yield part, sheet
+
+    limits.check_together(extents())
+    return join_parts(sheets())
 
 
-def _read_file(path: Path, config: DataConfig) -> Sheet:
+def _survey(path: Path, config: DataConfig) -> _Survey:
     form = files.format_of(path)
+    if form in ("text", "JSON lines"):
+        return _Survey(path, form, *files.survey_text(path, config.encoding))
+    return _Survey(path, form, parquet_extent(path) if form == "Parquet" else limits.Extent(path.stat().st_size))
+
+
+def _read_file(survey: _Survey, config: DataConfig) -> Sheet:
+    path, form = survey.path, survey.form
     if form in ("Parquet", "Feather"):
         return read_parquet(path) if form == "Parquet" else read_feather(path)
-    if form == "JSON lines":
-        return read_json_lines(path, config.encoding)
     if form in statistical.READERS:
         return statistical.read_statistical(path, form, config.encoding)
-    sheet = (read_workbook if form == "workbook" else read_delimited)(path, config)
-    if config.skip_lines:
+    if form == "workbook":
+        sheet = read_workbook(path, config)
+    elif form == "JSON lines":
+        sheet = read_json_lines(path, survey.encoding)
+    else:
+        sheet = read_delimited(path, config.model_copy(update={"encoding": survey.encoding}), survey.extent.rows + 1)
+    if survey.encoding:
+        facts = {"encoding": survey.encoding, "declared": config.encoding != "auto"}
+        sheet.notes.insert(0, ReadingNote("encoding", facts))
+    if config.skip_lines and form != "JSON lines":
         sheet.notes.insert(0, ReadingNote("skipped-lines", {"lines": config.skip_lines}))
-    tidy.drop_surroundings(sheet)
     return sheet
 
 

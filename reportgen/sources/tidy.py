@@ -1,6 +1,5 @@
 """Setting aside the rows and columns of a sheet that are not data, and naming the rest."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -8,32 +7,28 @@ import numpy as np
 from reportgen.config.data import DataConfig
 from reportgen.errors import InputError
 from reportgen.sources import gaps
+from reportgen.sources.body import Body, count_filled, is_remark
 from reportgen.sources.cells import Cells, Sheet
-from reportgen.sources.layout import is_remark
+from reportgen.sources.layout import MOST_FOOTER_LINES
 from reportgen.sources.names import clean_name, name_columns
-from reportgen.sources.numbers import read_number
-from reportgen.sources.source import ReadingNote
-
-_MOST_FOOTER_LINES = 50
-_ROUNDING_OF_TOTALS = 1e-3
-_TOTAL = re.compile(r"(grand |overall )?(totals?|totale?|totaal|sum|summe|gesamt|итого|合计|合計):?", re.IGNORECASE)
+from reportgen.sources.source import ReadingNote, add_note
+from reportgen.sources.totals import total_rows
 
 
 def drop_empty_rows(sheet: Sheet) -> None:
     _drop(sheet, _rows_where(sheet, _is_empty), "empty-rows", "rows")
 
 
-def drop_surroundings(sheet: Sheet) -> None:
-    """Leave out what people put around the rows of a sheet: repeated headers, a footer and a row of totals."""
+def drop_surroundings(sheet: Sheet, body: Body) -> None:
+    """Leave out what people put around the rows of a sheet: repeated headers, a footer, totals and subtotals."""
     drop_empty_rows(sheet)
     if not sheet.rows:
         return
     if header := sheet.header:
         repeats = _rows_where(sheet, lambda position, text: clean_name(text) == header[position])
         _drop(sheet, repeats, "repeated-headers", "rows")
-    _drop(sheet, np.arange(_footer_start(sheet), sheet.rows), "footer-lines", "lines")
-    if _ends_in_totals(sheet):
-        _drop(sheet, np.array([sheet.rows - 1]), "totals-row", "rows")
+    _drop(sheet, np.arange(_footer_start(sheet, body), sheet.rows), "footer-lines", "lines")
+    _drop(sheet, total_rows(sheet), "totals-row", "rows")
 
 
 def named_columns(sheet: Sheet, config: DataConfig) -> dict[str, Cells]:
@@ -87,49 +82,31 @@ def _drop(sheet: Sheet, rows: np.ndarray, code: str, fact: str) -> None:
     sheet.lines = sheet.row_lines[kept]
     for position, cells in enumerate(sheet.columns):
         sheet.columns[position] = cells.take(kept)
-    earlier = sum(note.facts[fact] for note in sheet.notes if note.code == code)
-    sheet.notes[:] = [note for note in sheet.notes if note.code != code]
-    sheet.notes.append(ReadingNote(code, {fact: earlier + len(rows)}))
+    add_note(sheet.notes, ReadingNote(code, {fact: len(rows)}))
 
 
-def _footer_start(sheet: Sheet) -> int:
-    """The first of the last rows that hold nothing but a remark in the first column."""
-    first, *others = [cells for cells in sheet.columns if not is_blank(cells)] or sheet.columns
-    end = sheet.rows
-    while end > max(1, sheet.rows - _MOST_FOOTER_LINES) and others and first.texts is not None:
-        if any(cells.text_at(end - 1).strip() for cells in others) or not is_remark(first.text_at(end - 1)):
+def _footer_start(sheet: Sheet, body: Body) -> int:
+    """The first of the last rows that are remarks or sums, and no records."""
+    steps = np.diff(sheet.row_lines[-2 * MOST_FOOTER_LINES :])
+    usual_step = np.median(steps) if len(steps) else 1
+    start, are_all_remarks = sheet.rows, True
+    for row in range(sheet.rows - 1, max(0, sheet.rows - MOST_FOOTER_LINES), -1):
+        cells = [column.text_at(row).strip() for column in sheet.columns]
+        is_foreign = body.is_foreign(cells) and count_filled(cells) < body.filled
+        is_remark_row = is_foreign or _is_lone_remark(cells, sheet, row)
+        if not (is_remark_row or body.is_sparse(cells)):
             break
-        if np.count_nonzero(first.values == first.values[end - 1]) > 1:
-            break
-        end -= 1
-    return end
+        are_all_remarks = are_all_remarks and is_remark_row
+        # A record can be sparse too, but an empty row does not set it off from the others.
+        if are_all_remarks or sheet.row_lines[row] - sheet.row_lines[row - 1] > usual_step:
+            start = row
+    return start
 
 
-def _ends_in_totals(sheet: Sheet) -> bool:
-    """Whether the last row is labelled as a total, and either adds up or has no other text."""
-    if sheet.rows < 3:
+def _is_lone_remark(cells: list[str], sheet: Sheet, row: int) -> bool:
+    """Whether the row holds only some words, in the first column that is in use, that no other row has."""
+    if count_filled(cells) != 1:
         return False
-    last = [cells.text_at(-1).strip() for cells in sheet.columns]
-    labelled = next((cells for cells, text in zip(sheet.columns, last, strict=True) if _TOTAL.fullmatch(text)), None)
-    if labelled is None or np.count_nonzero(labelled.values == labelled.values[-1]) > 1:
-        return False
-    other_text = False
-    for cells, text in zip(sheet.columns, last, strict=True):
-        if cells is labelled or gaps.is_gap(text):
-            continue
-        values = (
-            cells.values if cells.texts is None else cells.spread(np.array([_amount(text) for text in cells.texts]))
-        )
-        other_text = other_text or bool(np.isnan(values[-1]))
-        if (
-            values[-1]
-            and np.isfinite(values[-1])
-            and np.isclose(np.nansum(values[:-1]), values[-1], rtol=_ROUNDING_OF_TOTALS)
-        ):
-            return True
-    return not other_text and ("" in last or labelled is sheet.columns[0])
-
-
-def _amount(text: str) -> float:
-    reading = read_number(text)
-    return reading.value if reading else np.nan
+    first, *others = [column for column in sheet.columns if not is_blank(column)] or sheet.columns
+    is_words = bool(others) and first.texts is not None and bool(text := first.text_at(row).strip()) and is_remark(text)
+    return is_words and np.count_nonzero(first.values == first.values[row]) == 1

@@ -14,6 +14,7 @@ from reportgen.sources.frames import cells_of_objects, spell
 from reportgen.sources.layout import SAMPLE_ROWS, TOP_ROWS, find_layout
 from reportgen.sources.names import matching_names
 from reportgen.sources.source import ReadingNote
+from reportgen.sources.tidy import drop_surroundings
 
 Grid = list[list[Any]]
 
@@ -41,7 +42,9 @@ def read_workbook(path: Path, config: DataConfig) -> Sheet:
     _refuse_uncalculated(xlsx.uncalculated_cells(path, name), layout.header or [], range(first_row, len(grid)), config)
     columns = [cells_of_objects(column) for column in zip(*grid[first_row:], strict=True)]
     notes = [ReadingNote("sheet", {"sheet": name, "sheets": sheets}), *layout.notes]
-    return Sheet(layout.header, columns, notes, lines=np.arange(first_row, len(grid)) + 1)
+    sheet = Sheet(layout.header, columns, notes, lines=np.arange(first_row, len(grid)) + 1)
+    drop_surroundings(sheet, layout.body)
+    return sheet
 
 
 def _refuse_uncalculated(cells: list[xlsx.Cell], header: list[str], rows: range, config: DataConfig) -> None:

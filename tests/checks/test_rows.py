@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.checks.helpers import follow, judge, passed, skipped, the, two_files
+from tests.checks.helpers import check, follow, judge, passed, skipped, the, two_files
 from tests.tables import TASKS, audit, table
 
 
@@ -133,3 +133,15 @@ def test_repeated_measurements_conflict_only_if_they_differ_much(difference, sev
     frame = table("regression")
     (finding,) = judge("conflicting-labels", pd.concat([frame, frame[:60].assign(y=frame.y + difference)]))
     assert finding.severity == severity
+
+
+@pytest.mark.parametrize(("ragged", "severity"), [("auto", "warning"), ("skip", "info")])
+def test_broken_lines_are_a_finding_that_says_where(tmp_path, ragged, severity):
+    lines = table().to_csv(index=False).splitlines()
+    (tmp_path / "whole.csv").write_text("\n".join(lines))
+    lines[99] += ",secret"
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    finding = the(audit(tmp_path / "t.csv", ragged=ragged), "malformed-rows", severity)
+    assert finding.facts == {"lines": 1, "rows": 599, "file": "t.csv", "first_line": 100}
+    assert "It is line 100 of `t.csv`" in finding.message
+    assert check(audit(tmp_path / "whole.csv", ragged=ragged), "malformed-rows")[0] == "passed"

@@ -20,6 +20,14 @@ def test_a_quantile_stays_near_and_is_no_rare_value(seed, centre, spread, decima
     assert shown == pytest.approx(exact, abs=max(np.ptp(exact) / 10, 0.5))
 
 
+@pytest.mark.parametrize(("centre", "step"), [(1e15, 1), (-1e15, 1), (1e17, 16), (1, 1e-15), (1e300, 1e290)])
+@pytest.mark.parametrize("inward", [False, True])
+def test_a_narrow_range_at_the_end_of_a_floats_digits(centre, step, inward):
+    values = centre + step * np.random.default_rng(0).integers(0, 50, 150).astype(float)
+    shown = rounded_quantiles(Column("x", "number", values), SHARES, inward=inward)
+    assert shown == pytest.approx(np.quantile(values, SHARES), rel=1e-9)
+
+
 def test_a_shared_value_stands():
     assert rounded(Column("x", "number", np.r_[[19.99] * 10, np.arange(100) + 0.37]), [19.99, 54.37]) == [19.99, 54]
 

@@ -95,7 +95,32 @@ class _Files(SimpleHTTPRequestHandler):
 @contextmanager
 def web(folder):
     """Yields the host and port. A query of `unsized` leaves the length out, and `broken` ends the transfer early."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, directory=folder)) as server:
+    with _serving(partial(_Files, directory=folder)) as host:
+        yield host
+
+
+@contextmanager
+def answering(answer):
+    """Yields the address of a server whose status, headers and body come from `answer(path, method)`."""
+
+    class Handler(_Files):
+        def do_GET(self):
+            status, headers, body = answer(self.path, self.command)
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+    with _serving(Handler) as host:
+        yield f"http://{host}"
+
+
+@contextmanager
+def _serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}"

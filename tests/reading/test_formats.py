@@ -14,7 +14,7 @@ import pytest
 from reportgen import InputError, audit
 from reportgen.sources import limits
 from reportgen.sources.in_memory import as_frame, with_target
-from tests.reading.helpers import cells, contents, fingerprint, load
+from tests.reading.helpers import cells, contents, days, fingerprint, load
 from tests.tables import table
 
 FRAME = pd.DataFrame(
@@ -86,6 +86,7 @@ def test_json_lines_may_nest_and_differ_in_their_keys(read, monkeypatch):
         (gzip.compress(b"X\n\0\0\0\3"), "R data"),
         (gzip.compress(FRAME.to_parquet()), "Unpack"),
         (b"SQLite format 3\0", "data.sql"),
+        (b"**COMPRESSED** " * 9, "CPORT"),
         (np.random.default_rng(0).bytes(999), "binary"),
     ],
     ids=lambda value: value if len(value) < 20 else "",
@@ -94,6 +95,38 @@ def test_a_format_that_is_not_read_is_named(read, content, what):
     with pytest.raises(InputError, match=what) as raised:
         read(content)
     assert "encoding" not in str(raised.value)
+
+
+def test_an_spss_portable_file_is_named(tmp_path):
+    pyreadstat.write_por(pd.DataFrame({"Y": [1.0, 2.0]}), str(tmp_path / "t"))
+    with pytest.raises(InputError, match="SPSS portable"):
+        load(tmp_path / "t")
+
+
+@pytest.mark.parametrize(
+    ("writer", "shown_as", "number", "day"),
+    [
+        (pyreadstat.write_dta, "%tm", 769, "2024-02-01"),
+        (pyreadstat.write_dta, "%tmMon_CCYY", -1, "1959-12-01"),
+        (pyreadstat.write_dta, "%tq", 257, "2024-04-01"),
+        (pyreadstat.write_dta, "%th", 129, "2024-07-01"),
+        (pyreadstat.write_dta, "%tw", 64 * 52 + 2, "2024-01-15"),
+        (pyreadstat.write_xport, "MONYY7.", 23011, "2023-01-01"),
+        (pyreadstat.write_xport, "YYQ6.", 23011, "2023-01-01"),
+        (pyreadstat.write_xport, "DTMONYY7.", 23011 * 86_400, "2023-01-01"),
+        (pyreadstat.write_sav, "MOYR8", 141_428 * 86_400, "1970-01-01"),
+    ],
+)
+def test_months_and_quarters_of_statistics_programs_are_dates(tmp_path, writer, shown_as, number, day):
+    writer(pd.DataFrame({"x": [number, None], "y": 1}), str(tmp_path / "t"), variable_format={"x": shown_as})
+    column = load(tmp_path / "t").columns["x"]
+    assert (column.kind, cells(column)) == ("date", [*days(day), None])
+
+
+def test_flags_of_one_byte_are_zeros_and_ones(tmp_path):
+    frame = pd.DataFrame({"x": [b"\0", b"\1", None], "y": [b"\1", b"\0", b"\0"]})
+    frame.to_parquet(tmp_path / "t")
+    assert contents(load(frame)) == contents(load(tmp_path / "t")) == {"x": [0, 1, None], "y": [1, 0, 0]}
 
 
 def test_orc_is_named(tmp_path):

@@ -119,9 +119,78 @@ def test_lines_to_skip_and_a_separator_can_be_configured(read):
 @pytest.mark.parametrize("before", [0, 1, 80])
 def test_a_ragged_row_is_named_by_its_line(read, small_blocks, row, before):
     with pytest.raises(InputError, match=f"Line {before * 4 + 2} has") as raised:
-        read(f"size,region,y\n{ROWS * before}{row}\n{ROWS}")
+        read(f"size,region,y\n{ROWS * before}{row}\n{ROWS}", ragged="error" if before == 80 else "auto")
     assert raised.value.key == "data.ragged"
     assert "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("row", ["9.5,north", "9.5,north,east,1", "a remark", '9.5,"north\n"'])
+@pytest.mark.parametrize("broken", [1, 2, 5, 6])
+def test_one_broken_line_in_two_hundred_is_left_out_and_no_more(read, small_blocks, row, broken):
+    text, lines = "size,region,y\n" + f"{ROWS}{row}\n" * broken + ROWS * (250 - broken), broken * len(row.split("\n"))
+    if lines > 5:
+        with pytest.raises(InputError, match=r"Line 6 has .* More than 0\.5%"):
+            read(text)
+    else:
+        table = read(text)
+        assert contents(table) == {name: values * 250 for name, values in EXPECTED.items()}
+        assert notes(table.source)["ragged-rows"] == {"rows": lines, "line": 6, "filled": False}
+
+
+@pytest.mark.parametrize("end", ["9.5,nor", "9.5,north\n", "9", "9.5,"])
+def test_a_last_line_that_is_short_is_never_one_of_the_broken_few(read, end):
+    with pytest.raises(InputError, match="cut off"):
+        read(CLEAN + ROWS * 250 + end)
+    assert read(CLEAN + ROWS * 250 + "9.5,north,east,1\n").source.rows == 1004
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Confidential\n",
+        "Source: the ledger, 2024\n",
+        "\nFigures are provisional, unaudited, rounded, and may change\n",
+        "Exported by,Admin,\nPage,one,\n",
+        "\nRows,200\nEnd\n",
+        ",,\n,see the notes,\n",
+        ",,\n,,87\n",
+        "\nDraft\nDraft\n",
+    ],
+)
+def test_remarks_under_the_table_are_no_rows_and_no_fault(read, below):
+    table = read(CLEAN + ROWS * 49 + below)
+    assert contents(table) == {name: values * 50 for name, values in EXPECTED.items()}
+    assert "footer-lines" in notes(table.source) and "ragged-rows" not in notes(table.source)
+
+
+@pytest.mark.parametrize("last", ["5.5,,\n", ",north,\n", "\n5.5,east,1\n", "oops,north,1\n"])
+def test_a_last_row_that_is_sparse_or_odd_is_still_a_row(read, last):
+    assert read(CLEAN + ROWS * 49 + last).source.rows == 201
+
+
+TWICE = "1.5,60,2.5,70,north,0\n3.5,65,4.5,75,south,1\n" * 3
+JOINED = ["Before weight", "Before pulse", "After weight", "After pulse", "region", "y"]
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        ("Before,,After,,region,y\nweight,pulse,weight,pulse,,", JOINED),
+        ("Before,,After,,,\nweight,pulse,weight,pulse,region,y", JOINED),
+        ("Before,Before,After,After,region,y\nweight,pulse,weight,pulse,,", JOINED),
+        ("A title\n\nBefore,,After,,region,\nweight,pulse,weight,pulse,,y", JOINED),
+        ("In,,Out,,region,y\n2023,2024,2023,2024,,", ["In 2023", "In 2024", "Out 2023", "Out 2024", "region", "y"]),
+        ("Before,,After,,,\na,b,c,d,region,y", ["a", "b", "c", "d", "region", "y"]),
+        ("A title,,,,,\n,b,c,c,region,y", ["column_1", "b", "c", "c (2)", "region", "y"]),
+    ],
+)
+def test_a_header_of_two_rows_is_joined_where_one_row_does_not_name_every_column(read, top, names):
+    table = read(f"{top}\n{TWICE}")
+    assert (list(table.columns), table.source.rows) == (names, 6)
+
+
+def test_a_joined_name_can_be_the_target(read):
+    assert read(f"Before,,After,,region,y\nweight,pulse,weight,pulse,,\n{TWICE}", "After pulse").source.rows == 6
 
 
 def test_a_short_row_and_a_long_row_do_not_cancel_out(read):

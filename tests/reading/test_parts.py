@@ -1,10 +1,17 @@
 """Folders of parts, and patterns over parts or over dated exports."""
 
+import json
+import os
+
+import dask.dataframe
+import numpy as np
 import pandas as pd
 import pytest
 
 from reportgen.errors import InputError
+from reportgen.sources import limits
 from tests.reading.helpers import cells, contents, load, notes
+from tests.tables import table
 
 FRAME = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5], "y": ["a", "b"] * 2, "year": [2023, 2023, 2024, 2024]})
 
@@ -42,6 +49,7 @@ def test_partition_folders_become_columns(tmp_path, path):
         "00000{}_0",
         "train-0000{}-of-00002.parquet",
         "part-0000{}.csv",
+        "20240131_040510_00012_x7kqz_0b1c{}f2a-77aa",
     ],
 )
 def test_parts_are_read_whole(tmp_path, save, name, path):
@@ -78,6 +86,123 @@ def test_dated_files_are_not_parts(tmp_path, save, names):
     assert cells(load(tmp_path / "*").columns["x"]) == [2.5, 3.5]
 
 
+JOB = "0b1c3f2a-77aa-4b1e-9d2f-5c6e7a8b9c0d"
+TWO = ["part-00000.csv", "part-00001.csv"]
+
+
+@pytest.mark.parametrize("path", ["lake", "lake/*", "lake/**/*"])
+@pytest.mark.parametrize(
+    ("parts", "others", "cause"),
+    [
+        (["t-00000-of-00003.csv", "t-00002-of-00003.csv"], {}, "number 1 is missing"),
+        (["t-00000-of-00003.csv", "t-00001-of-00003.csv"], {}, "number 2 is missing"),
+        (["part-00001.csv", "part-00002.csv"], {"_SUCCESS": ""}, "number 0 is missing"),
+        (["part.0.parquet", "part.2.parquet"], {}, "number 1 is missing"),
+        ([f"part-0000{n}-{JOB}.csv" for n in (0, 2)], {}, "number 1 is missing"),
+        (TWO, {f".part-0000{n}.csv.crc": "" for n in range(3)}, "part-00002.csv is missing"),
+        (TWO, {"_committed_1": json.dumps({"added": [*TWO, "part-00002.csv"]})}, "part-00002.csv is missing"),
+        (TWO, {"_committed_1": json.dumps({"added": TWO[:1]})}, "No _committed file lists"),
+        (TWO, {"part-00002.csv": ""}, "part-00002.csv is empty"),
+        (TWO, {"_temporary/0/part-00002.csv": ""}, "still at work"),
+        (TWO, {".spark-staging-1/part-00002.csv": ""}, "still at work"),
+        (TWO, {"_started_1": ""}, "still at work"),
+        (TWO, {"part-00002.csv._COPYING_": "x,y,year\n1,a,2024\n"}, "_COPYING_ may be a copy or an unfinished"),
+        (TWO, {"part-00000.csv.bak": "x,y,year\n1,a,2024\n"}, "bak may be a copy"),
+        (TWO, {"part-00000 (1).csv": "x,y,year\n1,a,2024\n"}, "may be a copy"),
+        (TWO, {"old/part-00000.csv": "x,y,year\n1,a,2024\n"}, "old/part-00000.csv may be a copy"),
+    ],
+)
+def test_a_table_that_is_not_whole_or_not_alone_is_refused(tmp_path, save, path, parts, others, cause):
+    save(*(f"lake/{name}" for name in parts))
+    for name, text in others.items():
+        (tmp_path / "lake" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "lake" / name).write_text(text)
+    with pytest.raises(InputError, match=cause):
+        load(tmp_path / path)
+
+
+@pytest.mark.parametrize(
+    ("parts", "others"),
+    [
+        (TWO, {"_backup/part-00000.csv": "x,y,year\n1,a,2024\n", "README.md": "About the table"}),
+        ([f"part-0000{n}-{JOB}.csv" for n in (0, 7)], {"_SUCCESS": ""}),
+        (["chunk_1.csv", "chunk_2.csv"], {}),
+        (["chunk_1000.csv", "chunk_2000.csv"], {}),
+        (["000000_0", "000000_0_copy_1"], {}),
+        (["2024/01/part-0.csv", "2024/02/part-0.csv"], {}),
+        (["north.csv", "south.csv"], {}),
+        (TWO, {"part-00002.csv": "x", "_committed_2": json.dumps({"added": TWO, "removed": ["part-00002.csv"]})}),
+    ],
+)
+def test_a_whole_table_is_read_whatever_lies_beside_it(tmp_path, save, parts, others):
+    save(*(f"lake/{name}" for name in parts))
+    for name, text in others.items():
+        (tmp_path / "lake" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "lake" / name).write_text(text)
+    assert contents(load(tmp_path / "lake")) == contents(load(FRAME))
+
+
+def test_a_job_that_began_after_the_last_success_is_unfinished(tmp_path, save):
+    save("lake/part-0.csv", "lake/_temporary/0/part-1.csv")
+    (tmp_path / "lake/_SUCCESS").touch()
+    os.utime(tmp_path / "lake/_SUCCESS", (0, 0))
+    with pytest.raises(InputError, match="still at work"):
+        load(tmp_path / "lake")
+
+
+def test_a_last_part_that_only_the_summary_lists_is_missed(tmp_path):
+    dask.dataframe.from_pandas(FRAME, 2).to_parquet(tmp_path / "lake", write_metadata_file=True, write_index=False)
+    assert load(tmp_path / "lake").source.rows == 4
+    (tmp_path / "lake/part.1.parquet").unlink()
+    with pytest.raises(InputError, match=r"part\.1\.parquet is missing"):
+        load(tmp_path / "lake")
+
+
+def test_a_pattern_may_choose_some_parts(tmp_path, save):
+    save(*(f"lake/part-{number}.csv" for number in range(4)))
+    assert cells(load(tmp_path / "lake/part-[13].csv").columns["x"]) == [1.5, 3.5]
+
+
+def test_an_unfinished_newest_export_does_not_give_way_to_the_one_before(tmp_path, save):
+    save("t_2024-05-01/part-0.csv", "t_2024-05-02/_temporary/part-0.csv")
+    with pytest.raises(InputError, match="no parts"):
+        load(tmp_path / "t_*")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_copy_under_any_name_is_refused_and_rows_that_repeat_by_chance_are_not(tmp_path, save, seed):
+    answers = pd.DataFrame(np.random.default_rng(seed).integers(0, 4, (1200, seed + 2))).add_prefix("q").assign(y=1)
+    save(*(f"survey/part-{number}.csv" for number in range(40)), frame=answers)
+    assert load(tmp_path / "survey").source.rows == 1200
+    save("lake/monday.csv", frame=table(rows=90, seed=seed)[:60])
+    save("lake/tuesday.csv", frame=table(rows=90, seed=seed))
+    with pytest.raises(InputError, match="60 rows in common"):
+        load(tmp_path / "lake")
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_parts_are_refused_by_their_sum_before_any_is_read(tmp_path, save, monkeypatch, ending):
+    save(*(f"lake/part-{number}.{ending}" for number in range(4)))
+    monkeypatch.setattr(limits, "MAX_ROWS", 3)
+    monkeypatch.setattr("reportgen.sources.reader._read_file", None)
+    with pytest.raises(InputError, match="more than 3 rows"):
+        load(tmp_path / "lake")
+
+
+def test_a_long_text_that_parquet_stores_once_counts_in_every_row(tmp_path, monkeypatch):
+    pd.DataFrame({"note": "x" * 10_000, "y": range(1000)}).to_parquet(tmp_path / "t.parquet")
+    monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
+    with pytest.raises(InputError, match="limit"):
+        load(tmp_path / "t.parquet")
+
+
+def test_the_broken_lines_of_all_parts_add_up(tmp_path, write):
+    for number in range(2):
+        write("x,y\n1,2,3\n" + f"{number},1\n" * 300, f"lake/part-{number}.csv")
+    found = notes(load(tmp_path / "lake").source)["ragged-rows"]
+    assert (found["rows"], found["part"], found["line"]) == (2, "part-0.csv", 2)
+
+
 def test_a_folder_of_different_tables_is_refused(tmp_path, save):
     save("lake/customers.parquet")
     save("lake/orders.parquet", frame=FRAME.assign(amount=1))
@@ -93,9 +218,10 @@ def test_a_damaged_part_is_named(tmp_path, save):
         load(tmp_path / "lake")
 
 
-@pytest.mark.parametrize("path", ["lake", "lake/*.parquet"])
+@pytest.mark.parametrize("path", ["lake", "lake/*.parquet", "la*/*.parquet", "lake/a=1", "lake/a=1/*", "lake/*/*"])
 def test_a_delta_table_is_not_read_with_its_deleted_rows(tmp_path, save, write, path):
     save("lake/part-0.parquet", "lake/part-1.parquet")
+    save("lake/a=1/part-0.parquet", "lake/a=1/part-1.parquet")
     write("{}", "lake/_delta_log/0.json")
     with pytest.raises(InputError, match="Delta Lake"):
         load(tmp_path / path)

@@ -4,11 +4,14 @@ import json
 import os
 import sqlite3
 import traceback
+import tracemalloc
+import zlib
 from contextlib import closing
 from datetime import UTC, datetime
 
 import pandas as pd
 import polars
+import psycopg
 import pytest
 import sqlalchemy
 
@@ -19,6 +22,7 @@ from reportgen.config.loading import from_settings
 from reportgen.data.loading import load_table
 from reportgen.history.identity import SourceIdentity
 from reportgen.sources import limits
+from reportgen.sources import sql as sql_source
 from tests.reading import servers
 from tests.reading.helpers import contents, days, load
 from tests.reading.servers import PASSWORD
@@ -29,6 +33,9 @@ QUICKLY = {"tuning": {"calls": 0}, "suite": {"algorithms": "linear"}, "jobs": 1}
 FLAGS = ["--format", "html,json", "--set", "tuning.calls=0", "--set", "suite.algorithms=linear", "--jobs", "1"]
 FRAME = table(rows=200).round(6).assign(opened=pd.date_range("2024-01-01", periods=200, freq="25h"))
 FRAME.loc[::9, "a"] = FRAME.loc[::11, "region"] = None
+
+CSV, HALF = (part.to_csv(index=False).encode() for part in (FRAME, FRAME[:100]))
+DENIED = b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"
 
 
 def read(**data):
@@ -119,13 +126,69 @@ def test_the_types_of_postgresql(query):
 
 def test_a_query_changes_nothing(query):
     for text in ("delete from loans returning *", "with gone as (delete from loans returning *) select * from gone"):
-        assert "The database or its driver says" in refusal(sql=query(text))
+        assert "The database refused the query" in refusal(sql=query(text))
     assert read(sql=query("select * from loans")).source.rows == 200
 
 
 def test_a_huge_result_stops_at_the_limit(query, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 15_000)
     assert "15,000 rows" in refusal(sql=query("select generate_series(1, 2000000000) as y"))
+
+
+def test_wide_cells_stop_at_the_limit_before_they_fill_the_memory(query, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**24)
+    monkeypatch.setattr(limits, "BATCH_BYTES", 2**22)
+    tracemalloc.start()
+    told = refusal(sql=query("select repeat('x', 1000000) as note, generate_series(1, 5000) as y"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "limit" in told and peak < 2**26
+
+
+def test_endless_dates_are_missing(query):
+    ends = "unnest(array['infinity', '2024-01-31', '-infinity', 'infinity']::{}[])"
+    columns = ", ".join(f"{ends.format(kind)} as {kind}_" for kind in ("date", "timestamp", "timestamptz"))
+    found = read(sql=query(f"select {columns}, 1 as y"))
+    for name in ("date_", "timestamp_", "timestamptz_"):
+        assert (found.columns[name].kind, found.columns[name].gaps.tolist()) == ("date", [True, False, True, True])
+
+
+def test_a_query_that_waits_on_a_lock_says_so(database, query, tmp_path, monkeypatch):
+    monkeypatch.setattr(sql_source, "LOCK_SECONDS", 0.2)
+    with psycopg.connect(database) as other:
+        other.execute("lock table loans")
+        assert "lock that another transaction holds" in refusal(sql=query("select * from loans"))
+    with closing(sqlite3.connect(tmp_path / "w.db")) as other:
+        other.executescript("create table t (y); begin exclusive")
+        sql = {"url": f"sqlite:///{tmp_path}/w.db", "query": "select * from t"}
+        assert "lock that another transaction holds" in refusal(sql=sql)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("select region::int from loans", "invalid input"),
+        ("select regoin from loans where region = 'north'", "does not exist (`regoin`)"),
+        ("select * from loans where a = 'north'", "invalid input"),
+        ("select * from loans where region 'north' 'north'", "syntax error"),
+    ],
+)
+def test_a_failed_query_names_its_cause_and_no_value(query, text, cause):
+    told = refusal(sql=query(text))
+    assert cause in told and not any(level in told for level in FRAME.region.dropna())
+
+
+@pytest.mark.parametrize("address", ["{}/w.db", "file:{}/w.db?mode=rwc&uri=true"])
+@pytest.mark.parametrize(
+    "text", ["pragma journal_mode=wal", "pragma user_version=7", "attach '{}/n.db' as n", "vacuum into '{}/n.db'"]
+)
+def test_no_query_changes_sqlite_or_makes_a_file(tmp_path, address, text):
+    with closing(sqlite3.connect(tmp_path / "w.db")) as connection:
+        FRAME.to_sql("loans", connection, index=False)
+    before, url = (tmp_path / "w.db").read_bytes(), "sqlite:///" + address.format(tmp_path)
+    refusal(sql={"url": url, "query": text.format(tmp_path)})
+    assert read(sql={"url": url, "query": "select * from loans"}).source.rows == 200
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
 def test_a_run_from_a_database_keeps_its_history_and_shows_no_password(tmp_path, database, monkeypatch, capsys):
@@ -207,6 +270,63 @@ def test_a_store_says_what_is_missing_or_too_large(bucket, monkeypatch):
     assert "no such file" in refusal(path="s3://bucket/lones.parquet")
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     assert "limit" in refusal(path="s3://bucket/loans.parquet")
+
+
+@pytest.mark.parametrize(
+    ("keys", "path", "cause"),
+    [
+        (["part-0.parquet", "_temporary/0/part-1.parquet"], "", "still at work"),
+        (["part-0.parquet", "part-2.parquet"], "/*.parquet", "number 1 is missing"),
+        (["year=2024/part-0.parquet", "_delta_log/0.json"], "/year=2024", "Delta Lake"),
+        (["data/a.parquet", "metadata/v1.metadata.json"], "/data", "Iceberg"),
+    ],
+)
+def test_a_table_in_a_store_is_whole_or_refused(bucket, keys, path, cause):
+    for key in keys:
+        bucket.pipe(f"bucket/{cause[:3]}/{key}", FRAME[:3].to_parquet())
+    assert cause in refusal(path=f"s3://bucket/{cause[:3]}{path}")
+
+
+def test_one_object_is_read_without_the_right_to_list_its_bucket(bucket, monkeypatch):
+    def only_get_object(path, method):
+        return (200, {"Content-Length": len(CSV)}, CSV) if path == "/bucket/loans.csv" else (403, {}, DENIED)
+
+    with servers.answering(only_get_object) as address:
+        for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+            monkeypatch.setenv(name, address)
+        assert read(path="s3://bucket/loans.csv").source.rows == 200
+        assert "Access was refused" in refusal(path="s3://bucket/*.csv")
+
+
+def test_a_redirect_keeps_a_signed_link_as_it_is(site):
+    signed = "/a%2Fb/loans.csv?Credential=me%2F2024%2Fs3&Signature=a%2Bb%3D"
+
+    def redirecting(path, method):
+        return (302, {"Location": signed}, b"") if path == "/loans.csv" else (200 if path == signed else 403, {}, CSV)
+
+    with servers.answering(redirecting) as address:
+        assert read(path=f"{address}/loans.csv").source.rows == 200
+
+
+@pytest.mark.parametrize(("coding", "bits"), [("gzip", 31), ("deflate", 15)])
+def test_a_compressed_transfer_must_come_to_its_end(site, coding, bits):
+    def packed(path, method):
+        packer, ending = zlib.compressobj(wbits=bits), zlib.Z_FINISH if "whole" in path else zlib.Z_SYNC_FLUSH
+        content = FRAME.to_parquet() if "whole" in path else HALF
+        return 200, {"Content-Encoding": coding}, packer.compress(content) + packer.flush(ending)
+
+    with servers.answering(packed) as address:
+        assert read(path=f"{address}/whole.parquet").source.rows == 200
+        assert "before the end" in refusal(path=f"{address}/half.csv")
+
+
+def test_a_download_that_is_shorter_than_announced_is_refused(site):
+    def short(path, method):
+        return 206 if "range" in path else 200, {"Content-Length": len(CSV)} if method == "HEAD" else {}, HALF
+
+    with servers.answering(short) as address:
+        assert f"after {len(HALF):,} of its {len(CSV):,} bytes" in refusal(path=f"{address}/loans.csv")
+        assert "only a part" in refusal(path=f"{address}/range.csv")
 
 
 def test_a_signed_link_is_read(bucket):

@@ -64,15 +64,34 @@ def test_a_damaged_file_is_a_clear_error(read, data):
     assert raised.value.key == "data.path"
 
 
+@pytest.mark.parametrize("before", [0, 40_000])
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [("cp1252", "café"), ("cp1252", "5 € “net”"), ("utf-16", "żółć"), ("utf-8", "żółć"), ("utf-8-sig", "café")],
+)
+def test_the_encoding_is_found_wherever_the_first_accent_is(read, encoding, word, before):
+    table = read((TEXT + "2.5,b\n" * before + f"3.5,{word}\n").encode(encoding))
+    assert cells(table.columns["y"])[-1] == word
+    assert word.encode(notes(table.source)["encoding"]["encoding"]) == word.encode(encoding)
+
+
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 4), ("utf-16", 1)])
-def test_another_encoding_is_asked_for(read, encoding, line):
+def test_a_declared_encoding_is_kept_to(read, encoding, line):
     data = (TEXT + "3.5,café\n").encode(encoding)
     with pytest.raises(InputError, match=f"Line {line} is not utf-8") as raised:
-        read(data)
+        read(data, encoding="utf-8")
     assert raised.value.key == "data.encoding"
     assert cells(read(data, encoding=encoding).columns["y"])[-1] == "café"
     with pytest.raises(InputError, match="not a text encoding"):
         read(data, encoding="ansi-ish")
+
+
+def test_a_column_that_is_not_found_names_the_encoding(read, write):
+    polish = "płeć,y\n1,a\n2,b\n"
+    with pytest.raises(InputError, match=r"no column named 'płeć'.* read as (windows-1252|iso-8859-1)"):
+        read(polish.encode("cp1250"), drop=["płeć"])
+    with pytest.raises(InputError, match=r"no column 'płeć'.* read as (windows-1252|iso-8859-1)"):
+        read(polish, test_path=write(polish.encode("cp1250"), "test.csv"))
 
 
 def test_a_workbook_with_a_title_and_typed_cells(tmp_path):
@@ -188,21 +207,56 @@ def test_a_column_that_the_test_file_lacks_is_an_error_unless_dropped(read, writ
 
 
 @pytest.mark.parametrize(
-    ("newest", "older", "by"), [("t_2024-10-01.csv", "t_2024-09-30.csv", "name"), ("t_a.csv", "t_b.csv", "time")]
+    ("newest", "older"),
+    [
+        ("2024-10-01", "2024-09-30"),
+        ("20250101", "20241231"),
+        ("2025-01", "2024-12"),
+        ("01-02-2024_04-02-10", "31-01-2024_04-05-10"),
+        ("01.01.2025", "12.31.2024"),
+        ("1-10-2024", "30-9-2024"),
+        ("01012025", "31122024"),
+        ("01-2025", "12-2024"),
+        ("1Feb2024", "31Jan2024"),
+        ("April 2024", "March 2024"),
+        ("2025-Q1", "2024-Q4"),
+        ("2024-05-01T18.00.00Z", "2024-05-01T09.30.00Z"),
+        ("25-01-31", "24-01-30"),
+    ],
 )
-def test_a_pattern_reads_the_newest_match(write, newest, older, by):
-    paths = [write(TEXT, f"exports [1]/{name}") for name in (newest, older)]
-    os.utime(paths[0 if by == "name" else 1], (0, 0))
+def test_a_pattern_reads_the_match_with_the_latest_date(write, newest, older):
+    paths = [write(TEXT, f"exports [1]/t_{name}.csv") for name in (newest, older)]
+    os.utime(paths[0], (0, 0))
     source = load(paths[0].parent / "t_*.csv").source
-    assert (source.name, notes(source)["newest-match"]["by"]) == (newest, by)
+    assert (source.name, notes(source)["newest-match"]["matches"]) == (paths[0].name, 2)
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("tabel.csv", "Did you mean 'table.csv'"), ("*.tsv", "No file"), (".", "no parts")]
+    "names",
+    [
+        ("north", "south"),
+        ("1", "2"),
+        ("north_2024-05-01", "south_2024-05-02"),
+        ("2024-05-01", "2024-05-02_old"),
+        ("2024-05-01", "latest"),
+        ("20240501_0001", "20240501_0002"),
+        ("01-02-2024", "02-01-2024"),
+        ("101112", "101211"),
+    ],
+)
+def test_a_pattern_never_chooses_among_names_that_differ_by_more_than_a_clear_date(write, names):
+    paths = [write(TEXT, f"t_{name}.csv") for name in names]
+    os.utime(paths[0], (0, 0))
+    with pytest.raises(InputError, match=r"more than a date|order of day, month and year"):
+        load(paths[0].parent / "t_*.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("tabel.txt", "Did you mean 'table.txt'"), ("*.tsv", "No file"), (".", "no parts")]
 )
 def test_a_path_with_no_file(write, name, message):
     with pytest.raises(InputError, match=message):
-        load(write(TEXT).parent / name)
+        load(write(TEXT, "table.txt").parent / name)
 
 
 def test_the_limits_allow_what_users_bring():

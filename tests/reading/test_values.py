@@ -21,6 +21,15 @@ from tests.reading.helpers import cells, contents, days, load, notes
         (["12.3%", "100 %", "0"], [0.123, 1, 0]),
         (["1.5E+03", "−2", "+.5", "１２．５"], [1500, -2, 0.5, 12.5]),
         (["1.5", "?", " ", "NA", "n/a", "null", "nan", "None", "-", "#DIV/0!"], [1.5, *[None] * 9]),
+        (["80,000", "4,25,000", "1,20,50,000"], [80_000, 425_000, 12_050_000]),
+        (["Rs. 1,200", "Rs. 85,000"], [1200, 85_000]),
+        ([" $1,234.50 ", " $(20.00)", " $-   ", " $ (1,000.00)"], [1234.5, -20, 0, -1000]),
+        ([" 1.234,50 € ", " -   € ", "(20,00) €", "20,00- €"], [1234.5, 0, -20, -20]),
+        ([" 1,234.50 ", " (20.00)", " -   "], [1234.5, -20, 0]),
+        (["1248 CC", "998cc", "1,498.5 CC"], [1248, 998, 1498.5]),
+        (["45,000 kms", "1 km", "700 KMS"], [45_000, 1, 700]),
+        (["-3,5 °C", "12°C", "NA"], [-3.5, 12, None]),
+        (["65 m2", "80 m2"], [65, 80]),
         (["1e308", "1e-300", "5"], [1e308, 1e-300, 5]),
     ],
 )
@@ -43,6 +52,42 @@ def test_another_column_settles_the_mark(read):
     assert cells(read("x;w;y\n1.234;2,5;0\n5.000;3;1\n").columns["x"]) == [1234, 5000]
     assert cells(read("x;w;y\n1,234;2,5;0\n5,000;3;1\n").columns["x"]) == [1.234, 5]
     assert cells(read('x,w,y\n"1,234",2.5,0\n"5,000",3,1\n').columns["x"]) == [1234, 5000]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["256GB", "512GB", "1TB"],
+        ["1st", "2nd", "3rd"],
+        ["5 mW", "5 MW", "7 MW"],
+        ["1 year", "2 years", "10+ years", "< 1 year"],
+        ["007A", "012A"],
+        ["3 Series", "5 Series", "X5"],
+    ],
+)
+def test_numbers_with_several_units_and_codes_keep_their_text(column, texts):
+    assert cells(column(texts * 5)) == texts * 5
+
+
+def test_a_rare_other_unit_is_counted_and_never_mixed_in(column):
+    read = column([f"{10 + row / 4} kmpl" for row in range(99)] + ["26.6 km/kg"])
+    assert (cells(read)[-2:], read.stray_cells) == ([34.5, None], 1)
+
+
+def test_classes_keep_their_unit(read):
+    assert contents(read("x,y\n36 months,36 months\n60 months,60 months\n")) == {
+        "x": [36, 60],
+        "y": ["36 months", "60 months"],
+    }
+
+
+def test_one_slip_does_not_unsettle_the_decimal_mark(column):
+    assert cells(column([*(f"{lakhs},10,000" for lakhs in range(1, 30)), "0,000", "45,500"]))[-2:] == [0, 45_500]
+
+
+@pytest.mark.parametrize("labels", [["ja", "nein"], ["FAUX", "VRAI"], ["No", "Sí"], ["nie", "tak"], ["ΝΑΙ", "Όχι"]])
+def test_yes_and_no_in_other_languages(column, labels):
+    assert column(labels).kind == "boolean"
 
 
 def test_infinity_is_counted_apart_from_gaps(column):
@@ -113,6 +158,11 @@ def test_markers_match_numbers_by_value_and_text_in_any_case(read):
         ["2024/1/31", "2024/02/01"],
         ["31-Jan-24", "1 February 2024"],
         ["Wed, Jan 31, 2024", "February 1st 2024"],
+        ["20240131T000000", "20240201T0100+0100"],
+        ["20240131T000000.000Z", "2024-02-01T000000"],
+        ["31. Jänner 2024", "01 Feb 2024"],
+        ["31 de enero de 2024", "1er févr. 2024"],
+        ["31JAN2024:00:00:00", "2024-Feb-01"],
         ["2024-01-31T01:00:00+01:00", "2024-02-01T00:00:00Z"],
     ],
 )
@@ -152,9 +202,31 @@ def test_another_column_settles_day_or_month_first(read):
     assert notes(table.source)["dates"] == {"order": "day", "columns": ["a", "b"]}
 
 
-@pytest.mark.parametrize("number", ["20240131", "45322", "1706659200"])
+@pytest.mark.parametrize("number", ["20240131", "45322", "1706659200", "20240131000000"])
 def test_numbers_declared_as_dates(column, number):
     assert cells(column([number] * 2, types={"x": "date"})) == days("2024-01-31") * 2
+
+
+@pytest.mark.parametrize("name", ["date", "OrderDate", "date_of_birth", "created_at", "Bestelldatum", "shipdate"])
+def test_serials_under_the_name_of_a_date_are_dates(name):
+    for values in ([45322, 45323.5, 0], ["45322", "2024-02-01 12:00", ""]):
+        column = load({name: values, "y": 1}).columns[name]
+        assert (column.kind, cells(column)) == ("date", [*days("2024-01-31", "2024-02-01 12:00"), None])
+
+
+@pytest.mark.parametrize(
+    ("name", "low"),
+    [("salary", 45322), ("paid_to_date", 45322), ("candidate", 45322), ("price_on_date", 45322), ("date", 31)],
+)
+def test_other_numbers_are_no_serials(name, low):
+    assert load({name: [low, 45323.5], "y": 1}).columns[name].kind == "number"
+
+
+@pytest.mark.parametrize("known", [0, 30])
+def test_a_month_in_a_spelling_that_is_not_known_is_blamed_and_makes_no_gaps(column, known):
+    texts = [f"{day + 1} mar 2024" for day in range(known)] + ["3 sty 2024", "14 lut 2024"]
+    with pytest.raises(InputError, match="spelling of the month"):
+        column(texts, time="x")
 
 
 def test_declared_types(column):

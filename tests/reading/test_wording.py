@@ -12,7 +12,7 @@ from reportgen.sources.source import ReadingNote
 TEMPLATES = Path(__file__).parents[2] / "templates"
 CODES = re.findall(r'^  "([a-z-]+)": "[A-Z]', (TEMPLATES / "reading.j2").read_text(encoding="utf-8"), re.MULTILINE)
 FACTS = {"columns": ["<b>"], "pattern": "<b>*", "sheet": "<b>", "separator": "<", "kind": "date", "spelling": "serial"}
-FACTS |= {"by": "name", "order": "day", "present": True, "padded": True, "filled": False}
+FACTS |= {"encoding": "<b>", "declared": False, "order": "day", "present": True, "padded": True, "filled": False}
 FACTS |= dict.fromkeys(["rows", "line", "lines", "count", "matches", "sheets"], 3)
 
 

@@ -127,7 +127,8 @@ def distribution(dataset: Dataset) -> Distribution:
     low, median, high = np.quantile(y, _RANGE)
     skew = int(high - median > _LONG_TAIL * (median - low)) - int(median - low > _LONG_TAIL * (high - median))
     first, low, median, high, last = sorted(rounded(column, [low, median, high, *np.quantile(y, _HISTOGRAM_SPAN)]))
-    edges = np.histogram_bin_edges([first, last], _HISTOGRAM_BINS)
+    margin = 0 if last > first else max(0.5, _HISTOGRAM_BINS * np.spacing(abs(last)))
+    edges = np.unique(np.linspace(first - margin, last + margin, _HISTOGRAM_BINS + 1))  # huge numbers lie far apart
     if (y % 1 == 0).all() and last - first < 2 * _HISTOGRAM_BINS:
         edges = np.arange(np.floor(first) - 0.5, last + 1.5)
     train, test = (

@@ -30,7 +30,7 @@ class Conventions:
             return next(iter(marks))
         # 1.234 is a plain decimal unless something speaks for commas, as semicolons between cells do.
         plain = not marks and not self.semicolons and not any("," in text for text in cells.distinct[doubtful])
-        if plain or not len(doubtful):
+        if plain or not len(doubtful) or (numbers.commas_group and not marks and not self.semicolons):
             return "."
         row = np.flatnonzero(np.isin(cells.values, doubtful))[0] + 1
         raise InputError(

@@ -7,16 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.config.data import DataConfig
-from reportgen.data.types.dates import Dates, fits_format, read_dates
+from reportgen.data.types import vocabulary
+from reportgen.data.types.answers import NO_AND_YES
+from reportgen.data.types.dates import Dates, fits_format, has_unknown_month, read_dates
 from reportgen.data.types.durations import read_durations
 from reportgen.data.types.levels import among, mask, unwrap
 from reportgen.data.types.numbers import Numbers, read_numbers
 from reportgen.data.types.periods import may_be_calendar, spell_as_dates
 from reportgen.data.types.spellings import spelled_as
+from reportgen.data.types.units import with_dashes_as_zeros, without_unit
+from reportgen.errors import InputError
 from reportgen.sources import gaps
 from reportgen.sources.cells import Cells
 
-_BOOLEANS = ({"yes", "no"}, {"true", "false"}, {"y", "n"}, {"t", "f"})
+_BOOLEANS = [set(pair) for pair in NO_AND_YES]
 _CODE = re.compile(r"\s*(?:[A-Za-z]{1,4}[-_/]?\d{3,}\w*|\d{4,}[-_/]?[A-Z]{1,2})\s*")
 _ZERO_LED = re.compile(r"\s*0\d+\s*")
 _LONG = re.compile(r"\s*\d{16,}\s*")
@@ -82,7 +86,7 @@ class Drafter:
         return draft
 
     def _cleaned(self, name: str, cells: Cells, markers: list[str]) -> Cells:
-        cells, changes = unwrap(cells.without(among(cells, gaps.ALWAYS)))
+        cells, changes = unwrap(with_dashes_as_zeros(cells.without(among(cells, gaps.ALWAYS))))
         for code in changes:
             self._note(code, name)
         if (marked := spelled_as(cells, markers, name in self.config.keep_case)).any():
@@ -113,15 +117,24 @@ class Drafter:
         if declared and not fits_format(cells, date_format) and (spelled := spell_as_dates(draft.name, cells)):
             self._note("period-dates", draft.name)
             cells, date_format = spelled, None
-        dates = read_dates(cells, date_format)
+        dates = read_dates(cells, date_format, with_serials=declared or vocabulary.names_a_date(draft.name))
+        if declared and has_unknown_month(cells, dates):
+            raise InputError(
+                f"Column '{draft.name}' has dates with a spelling of the month that is not known. Months are read in "
+                "English, German, French, Spanish, Italian, Portuguese and Dutch. Save the dates like 2024-01-31.",
+                key="data.time" if draft.name == self.config.time else "data.types",
+            )
         if dates and _are_dates(dates, cells, declared or bool(date_format)):
             draft.keep(cells)
             draft.dates = dates
         return draft.dates is not None
 
     def _read_numbers(self, draft: Draft, cells: Cells) -> None:
-        numbers = read_numbers(cells, self.config.decimal)
+        bare = without_unit(cells) if self._may_have_unit(draft, cells) else None
+        numbers = read_numbers(cells := bare or cells, self.config.decimal)
         found = numbers.found
+        if bare and not draft.wanted and _are_codes(cells, numbers):
+            return
         if not found.any():
             return
         draft.count_strays(cells, found)
@@ -135,8 +148,17 @@ class Drafter:
             is_target = draft.name == self.config.target
             is_number = not draft.stray_cells or _has_few_strays(draft, cells, numbers, is_target)
         if is_number:
+            if bare:
+                self._note("units", draft.name)
             draft.keep(cells)
             draft.numbers = numbers
+
+    def _may_have_unit(self, draft: Draft, cells: Cells) -> bool:
+        """Classes such as "36 months" keep their names, and so do keys."""
+        config = self.config
+        if draft.name == config.target and not draft.wanted:
+            return config.task == "regression" or (config.task == "auto" and len(cells.distinct) > _FEW_LEVELS)
+        return bool(draft.wanted) or draft.name not in (config.id, config.group)
 
     def _markers(self, name: str) -> list[str]:
         missing = self.config.missing

@@ -14,6 +14,7 @@ import pandas as pd
 from reportgen.data.table import Kind
 from reportgen.data.types import vocabulary
 from reportgen.sources.cells import Cells
+from reportgen.sources.frames import hashes_by_row
 
 _FEWEST_ROWS, _FEWEST_VALUES, _FEWEST_CODES = 8, 3, 30
 """To judge by the values alone, to judge at all, and to judge by the digits."""
@@ -40,10 +41,7 @@ class DistinctRows:
 
     @cached_property
     def _first_copies(self) -> np.ndarray:
-        hashes = np.zeros(self.count, dtype=np.uint64)
-        for cells in self.features:
-            hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(cells.values[: self.count])
-        return ~pd.Series(hashes).duplicated().to_numpy()
+        return ~pd.Series(hashes_by_row(self.features, self.count)).duplicated().to_numpy()
 
     def distinct_and_filled(self, values: np.ndarray, filled: np.ndarray) -> tuple[np.ndarray, int]:
         """The sorted distinct values, and the number of different rows that hold them."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from reportgen.config.data import DataConfig
 from reportgen.data.table import Column, Kind
+from reportgen.data.types import vocabulary
 from reportgen.data.types.conventions import Conventions
-from reportgen.data.types.dates import Dates, dates_from_numbers, days_of, outside_calendar
+from reportgen.data.types.dates import Dates, dates_from_numbers, days_of, days_of_serials, outside_calendar
 from reportgen.data.types.drafts import Draft, Drafter, is_boolean
 from reportgen.data.types.gap_words import gaps_among_text, words_for_gaps
 from reportgen.data.types.identifiers import DistinctRows, is_numeric_key, kind_of_text
@@ -120,14 +121,23 @@ class Typist:
         kind: Kind = "number"
         if not finite.any():
             kind = "number" if non_finite else "empty"
-        elif draft.wanted == "date":
-            if not (dated := dates_from_numbers(values)):
-                raise _not_as_declared(name, "date")
-            values, kind = dated[0], "date"
+        elif dated := self._as_days(draft, values):
             self._note("numeric-dates", name, spelling=dated[1])
+            return replace(self._of_days(draft, dated[0]), non_finite=non_finite)
         elif self._is_declared_key(draft) or (self._is_free(draft) and is_numeric_key(name, values, self.rows)):
             kind = "identifier"
         return Column(name, kind, values, None, non_finite, draft.numeric_cells, draft.stray_cells)
+
+    def _as_days(self, draft: Draft, values: np.ndarray) -> tuple[np.ndarray, str] | None:
+        """Days for numbers that are declared as dates, or that are a spreadsheet's days under the name of a date."""
+        if draft.wanted == "date":
+            if not (dated := dates_from_numbers(values)):
+                raise _not_as_declared(draft.name, "date")
+            return dated
+        is_open = self._is_free(draft) or (draft.wanted is None and draft.name == self.config.time)
+        has_unit = draft.numbers and draft.numbers.unit
+        days = days_of_serials(values) if is_open and not has_unit and vocabulary.names_a_date(draft.name) else None
+        return None if days is None else (days, "serial")
 
     def _of_dates(self, draft: Draft, dates: Dates) -> Column:
         order = self.conventions.order_for(draft.name, dates)

@@ -1,5 +1,6 @@
 """A column of texts as numbers, with either decimal mark."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
@@ -9,7 +10,10 @@ import numpy as np
 from reportgen.sources.cells import Cells
 from reportgen.sources.numbers import POSSIBLE_NUMBER, Reading, decimal_shown, read_number
 
-_POINT_CURRENCIES = {"$", "US$", "£", "¥", "₹"}
+_POINT_CURRENCIES = {"$", "US$", "£", "¥", "₹", "Rs", "Rs."}
+_SLIPS = 0.05
+"""If so few numbers contradict the decimal mark that the others show, they are slips, such as 0,000."""
+_PADDED_OR_GROUPED = re.compile(r",\d\d0(?!\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,8 @@ class Numbers:
     """The decimal marks that the column's own cells show."""
     unit: str
     grouped: bool
+    commas_group: bool
+    """Whether it has both 40 and 45,000. With a decimal comma, a writer would pad both with zeros, or neither."""
 
     @property
     def found(self) -> np.ndarray:
@@ -50,7 +56,8 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
     unit = _keep_main_unit(readings, cells)
     point[list(readings)] = [reading.point for reading in readings.values()]
     comma[list(readings)] = [reading.comma for reading in readings.values()]
-    marks = {mark for mark in map(decimal_shown, readings.values()) if mark}
+    shown = Counter(filter(None, map(decimal_shown, readings.values())))
+    marks = {mark for mark, count in shown.items() if count > _SLIPS * shown.total()}
     if decimal != "auto":
         marks = {decimal}
     elif not marks and unit in _POINT_CURRENCIES:
@@ -59,7 +66,9 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
     if decimal != "auto":
         unreadable = np.isnan(point if decimal == "." else comma)
         point[unreadable] = comma[unreadable] = np.nan
-    return Numbers(point, comma, frozenset(marks), unit, grouped)
+    typed = [cells.distinct[index] for index, reading in readings.items() if reading.point]
+    commas_group = any("," not in text for text in typed) and any(map(_PADDED_OR_GROUPED.search, typed))
+    return Numbers(point, comma, frozenset(marks), unit, grouped, commas_group)
 
 
 def equal_as_stored(values: np.ndarray, markers: list[float]) -> np.ndarray:

@@ -52,6 +52,7 @@ def spelled_as(cells: Cells, markers: list[str], keep_case: bool) -> np.ndarray:
 
 def _may_be_symbols(spellings: Collection[str]) -> bool:
     """Whether capitals may tell these spellings apart, as in genotypes (Aa, aa), ratings (AAA, Aaa) and units (mW)."""
+    spellings = {re.sub(r"^[\d.,]+ ", "", text) for text in spellings}  # of 5 mW, the unit counts
     plain = next(iter(spellings)).casefold()
     if len(spellings) == 1 or plain in _SHORT_WORDS:
         return False

@@ -29,6 +29,9 @@ _KEY_WORDS = {"id", "uid", "uuid", "guid", "pid", "key", "pk", "identifier", "id
 _KEY_ENDINGS = {"no", "nr", "num", "number", "code", "ref", "reference", "serial"}
 """These end the names of keys, and also those of counts and categories."""
 _KEY_NAMES = {"index", "row", "record", "obs", "case", "unnamed", "sku", "#", "№"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "dt", "dob", "datum", "fecha"}
+_ENDS_AS_DATE = re.compile(r"up?date|\w*(?:idate|todate)|mandate")
+"""Words such as candidate and yeartodate."""
 _LABEL_ENDINGS = {*_KEY_WORDS, *_KEY_ENDINGS, "name"}
 
 
@@ -52,6 +55,17 @@ def meaning(name: str) -> Meaning | None:
 
 def mentions_quantity(name: str) -> bool:
     return any(_MEANINGS.get(word) in ("measure", "time") for word in words(name) if len(word) > 1)
+
+
+def names_a_date(name: str) -> bool:
+    """As `OrderDate`, `Bestelldatum` and `created_at` do, while `sales_to_date` and `days_since_date` do not."""
+    parts = words(name)
+    if "to" in parts or any(_MEANINGS.get(word) == "measure" for word in parts) or not parts:
+        return False
+    if parts[-1] in ("at", "on"):
+        return len(parts) > 1 and parts[-2].endswith("ed")
+    is_compound = parts[-1].endswith("datum") or (parts[-1].endswith("date") and not _ENDS_AS_DATE.fullmatch(parts[-1]))
+    return is_compound or (bool(_DATE_WORDS.intersection(parts)) and parts[-1] not in _LABEL_ENDINGS)
 
 
 def names_a_key(name: str) -> bool:
