@@ -7,7 +7,7 @@ from reportgen.report import page
 from tests.tables import audit, table
 
 STEPS = np.random.default_rng(0).integers(0, 50, 150)
-LAST_DAYS = (np.datetime64("9999-12-31") - STEPS).astype(str)
+LAST_DAYS = (np.datetime64("9999-12-31") - 8 * STEPS).astype(str)
 FIRST_DAYS = (np.datetime64("0001-01-01") + STEPS).astype(str)
 
 
