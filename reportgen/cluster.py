@@ -33,7 +33,8 @@ class Cluster(Executor):
         future: Future[Result] = Future()
         if self._client.status == "running":
             self._waiting.add(future)
-            self._executor.submit(work, *args, **kwargs).add_done_callback(partial(self._pass_on, future))
+            task = self._executor.submit(_result_or_error, work, *args, **kwargs)
+            task.add_done_callback(partial(self._pass_on, future))
         else:
             future.set_exception(self._error("stopped answering"))
         return future
@@ -43,6 +44,7 @@ class Cluster(Executor):
 
     def _pass_on(self, future: Future[Any], task: Future[Any]) -> None:
         from distributed import KilledWorker
+        from distributed.core import clean_exception
 
         if task.cancelled():
             self._fail(future, self._error("stopped answering"))
@@ -50,10 +52,14 @@ class Cluster(Executor):
             self._fail(future, self._error("lost each worker that it gave one task to, perhaps for lack of memory"))
         elif error := task.exception():
             self._fail(future, error)
+        elif packed := task.result()[1]:
+            _, raised, traceback = clean_exception(**packed)
+            assert raised is not None
+            self._fail(future, raised.with_traceback(traceback))
         else:
             self._waiting.discard(future)
             with suppress(InvalidStateError):  # it was given up on
-                future.set_result(task.result())
+                future.set_result(task.result()[0])
 
     def _fail(self, future: Future[Any], error: BaseException) -> None:
         self._waiting.discard(future)
@@ -72,6 +78,16 @@ class Cluster(Executor):
 
     def _error(self, event: str) -> InputError:
         return InputError(f"The Dask scheduler at {self._address} {event}. Check the cluster, and run again.", KEY)
+
+
+def _result_or_error(work: Callable[..., Result], /, *args: Any, **kwargs: Any) -> tuple[Result | None, Any]:
+    """A worker logs the error and the arguments of a task that raises, and they may quote cells and the config."""
+    from distributed.core import error_message
+
+    try:
+        return work(*args, **kwargs), None
+    except Exception as error:
+        return None, error_message(error)
 
 
 @contextmanager

@@ -1,9 +1,14 @@
 """A fault of ours spoils only the part it happened in."""
 
 import errno
+import logging
+import sys
+import threading
 import traceback
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +28,20 @@ def is_out_of_memory(error: BaseException) -> bool:
     if isinstance(error, InputError):
         return error.__cause__ is not None and is_out_of_memory(error.__cause__)
     return any(words in str(error) for words in _NO_MEMORY)
+
+
+@contextmanager
+def libraries_silenced() -> Iterator[None]:
+    """Their warnings, their logs and the tracebacks of their threads may quote a cell, a query or a link."""
+    hooks, level = (threading.excepthook, sys.unraisablehook), logging.root.manager.disable
+    threading.excepthook = sys.unraisablehook = lambda _: None
+    logging.disable()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        threading.excepthook, sys.unraisablehook = hooks
+        logging.disable(level)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Where work runs: in this process, in a local pool, or on a Dask cluster. All three are an Executor."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -128,6 +129,7 @@ def _serve_parent_only() -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler would end a worker with a traceback
+    logging.disable()  # a library's log may quote a cell
     parent = multiprocessing.parent_process()
     assert parent is not None
 

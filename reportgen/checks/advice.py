@@ -6,6 +6,7 @@ from typing import Any
 
 from reportgen.checks.finding import Finding
 from reportgen.config.base import Section
+from reportgen.config.data import ALL_COLUMNS
 from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
 from reportgen.history.lines import FindingLines
@@ -38,14 +39,13 @@ def merged_lines(findings: Sequence[FindingLines]) -> dict[str, Any]:
     return reduce(combined, [one.config for one in (*findings, *critical)], {})
 
 
-def beside_config(fix: dict[str, Any], config: Config, dataset: Dataset) -> dict[str, Any]:
+def beside_config(fix: dict[str, Any], config: Config) -> dict[str, Any]:
     """Pasted lines replace a key, so they repeat what the config already has under it."""
     if "data" not in fix:
         return fix
     current = {key: value for key in fix["data"] if isinstance(value := getattr(config.data, key), list | dict)}
     if isinstance(markers := current.get("missing"), list):
-        gappy = [name for name, column in dataset.columns.items() if markers and column.gaps.any()]
-        current["missing"] = dict.fromkeys(gappy, markers)
+        current["missing"] = {ALL_COLUMNS: markers} if markers else {}
     return fix | {"data": combined(current, fix["data"])}
 
 
@@ -55,5 +55,5 @@ def applied(fix: dict[str, Any], config: Config, dataset: Dataset) -> Config:
     def updated(section: Section, keys: dict[str, Any]) -> Section:
         return section.model_validate({key: getattr(section, key) for key in section.model_fields_set} | keys)
 
-    lines = beside_config(fix, config, dataset)
+    lines = beside_config(fix, config)
     return config.model_copy(update={name: updated(getattr(config, name), keys) for name, keys in lines.items()})

@@ -13,7 +13,7 @@ from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict,
 from reportgen.config.repeat import shareable
 from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
-from reportgen.data.privacy import Privacy
+from reportgen.data.privacy import Privacy, hidden_in_config
 from reportgen.errors import NotAssessed
 from reportgen.faults import Fault, Guard
 
@@ -46,7 +46,8 @@ def ranked_findings(
     merged = _merged_by_column([_with_cause(finding, found) for finding in found])
     order = sorted(CHECKS, key=lambda code: CHECKS[code].harm)
     merged.sort(key=lambda finding: (-RANK[finding.severity], finding.cause is not None, order.index(finding.code)))
-    lines = [shareable(beside_config(one.fix, config, dataset), config.data, privacy.personal) for one in merged]
+    hidden = hidden_in_config(privacy.hidden, config.data, dataset.source)
+    lines = [shareable(beside_config(one.fix, config), config.data, hidden) for one in merged]
     return [
         replace(one, fix=fix, evidence=_evidence(one, privacy, guard)) for one, fix in zip(merged, lines, strict=True)
     ]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from reportgen.cli.terminal import Exit, Terminated, diagnose
 from reportgen.collector import RARELY
+from reportgen.faults import libraries_silenced
 
 # The imports and WeasyPrint make millions of lasting objects, which frequent collections would scan in vain.
 
@@ -39,7 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, _terminate)
     try:
         module, function = options.handler.split(".")
-        return getattr(import_module(f"reportgen.cli.{module}"), function)(options)
+        with libraries_silenced():
+            return getattr(import_module(f"reportgen.cli.{module}"), function)(options)
     except KeyboardInterrupt:
         print("Stopped. Earlier reports are as they were.", file=sys.stderr)
         return Exit.INTERRUPTED

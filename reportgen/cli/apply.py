@@ -12,6 +12,7 @@ from typing import Any
 from reportgen.checks.advice import merged_lines
 from reportgen.cli.options import load_job
 from reportgen.cli.terminal import Exit, say
+from reportgen.config.data import ALL_COLUMNS
 from reportgen.config.editing import with_lines
 from reportgen.config.loading import Job, from_text, is_config
 from reportgen.config.repeat import NOT_SHOWN
@@ -35,7 +36,7 @@ def apply(options: Namespace) -> Exit:
     job = load_job(path, options)
     offered = _last_lines(job).findings
     taken = _chosen(offered, options.include, options.skip)
-    text = with_lines(job.origin.text, _without_placeholders(merged_lines(taken), job), str(path))
+    text = with_lines(job.origin.text, _without_placeholders(merged_lines(taken)), str(path))
     if text == job.origin.text:
         say(f"{path} is unchanged: " + ("it has these lines already." if taken else "there are no lines to apply."))
     else:
@@ -73,17 +74,19 @@ def _chosen(offered: list[FindingLines], include: list[str], skip: list[str]) ->
     return [one for one in offered if (one.is_remedy or one.code in include) and one.code not in skip]
 
 
-def _without_placeholders(lines: dict[str, Any], job: Job) -> dict[str, Any]:
-    """A report withholds the missing-value codes of a hidden column. That column keeps those that it has."""
+def _without_placeholders(lines: dict[str, Any]) -> dict[str, Any]:
+    """A report withholds the values of a hidden column. The config keeps those that it has."""
     data = dict(lines.get("data", {}))
-    if by_column := data.pop("missing", None):
-        # Codes by column replace a list for all columns, so each column has to repeat that list.
-        shared = job.config.data.missing if isinstance(job.config.data.missing, list) else []
-        for column, codes in by_column.items():
-            if NOT_SHOWN in codes:
-                print(f"warning: the codes of '{column}' are withheld. Add any new one by hand.", file=sys.stderr)
-            if known := list(dict.fromkeys([*shared, *(code for code in codes if code != NOT_SHOWN)])):
-                data.setdefault("missing", {})[column] = known
+    for key in [key for key, value in data.items() if value == NOT_SHOWN]:
+        print(f"warning: the value for `data.{key}` is withheld. Set it by hand.", file=sys.stderr)
+        del data[key]
+    for column, codes in data.pop("missing", {}).items():
+        if column == ALL_COLUMNS:  # the lines only repeat these from the config
+            continue
+        if NOT_SHOWN in codes:
+            print(f"warning: the codes of '{column}' are withheld. Add any new one by hand.", file=sys.stderr)
+        if known := [code for code in codes if code != NOT_SHOWN]:
+            data.setdefault("missing", {})[column] = known
     return {section: keys for section, keys in (lines | {"data": data}).items() if keys != {}}
 
 

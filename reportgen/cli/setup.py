@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from reportgen.cli.options import load_job
 from reportgen.cli.terminal import Exit, say
 from reportgen.config.loading import Job, is_config
+from reportgen.config.locations import Url
 from reportgen.config.schema import json_schema
 from reportgen.config.yaml_text import dump_settings, inline
 from reportgen.errors import InputError
@@ -112,8 +113,10 @@ def _starter_config(job: Job, experiment: "Experiment", folder: Path) -> str:
     given = job.config.model_dump(mode="json", exclude_unset=True, by_alias=True)
     data = given.pop("data")
     for key in data.keys() & {"path", "test_path"}:
-        if isinstance(getattr(job.config.data, key), Path):
+        if isinstance(location := getattr(job.config.data, key), Path):
             data[key] = Path(os.path.relpath(data[key], folder)).as_posix()
+        elif isinstance(location, Url):
+            data[key] = location.without_login_or_query
     dataset = experiment.dataset
     template = environment().get_template("starter_config.yaml.j2")
     return (
@@ -124,7 +127,7 @@ def _starter_config(job: Job, experiment: "Experiment", folder: Path) -> str:
             others=dump_settings(given),
             given=given,
             task=experiment.task.name,
-            labels=dataset.target.labels,
+            labels=() if dataset.target.personal else dataset.target.labels,
             rows=len(dataset),
             kinds={name: column.kind for name, column in dataset.columns.items() if name != dataset.target.name},
         ).strip()

@@ -10,6 +10,8 @@ from reportgen.config.locations import Location, SqlSource, TestLocation, Url
 
 COLUMN_KEYS = ("target", "id", "group", "time", "drop", "known", "sensitive", "public", "types", "unify", "keep_case")
 """The keys that name columns. They are matched to the table's names whatever their letter case."""
+ALL_COLUMNS = "*"
+"""Among markers by column, the key of those that apply to every column."""
 
 
 class Subgroup(Section):
@@ -69,7 +71,7 @@ class DataConfig(Section):
         default={}, description="Overrides of the inferred column types."
     )
     missing: Names | dict[Name, Names] = Field(
-        default=[], description="More missing markers, for all columns or by column."
+        default=[], description="More missing markers, for all columns or by column, where `*` is every column."
     )
     labels: dict[Name, Name] = Field(default={}, description="Target values to rename.")
     unify: Names = Field(
@@ -100,6 +102,13 @@ class DataConfig(Section):
         """What tells one query or URL from another, from night to night. It may be private, so store only its hash."""
         remote = self.sql or self.path
         return remote.lasting_part if isinstance(remote, SqlSource | Url) else None
+
+    def markers_of(self, column: str) -> list[str]:
+        """The missing markers for all columns, and then this column's own."""
+        if isinstance(self.missing, list):
+            return self.missing
+        shared = self.missing.get(ALL_COLUMNS, [])
+        return shared + [marker for marker in self.missing.get(column, []) if marker not in shared]
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

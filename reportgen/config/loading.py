@@ -13,9 +13,10 @@ from pydantic import ValidationError
 from reportgen.config import repeat, yaml_text
 from reportgen.config.email import EmailConfig
 from reportgen.config.locations import Url
-from reportgen.config.mistakes import explain
+from reportgen.config.mistakes import explain, shown_key
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
+from reportgen.faults import is_out_of_memory
 
 Settings = dict[str, Any]
 
@@ -75,7 +76,9 @@ class Job:
         try:
             yield
         except InputError as error:
-            raise InputError(self.origin.describe(error), error.key) from error.__cause__
+            # A traceback would print the cause, which is another library's error and may quote a cell.
+            cause = MemoryError() if is_out_of_memory(error) else None
+            raise InputError(self.origin.describe(error), error.key) from cause
 
 
 def is_config(path: Path | Url) -> bool:
@@ -84,7 +87,8 @@ def is_config(path: Path | Url) -> bool:
 
 def name_of(path: Path | Url) -> str:
     """A folder name for the audit of `path`, without its endings or the wildcards of a pattern."""
-    stem = Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", path.name, flags=re.IGNORECASE)).stem
+    name = path.last_plain_step if isinstance(path, Url) else path.name
+    stem = Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", name, flags=re.IGNORECASE)).stem
     return re.sub(r"\[.*?\]|[*?]", "", stem).strip("-_. ") or "audit"
 
 
@@ -131,9 +135,10 @@ def parse_assignments(assignments: Sequence[str]) -> Settings:
     settings: Settings = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
+        shown = shown_key(key.strip().split("."))
         if not (key and equals):
-            raise InputError(f"--set takes KEY.PATH=VALUE, such as tuning.calls=0, not '{assignment}'.")
-        value = yaml_text.parse(text, f"--set {key}")
+            raise InputError(f"--set takes KEY.PATH=VALUE, such as tuning.calls=0, not '{shown}'.")
+        value = yaml_text.parse(text, f"--set {shown}")
         for step in reversed(key.strip().split(".")):
             value = {step: value}
         settings = merged(settings, value)

@@ -9,22 +9,26 @@ from urllib.parse import parse_qsl, unquote
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, field_validator, model_validator
 
 from reportgen.config.base import Section, as_path
+from reportgen.config.private_text import LETTERS_AND_DIGITS, holds_token, reads_as_words
+from reportgen.config.queries import first_table
 from reportgen.errors import InputError
 
 _URL = re.compile(r"\s*(?P<scheme>[a-z][\w+:]+)://(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
 # The second form is a password with a / or a ? that should have been escaped, or without its @. Digits would be a port.
 _LOGIN = re.compile(r"[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#;]|$))(?:[^@]*@(?:[^/?#]*@)?|[^/]*)")
 _SECRET_PARAMETER = re.compile(r"pass|pwd|secret|token|key$|credential|auth(?!entication)|^sig", re.IGNORECASE)
+_PATH_PARAMETERS = ("sslkey", "ssl_key", "passfile")
+"""They name a file that holds a secret, and are none themselves."""
 _SIGNING_PARAMETER = re.compile(r"x-(?:amz|goog)-|expires|policy|key-pair|s(?:[etvpr]|pr|k[a-z]{1,3})$", re.IGNORECASE)
 """What Amazon, Google and Azure add to a signed link."""
-_TOKEN_IN_PATH = re.compile(
-    r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{15}|[a-z]{24}|[\da-f]{8}(?:-[\da-f]{4}){3}-", re.IGNORECASE
-)
+_LONG_RUN = re.compile(LETTERS_AND_DIGITS.pattern + r"|[a-z]{24}|[\da-f]{8}(?:-[\da-f]{4}){3}-", re.IGNORECASE)
+"""In a web address, these are taken for tokens even if they read as words."""
+_FILE_NAME = re.compile(r"[^=&]+\.(?:[a-z]{2,8}|[A-Z]{2,4}|bz2|sas7bdat)")
 _SQLITE_FILE = re.compile(r"((?:sqlite|duckdb)(?:\+\w+)?:///)(?!:memory:|file:)([^?]+)(.*)")
 
 
 class Url:
-    """A URL that prints without its login, its query, or a part of its path that looks like a token."""
+    """A URL that prints as its host and its file's name. Any other part of it may be what grants access."""
 
     def __init__(self, text: str) -> None:
         parts = _URL.fullmatch(text.strip())
@@ -35,13 +39,17 @@ class Url:
         self._login = login[0] if login and (":" in login[0] or not self.scheme.startswith("abfs")) else ""
         place, _, query = parts["rest"].removeprefix(self._login).partition("?")
         self._place = re.split("[#;]", place)[0]
+        self._host, *steps = self._place.split("/")
+        self.steps = [step for step in steps if step]
         self._parameters = parse_qsl(query, keep_blank_values=True)
 
     def __str__(self) -> str:
-        steps = self._place.split("/")
-        if self.is_web:
-            steps[1:] = ["..." if _TOKEN_IN_PATH.search(step) else step for step in steps[1:]]
-        return f"{self.scheme}://{'/'.join(steps)}"
+        if not self._host:  # a path on this machine
+            return self.without_login_or_query
+        steps = ["..."] * len(self.steps)
+        if self._ends_in_name:
+            steps[-1] = self.steps[-1]
+        return "/".join([f"{self.scheme}://{self._host}", *dict.fromkeys(steps)])
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -54,11 +62,36 @@ class Url:
         return self.scheme in ("http", "https")
 
     @property
+    def without_login_or_query(self) -> str:
+        """For the user's own config. Its path may hold a token, so it is not for a report."""
+        return f"{self.scheme}://{self._place}"
+
+    @property
     def name(self) -> str:
-        return unquote([step for step in str(self).split("/") if step.strip(".")][-1])
+        """The file's name, or else the host."""
+        return unquote(self.steps[-1]) if self._ends_in_name else self._host
+
+    @property
+    def last_plain_step(self) -> str:
+        """For the name of a folder, which should tell /api/loans from /api/claims."""
+        plain = [step for step in map(unquote, self.steps) if reads_as_words(step) and not _LONG_RUN.search(step)]
+        return plain[-1] if plain and not self._ends_in_name else self.name
+
+    @property
+    def _ends_in_name(self) -> bool:
+        """A shared link often ends in its token, so on the web only a name with an ending is taken for a file's."""
+        last = unquote(self.steps[-1]) if self.steps else ""
+        if self.is_web and (_LONG_RUN.search(last) or not _FILE_NAME.fullmatch(last)):
+            return False
+        return bool(last) and not holds_token(last)
 
     @property
     def secrets(self) -> list[str]:
+        paths = [value for name, value in self._parameters if name in _PATH_PARAMETERS]
+        return [value for value in self._credentials if value not in paths]
+
+    @property
+    def _credentials(self) -> list[str]:
         values = [value for name, value in self._parameters if _SECRET_PARAMETER.search(name)]
         values += [value for _, value in self._parameters if re.search(r"(?:pwd|password) *=", value, re.IGNORECASE)]
         return [secret for secret in (self._login.removesuffix("@").partition(":")[2], *values) if secret]
@@ -66,7 +99,7 @@ class Url:
     @property
     def lasting_part(self) -> str:
         """What stays the same when a password is changed or a link is signed again. It is not for showing."""
-        secrets = self.secrets
+        secrets = self._credentials
         kept = [pair for pair in self._parameters if pair[1] not in secrets and not _SIGNING_PARAMETER.match(pair[0])]
         return f"{self.scheme.partition('+')[0]}://{self._place}?{sorted(kept)}"
 
@@ -150,9 +183,7 @@ class SqlSource(Section):
 
     @property
     def table_name(self) -> str:
-        """The first table that the query names."""
-        table = re.search(r"""\bfrom\s+(?:[\w"`\[\]-]+\.)*["`\[]?([^\W\d]\w*)(?!\w|\s*\))""", self.query, re.IGNORECASE)
-        return table[1] if table else "SQL query"
+        return first_table(self.query) or "SQL query"
 
     @property
     def lasting_part(self) -> str:

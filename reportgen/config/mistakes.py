@@ -1,12 +1,15 @@
 """A failed validation becomes one message: which key, what is wrong, and the fix."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.base import Section
+from reportgen.config.private_text import is_private
+from reportgen.config.repeat import NAMING_CLASSES, NOT_SHOWN
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import KeyPath
 from reportgen.errors import nearest, suggestion
@@ -20,6 +23,8 @@ _EXPECTED = {
     "float_type": "a number",
     "bool_type": "true or false",
 }
+_KEY = re.compile(r"[\w-]+(?: [^\W\d][\w-]*){0,2}")
+_QUOTING_VALUES = (*NAMING_CLASSES, *(("data", key) for key in ("sql", "missing", "subgroups", "group_pattern")))
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
 
@@ -27,7 +32,7 @@ def explain(error: ValidationError, settings: dict[str, Any]) -> tuple[KeyPath, 
     problems = [(_key_path(problem, settings), problem) for problem in error.errors()]
     # A misspelt key also makes the right one missing, and the misspelling is the cause.
     path, problem = max(problems, key=lambda item: (item[1]["type"] == "extra_forbidden", len(item[0])))
-    key = ".".join(map(str, path))
+    key = shown_key(path)
     if problem["type"] in ("extra_forbidden", "invalid_key"):
         return path, f"unknown key '{key}'. {_known_key(path)}"
     if problem["type"] == "missing":
@@ -40,6 +45,16 @@ def explain(error: ValidationError, settings: dict[str, Any]) -> tuple[KeyPath, 
         )
     expected = " or ".join(dict.fromkeys(map(_expectation, alternatives)))
     return path, f"'{key}' should be {expected}{_given(problem['input'], path)}."
+
+
+def shown_key(path: Sequence[str | int]) -> str:
+    """A stray comma makes a key of the rest of a query, and the keys of some mappings are classes."""
+    steps = list(map(str, path))
+    is_class = [place > 1 and tuple(path[:2]) in NAMING_CLASSES for place in range(len(steps))]
+    return ".".join(
+        step if _KEY.fullmatch(step) and not (hidden or is_private(step)) else NOT_SHOWN
+        for step, hidden in zip(steps, is_class, strict=True)
+    )
 
 
 def keys(section: type[Section] = Config, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -98,11 +113,9 @@ def _expectation(problem: ErrorDetails) -> str:
 def _given(value: Any, path: KeyPath) -> str:
     if value is None:
         return ", but it is empty"
-    if (
-        path[:1] == ("email",)
-        or path[:2] == ("data", "sql")
-        or "://" in str(value)
-        or not isinstance(value, str | int | float)
-    ):
+    may_be_private = (
+        path[:1] == ("email",) or path[:2] in _QUOTING_VALUES or (isinstance(value, str) and is_private(value))
+    )
+    if may_be_private or not isinstance(value, str | int | float):
         return ""
     return f", not {str(value).lower() if isinstance(value, bool) else repr(value)[:60]}"

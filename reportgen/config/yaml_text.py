@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from io import StringIO
 from typing import Any
 
@@ -16,6 +17,9 @@ MAX_CONFIG_BYTES = 1_000_000
 MAX_CONFIG_VALUES = 100_000
 NO_FOLDING = 10_000
 """A width that no line reaches."""
+
+_QUOTED_WORD = re.compile(r"""(?<!\S)(?!'(?:.|\\.|<[a-z ]+>)'(?!\w))['"(]""")
+"""Where the parser starts to quote more than one character or its own name for a token, such as '<block end>'."""
 
 KeyPath = tuple[str | int, ...]
 
@@ -66,14 +70,15 @@ def parse(text: str, origin: str) -> Any:
     try:
         yaml = YAML(typ="safe", pure=True)
         yaml.Constructor = _AsTypedConstructor
-        _refuse_huge_expansion(YAML(typ="safe", pure=True).compose(text), origin)
-        return yaml.load(text)
+        with warnings.catch_warnings(action="ignore"):  # they quote the config's lines
+            _refuse_huge_expansion(YAML(typ="safe", pure=True).compose(text), origin)
+            return yaml.load(text)
     except YAMLError as error:
         raise InputError(_describe(error, origin)) from None
     except RecursionError:
         raise InputError(f"{origin}: the YAML is nested too deeply to be a config.") from None
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{origin}: a value cannot be read ({error}). If it is text, put it in quotes.") from None
+    except (ValueError, TypeError, KeyError):
+        raise InputError(f"{origin}: a value cannot be read. If it is text, put it in quotes.") from None
 
 
 def line_of(text: str, path: KeyPath) -> int:
@@ -151,6 +156,8 @@ def _describe(error: YAMLError, origin: str) -> str:
     start = getattr(error, "context_mark", None)
     # The library's own message quotes values, and a config line may hold something private.
     problem = str(getattr(error, "problem", None) or "a character is not allowed").split(" with value ")[0]
+    if quote := _QUOTED_WORD.search(problem):
+        problem = problem[: quote.start()].rstrip(" ,:")
     if "duplicate key" in problem:
         fix = "Keep one of the two."
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from reportgen.config.data import COLUMN_KEYS, DataConfig, Subgroup
+from reportgen.config.data import ALL_COLUMNS, COLUMN_KEYS, DataConfig, Subgroup
 from reportgen.config.schema import Config
 from reportgen.errors import InputError, suggestion
 from reportgen.sources.names import matching_names
@@ -39,6 +39,8 @@ def _resolved(value: Any, names: Collection[str], key: str) -> Any:
         return {_resolved(name, names, key): setting for name, setting in value.items()}
     if isinstance(value, Subgroup):
         return value.model_copy(update={"column": _resolved(value.column, names, key)})
+    if key == "data.missing" and value == ALL_COLUMNS:
+        return value
     matches = matching_names(value, names)
     if not matches:
         raise InputError(f"There is no column named '{value}'. {suggestion(value, names)}", key=key)

@@ -43,7 +43,7 @@ def as_configured(cells: Cells, column: Column, config: DataConfig) -> pd.Series
     if column.levels is not None and values.dtype.kind != "b" and (from_text or name in config.unify):
         spelled = pd.Series(np.append(column.levels, np.nan)[column.values])
         return spelled.astype("category") if values.dtype == "category" else spelled
-    markers = config.missing.get(name) if isinstance(config.missing, dict) else config.missing
+    markers = config.markers_of(name)
     if not (markers and column.gaps.any()):
         return values
     spellings = values.astype(str).str.strip().str.casefold()

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.config.data import DataConfig, Subgroup
+from reportgen.config.private_text import is_private
 from reportgen.data.hashing import factorize
 from reportgen.data.rounding import rounded_quantiles
 from reportgen.data.rows import Rows
@@ -63,8 +64,9 @@ def split_into_levels(subgroup: Subgroup, column: Column, rows: Rows, named: boo
     def level(position: int, code: int) -> Level:
         if code == gaps:
             return Level(MISSING, "missing", int(sizes[code]), True)
-        name = str(names[code]) if named else f"level {position + 1}"
-        return Level(name, "named" if named else "withheld", int(sizes[code]), True)
+        if named and not (column.levels is not None and is_private(str(names[code]))):
+            return Level(str(names[code]), "named", int(sizes[code]), True)
+        return Level(f"level {position + 1}", "withheld", int(sizes[code]), True)
 
     levels = [level(position, code) for position, code in enumerate(kept)]
     positions = np.full(gaps + 1, len(kept))

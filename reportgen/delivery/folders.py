@@ -3,8 +3,11 @@
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
+from urllib.parse import unquote
 
-from reportgen.config.loading import Job
+from reportgen.config.loading import Job, name_of
+from reportgen.config.locations import Url
+from reportgen.config.private_text import holds_token
 from reportgen.delivery.store import Store
 from reportgen.history.series import Kinship, closest_run
 
@@ -19,6 +22,7 @@ def default_directory(job: Job, taken: Collection[Path] = ()) -> Path:
 
 def own_directory(job: Job, first: Path, taken: Collection[Path] = ()) -> Path:
     """Of `first`, `first-2` and so on, the one that holds this job's runs, or else the first that holds none."""
+    first = _named_after_link(job, first)
     in_use = {str(path).casefold() for path in taken}  # some file systems ignore case
     kinships: dict[Path, Kinship] = {}
     empty = []
@@ -34,3 +38,11 @@ def own_directory(job: Job, first: Path, taken: Collection[Path] = ()) -> Path:
         if not directory.exists():
             break
     return max(kinships, key=kinships.__getitem__) if any(kinships.values()) else empty[0]
+
+
+def _named_after_link(job: Job, first: Path) -> Path:
+    """A folder that holds a link's runs is kept, even if its name is too unlike a word to be chosen for a new one."""
+    link = job.config.data.path
+    steps = map(unquote, link.steps) if isinstance(link, Url) and not job.config_file else ()
+    folders = (first.with_name(name_of(Path(step))) for step in steps if not holds_token(step))
+    return next((one for one in folders if closest_run(job, Store(one).history())[0] >= Kinship.SAME_DATA), first)

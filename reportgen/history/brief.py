@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from reportgen.config.private_text import is_private
 from reportgen.config.repeat import NOT_SHOWN
 from reportgen.history.runs import Record
 
@@ -53,15 +54,19 @@ class Brief(RunNews):
 
     def screened(self, earlier: RunNews) -> RunNews:
         """An earlier run's news, without the values that this run withholds and that one may have quoted."""
-        lines = {key: list(map(self._screened, getattr(earlier, key))) for key in ("news", "headlines")}
+        # Release 0.1.0, which stored no headlines, quoted personal values too.
+        no_quotes = self.classes_withheld or not earlier.headlines
+        lines = {
+            key: [self._screened(line, no_quotes) for line in getattr(earlier, key)] for key in ("news", "headlines")
+        }
         return earlier.model_copy(update=lines)
 
-    def _screened(self, line: str) -> str:
+    def _screened(self, line: str, no_quotes: bool) -> str:
         for column in self.withheld:
             before, name, after = line.partition(f"`{column}`")
             if re.search(r"[“\d]", after):
                 return f"{before}{name} {NOT_SHOWN}."
-        return re.sub("“.*”", NOT_SHOWN, line) if self.classes_withheld else line
+        return re.sub("“.*”", lambda quote: NOT_SHOWN if no_quotes or is_private(quote[0]) else quote[0], line)
 
 
 def briefs_of(records: list[Record]) -> list[Brief]:

@@ -72,5 +72,5 @@ def short_name(value: Any) -> str:
 
 def _markers(data: DataConfig, column: str, hidden: Container[str]) -> list[str]:
     """A hidden column's markers are among its values, and a hash of them could be guessed, so they are only counted."""
-    markers = data.missing.get(column, []) if isinstance(data.missing, dict) else data.missing
+    markers = data.markers_of(column)
     return [""] * len(markers) if column in hidden else sorted(markers)

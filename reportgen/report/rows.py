@@ -100,7 +100,8 @@ def _worst_errors(held_out: list[Predictions], task: Task) -> np.ndarray:
 def _ids(dataset: Dataset, rows: np.ndarray, config: DataConfig) -> pd.Series:
     """As the source spells them."""
     ids = dataset.declared.get("id")
-    if ids is None or ids.name in config.sensitive or (ids.name not in config.public and recognise(ids)):
+    is_personal = ids is not None and ids.name not in config.public and recognise(ids, level_by_level=True)
+    if ids is None or ids.name in config.sensitive or is_personal:
         return pd.Series([None] * len(rows), dtype=object)
     cells = dataset.cells[ids.name]
     if cells.texts is None:

@@ -60,7 +60,7 @@ def test_it_applies_the_block_that_the_report_prints_and_the_next_run_passes(cli
 
     ran = cli("apply", faulty)
     assert ran.code == 0
-    changed = "  drop: [d, refund] # agreed with finance\n  missing: {e: [-999]}\n"
+    changed = "  drop: [d, refund]  # agreed with finance\n  missing: {e: [-999]}\n"
     assert faulty.read_text() == CONFIG.replace("  drop: [d]  # agreed with finance\n", changed)
     assert "+  missing: {e: [-999]}" in ran.out
     assert "Left for you to decide: constant-column" in ran.out
@@ -101,7 +101,7 @@ def test_costs_are_a_choice_and_are_never_applied_unasked(cli, faulty):
 
 
 @pytest.mark.parametrize(
-    ("own", "kept"), [("", None), ("missing: {e: [-5]}", {"e": [-5]}), ("missing: [none]", {"e": ["none"]})]
+    ("own", "kept"), [("", None), ("missing: {e: [-5]}", {"e": [-5]}), ("missing: [none]", ["none"])]
 )
 def test_a_placeholder_is_never_applied_and_the_hidden_column_keeps_its_codes(cli, faulty, own, kept):
     faulty.write_text(CONFIG.replace("target: y\n", f"target: y\n  sensitive: [e]\n  {own}\n"))
@@ -111,6 +111,22 @@ def test_a_placeholder_is_never_applied_and_the_hidden_column_keeps_its_codes(cl
     assert (ran.code, "'e' are withheld" in ran.err) == (0, True)
     assert settings(faulty)["data"].get("missing") == kept
     assert settings(faulty)["data"]["drop"] == ["d", "refund"]
+
+
+def test_a_marker_for_all_columns_still_reaches_a_column_that_arrives_later(cli, faulty):
+    faulty.write_text(CONFIG.replace("target: y\n", "target: y\n  missing: [-77]\n"))
+    cli("run", faulty)
+    (printed,) = (one["config"] for one in report()["findings"] if one["code"] == "disguised-missing")
+    assert printed == {"data": {"missing": {"*": ["-77"], "e": [-999]}}}
+    cli("apply", faulty)
+    assert settings(faulty)["data"]["missing"] == {"*": [-77], "e": [-999]}
+    frame = table(rows=400)
+    frame.assign(late=frame.a.mask(frame.index < 3, -77), e=frame.e.mask(frame.index < 2, -77), refund=1).to_csv(
+        "table.csv"
+    )
+    cli("run", faulty)
+    missing = {one["name"]: one["missing"] for one in report()["dataset"]["profile"]}
+    assert (missing["late"], missing["e"]) == (3, 2)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Lines are added to a config as a careful person would add them."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +11,7 @@ from reportgen.config.yaml_text import parse
 from reportgen.errors import InputError
 
 DROP = {"data": {"drop": ["boat"]}}
+CODE = {"data": {"missing": {"c": [0]}}}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +32,7 @@ DROP = {"data": {"drop": ["boat"]}}
             {"data": {"time": "day"}},
             "data:\n  drop:\n  - a\n  time: day\n# next\nseed: 1\n",
         ),
-        ("data: {target: y}  # short\n", DROP, "data: {target: y, drop: [boat]} # short\n"),
+        ("data: {target: y}  # short\n", DROP, "data: {target: y, drop: [boat]}  # short\n"),
         ("data:\n  drop: body\n", DROP, "data:\n  drop: [body, boat]\n"),
         ("data:\n  missing: {2024: [0]}\n", {"data": {"missing": {"2024": [9]}}}, "data:\n  missing: {2024: [0, 9]}\n"),
         ("seed: 1\n", {"split": {"method": "time"}}, "seed: 1\nsplit:\n  method: time\n"),
@@ -39,6 +42,33 @@ DROP = {"data": {"drop": ["boat"]}}
             "tuning:\n  space: {alpha: [0.5, 2]}\n",
         ),
         ("model:\n  params: {depth: 3}\n", {"model": {"params": {}}}, "model:\n  params: {}\n"),
+        (
+            "# owner\n%YAML 1.2\n---  # first\ndata:\n  drop: [  # why\n    b,  # one\n    c  # two\n  ]\n...\n# end",
+            DROP,
+            "# owner\n%YAML 1.2\n---  # first\ndata:\n  drop: [  # why\n    b,  # one\n    c,  # two\n    boat\n  ]\n"
+            "...\n# end\n",
+        ),
+        ("data: {drop: [a, ], }\n", DROP, "data: {drop: [a, boat ], }\n"),
+        ("data:\n  drop: [  # none\n  ]\n", DROP, "data:\n  drop: [boat  # none\n  ]\n"),
+        ("data:\n  drop:  # none\n  id: a\n", DROP, "data:\n  drop: [boat]  # none\n  id: a\n"),
+        (
+            "data:\n  sql:\n    query: |  # how\n      select 1\n\n# next\nseed: 1\n",
+            DROP,
+            "data:\n  sql:\n    query: |  # how\n      select 1\n\n  drop: [boat]\n# next\nseed: 1\n",
+        ),
+        ("data:\n  id: &a b\n  time: *a  # c\n", DROP, "data:\n  id: &a b\n  time: *a  # c\n  drop: [boat]\n"),
+        (
+            "tuning:\n  space:\n    alpha:  # why\n    - 1  # low\n    - 2  # high\n",
+            {"tuning": {"space": {"alpha": [0.5, 2]}}},
+            "tuning:\n  space:\n    alpha: # why\n      # low\n      [0.5, 2]  # high\n",
+        ),
+        ("data:\n  missing: [-9]  # all\n", CODE, "data:\n  missing: {'*': [-9], c: [0]}  # all\n"),
+        ("data:\n  missing: -9  # all\n", CODE, "data:\n  missing: {'*': -9, c: [0]}  # all\n"),
+        (
+            "data:\n  missing:  # all\n  - -9  # one\n  # two\n  - x\n  id: a\n",
+            CODE,
+            "data:\n  missing:  # all\n    '*':\n    - -9  # one\n    # two\n    - x\n    c: [0]\n  id: a\n",
+        ),
         ("seed: 1\n", {}, "seed: 1\n"),
         ("data:   {drop: [ boat ]}", DROP, "data:   {drop: [ boat ]}"),
     ],
@@ -65,3 +95,15 @@ def test_any_name_of_a_column_is_read_back_as_it_is(name):
     text = with_lines("data:\n  drop: [first]  # kept\n", lines, "config")
     assert parse(text, "config") == {"data": {"drop": ["first", name], "types": {name: "number"}}}
     assert "# kept" in text
+
+
+@pytest.mark.parametrize("drop", [["drop:", "- a"], ["drop: [", "  a,", "]"], ["drop:", "  a"], ["drop:"], []])
+@pytest.mark.parametrize("missing", [["missing:", "  - 1"], ["missing: [1,", "  2]"], ["missing: {", "  c: 1", "}"]])
+@pytest.mark.parametrize("apart", [" ", "\n"])
+def test_a_comment_on_or_below_every_line_is_kept_in_its_order(drop, missing, apart):
+    lines = ["", "---", "data:", *(f"  {line}" for line in drop + missing), "split:", "model:", "  params:", "    a: 1"]
+    text = "".join(f"{line}{apart}# note {number}\n" for number, line in enumerate(lines))
+    more = {"data": DROP["data"] | CODE["data"], "split": {"method": "time"}, "model": {"params": {}}, "seed": 1}
+    edited = with_lines(text, more, "config")
+    assert re.findall("#.*", edited) == re.findall("#.*", text)
+    assert parse(edited, "config")["data"]["drop"][-1] == "boat"

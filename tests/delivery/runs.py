@@ -24,7 +24,7 @@ def record(mark="", series="churn", **changes):
         "first_run": False,
         "news": [],
     }
-    return {"format_version": 1, "mark": mark, "series": series, "brief": brief | changes}
+    return {"format_version": 1, "release": "0.2.0", "mark": mark, "series": series, "brief": brief | changes}
 
 
 def publish(store, mark="", names=REPORTS, keep_runs=None, **changes):

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -211,3 +212,24 @@ def test_resend_says_why_it_cannot(server, store):
     (run / "record.json").write_text(json.dumps({"format_version": 1, "series": "churn", "brief": 3}))
     with pytest.raises(InputError, match="damaged"):
         resend(server.config(), store, None)
+
+
+def test_a_report_of_the_first_release_is_never_mailed(server, store):
+    shutil.copytree(Path(__file__).parents[1] / "history" / "released", store.directory, dirs_exist_ok=True)
+    old = store.runs.folder / store.runs.names()[-1]
+    (old / "report.html").write_text("with personal values")
+    with pytest.raises(InputError, match=r"0\.1\.0"):
+        resend(server.config(), store, None)
+    assert not mail_run(server.config(), store, old, send=True).ok
+    assert server.received == []
+    publish(store)
+    assert resend(server.config(), store, None).ok
+
+
+@pytest.mark.parametrize(("quoted", "has_headlines"), [("Ada Zqley", False), ("call 07700 900123", True)])
+def test_missed_news_quotes_nothing_that_an_earlier_release_let_through(server, store, quoted, has_headlines):
+    config, news = server.config(), [f"In `carer`, “{quoted}” rose."]
+    mail_run(config, store, publish(store), send=True)
+    publish(store, news=news, headlines=news * has_headlines)
+    mail_run(config, store, publish(store), send=True)
+    assert "In carer, (not shown) rose." in server.received[-1].text

@@ -217,3 +217,29 @@ def test_an_authority_that_strict_checking_rejects_is_not_called_unknown(smtp_se
     assert "key usage" in message
     assert "issued again" in message
     assert "ca_file" not in message
+
+
+@pytest.mark.parametrize(
+    "reply", ["552 Too many recipients", "552 5.5.3 Limit reached", "452 4.5.3 Too many recipients"]
+)
+def test_a_server_that_takes_one_recipient_at_a_time_reaches_each_once(smtp_server, send, reply):
+    server, everyone = smtp_server(), [f"reader{number}@example.org" for number in range(4)]
+    server.script.update({address: [reply] * place for place, address in enumerate(everyone)})
+    assert send(server.config({"retries": 0}, to=everyone)).ok
+    assert [mail.recipients for mail in server.received] == [[address] for address in everyone]
+
+
+@pytest.mark.parametrize(("reply", "connections"), [("552 Too many recipients", 3), ("552 5.2.2 Mailbox full", 1)])
+def test_only_a_552_about_recipients_is_retried_and_not_for_ever(smtp_server, send, reply, connections):
+    server = smtp_server()
+    server.script[RISK] = [reply] * 9
+    assert (send(server.config({"retries": 2})).ok, server.connections) == (False, connections)
+
+
+@pytest.mark.parametrize("team", ["Risk, Audit and Compliance", "Prüfung, Risiko und Qualität", 'The "A", B (c) team'])
+def test_a_long_sender_name_with_commas_stays_one_address(smtp_server, send, team):
+    server, name = smtp_server(), f"Reports of {team}, Northern Region, Retail Banking, Example Holdings, Second Floor"
+    assert send(server.config(**{"from": f"{name} <audits@example.org>"})).ok
+    (sender,) = server.received[0].message["From"].addresses
+    # Python's parser puts a space between encoded words, where RFC 2047 has none.
+    assert (sender.addr_spec, sender.display_name.replace(" ", "")) == ("audits@example.org", name.replace(" ", ""))

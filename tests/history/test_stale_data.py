@@ -1,9 +1,13 @@
 """Sources that are too old, or have stopped changing."""
 
 import os
+import re
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -11,6 +15,7 @@ import pytest
 
 from reportgen.analyses.trend.age import change_times
 from reportgen.checks.catalogue import CHECKS
+from reportgen.config.yaml_text import parse
 from reportgen.errors import NotAssessed
 from reportgen.history.snapshot import Headline
 from tests.history.conftest import MONDAY
@@ -119,3 +124,17 @@ def test_old_rows_in_a_fresh_file_are_a_note(night):
 
 def test_an_age_that_nothing_shows_is_not_passed(night):
     assert status(night(FRAME, max_age_days=2), "stale-data") == "not_assessed"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the recipe runs on Ubuntu")
+def test_the_github_recipe_finds_an_old_file_in_a_fresh_checkout(night):
+    page = (Path(__file__).parents[2] / "docs" / "nightly.md").read_text()
+    steps = parse(re.search(r"(?s)```yaml\n(name: Nightly.*?)```", page)[1], "recipe")["jobs"]["audit"]["steps"]
+    commit = "git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm data"
+    committed = {"GIT_COMMITTER_DATE": (MONDAY - timedelta(days=9)).isoformat()}
+    file = night.exported(FRAME)
+    subprocess.run(
+        ["bash", "-ec", f"{commit}\n{steps[1]['run']}"], cwd=file.parent, env=os.environ | committed, check=True
+    )
+    assert steps[0]["with"] == {"fetch-depth": 0}
+    assert finding(night(file, max_age_days=2), "stale-data")["title"] == "The data is 9 days old"

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.analyses.trend.baseline import Limit, baseline_runs, selected_alike
 from reportgen.analyses.trend.distances import Distance, distances, is_sparse
+from reportgen.config.private_text import is_private
 from reportgen.config.schema import Thresholds
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME, Privacy
@@ -48,7 +49,7 @@ def compare_distributions(
     found, added = DriftTests(), _added_rows(dataset, recent)
     significance = limits.significance / (TESTS_A_COLUMN * len(now.summaries))
     for column in watched(dataset):
-        baselines = _baselines(column, now, recent)
+        baselines = _baselines(column, now, recent, column.name in privacy.public)
         if isinstance(baselines, str):
             found.limits[column.name] = baselines
             continue
@@ -73,7 +74,9 @@ def _added_rows(dataset: Dataset, recent: list[Snapshot]) -> np.ndarray | None:
     return np.arange(shorter.rows, len(dataset)) if shorter and grew else None
 
 
-def _baselines(column: Column, now: Snapshot, recent: list[Snapshot]) -> list[tuple[Snapshot, ColumnSummary]] | Limit:
+def _baselines(
+    column: Column, now: Snapshot, recent: list[Snapshot], is_public: bool
+) -> list[tuple[Snapshot, ColumnSummary]] | Limit:
     """The earlier summaries that were made from like rows, read in a like way; or else why there is none."""
     name = column.name
     if name not in now.summaries:
@@ -83,7 +86,7 @@ def _baselines(column: Column, now: Snapshot, recent: list[Snapshot]) -> list[tu
         return "no_summary"
     why: Limit = "reconfigured" if runs[-1].release == now.release else "upgraded"
     runs = [run for run in selected_alike(runs, now) if run.configured_like(now, name) and _has_like_rows(run, now)]
-    summaries = {id(run): _as_read_now(run, now, column) for run in runs}
+    summaries = {id(run): _as_read_now(run, now, column, is_public) for run in runs}
     runs = baseline_runs([run for run in runs if summaries[id(run)]], "data-drift", name)
     baselines = [(run, summary) for run in runs if (summary := summaries[id(run)])]
     return [baseline for baseline in baselines if baseline[1].describes_values] or baselines or why
@@ -95,7 +98,7 @@ def _has_like_rows(run: Snapshot, now: Snapshot) -> bool:
     return run.deduplicated == now.deduplicated or not (run.repeats_removed or now.repeats_removed)
 
 
-def _as_read_now(run: Snapshot, now: Snapshot, column: Column) -> ColumnSummary | None:
+def _as_read_now(run: Snapshot, now: Snapshot, column: Column, is_public: bool) -> ColumnSummary | None:
     """The summary under tonight's spelling of each level, which is merely the commonest one.
 
     None if another release made it, and may have drawn the lines between levels, and between them and gaps, elsewhere.
@@ -112,6 +115,8 @@ def _as_read_now(run: Snapshot, now: Snapshot, column: Column) -> ColumnSummary 
     once_gaps = any(map(is_gap, exact - shares.keys()))
     if upgraded and (once_gaps or not exact.issuperset(shares) or sum(shares.values()) < NAMED_SHARE):
         return None
+    # An earlier run may have stored a level that is now withheld.
+    shares = {level: share for level, share in shares.items() if is_public or not is_private(level)}
     return summary.model_copy(update={"levels": list(shares), "shares": list(shares.values())})
 
 

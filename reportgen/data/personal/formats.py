@@ -9,7 +9,7 @@ from reportgen.data.personal.words import folded, vocabulary, words_of
 
 Holds = Literal[
     "name", "user name", "email", "street address", "phone", "card", "account", "national number", "network address",
-    "birth date", "person's number", "long number", "stand-in",
+    "birth date", "person's number", "long number", "contact or key", "stand-in",
 ]  # fmt: skip
 
 PHONE_DIGITS = range(7, 16)

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.config.private_text import is_private
 from reportgen.data.personal import formats
 from reportgen.data.personal.formats import Holds
 from reportgen.data.personal.headers import Header
@@ -45,7 +46,15 @@ class Recognition:
     """The hidden column that a stand-in maps onto."""
 
 
-def recognise(column: Column) -> Recognition | None:
+def recognise(column: Column, level_by_level: bool = False) -> Recognition | None:
+    """One level with a phone number, a link or a token is enough, unless the caller hides those `level_by_level`."""
+    if found := _as_a_whole(column):
+        return found
+    has_private_level = not level_by_level and column.levels is not None and any(map(is_private, column.levels))
+    return Recognition("contact or key", "values") if has_private_level else None
+
+
+def _as_a_whole(column: Column) -> Recognition | None:
     header = Header.of(column.name)
     if column.kind == "date":
         return Recognition("birth date", "name") if header.mentions("birth") else None

@@ -139,8 +139,7 @@ class Drafter:
             draft.numbers = numbers
 
     def _markers(self, name: str) -> list[str]:
-        missing = self.config.missing
-        return missing.get(name, []) if isinstance(missing, dict) else missing
+        return self.config.markers_of(name)
 
     def _is_stored_category(self, draft: Draft) -> bool:
         """Whether the source calls it a category, as of store numbers, and the config asks for no numbers."""

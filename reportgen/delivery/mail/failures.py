@@ -12,6 +12,10 @@ TEMPORARY_REPLIES = range(400, 500)
 MAX_QUOTE_LENGTH = 300
 PASSWORDS_DISABLED = re.compile(r"5\.7\.(30|139)\b.*basic auth", re.IGNORECASE)
 """How Microsoft 365 says so."""
+TOO_MANY_RECIPIENTS = re.compile(
+    r"[45]52 .*(\b[45]\.5\.3\b|too many r|recipients?\W+(limit|count)|max.* recipients)", re.I
+)
+"""RFC 821 gave this the code 552 by mistake, and RFC 5321 asks clients to take it for a 452."""
 
 # OpenSSL's reasons for refusing a certificate.
 UNKNOWN_AUTHORITY = (2, 18, 19, 20, 21)
@@ -24,6 +28,7 @@ class Failure:
     cause: str
     """A clause to follow "Not delivered to someone:"."""
     temporary: bool = False
+    too_many_recipients: bool = False
 
 
 UNCONFIRMED = Failure(
@@ -32,11 +37,12 @@ UNCONFIRMED = Failure(
 
 
 def of_reply(smtp: SmtpConfig, what: str, code: int, reply: bytes | str) -> Failure:
-    """A 4xx reply asks us to come back later. Any other is final."""
+    """A 4xx reply asks us to come back later, as does one about too many recipients. Any other is final."""
     text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
     quote = _for_terminal(smtp, text)
     advice = "; it takes no passwords, so log in with `token_env`" if PASSWORDS_DISABLED.search(quote) else ""
-    return Failure(f"{what} ({code} {quote}){advice}", temporary=code in TEMPORARY_REPLIES)
+    too_many = bool(TOO_MANY_RECIPIENTS.match(f"{code} {quote}"))
+    return Failure(f"{what} ({code} {quote}){advice}", too_many or code in TEMPORARY_REPLIES, too_many)
 
 
 def of_size(size: int, limit: str) -> str:

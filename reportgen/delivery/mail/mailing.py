@@ -62,4 +62,9 @@ def _series_of(store: Store, run: str) -> tuple[str, list[Brief]]:
             f"The record of {store.runs.folder / run} is missing or damaged. "
             "Run the audit again, or resend another run with --run."
         )
+    if not records[-1].get("release"):  # 0.1.0 did not store its version
+        raise InputError(
+            f"The report in {store.runs.folder / run} was made by reportgen 0.1.0, which did not withhold personal "
+            "values, so it is not mailed. Run the audit again."
+        )
     return series, briefs

@@ -7,10 +7,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.header import Header
-from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import make_msgid
+from email.utils import formataddr, make_msgid
 from functools import cache
 from itertools import chain, count
 from pathlib import Path
@@ -30,13 +29,14 @@ MAILER = "reportgen"
 ATTACHMENTS = {"report.pdf": "application/pdf", "report.html": "text/html", "report.json": "application/json"}
 """In order of preference; one is attached."""
 
-_POLICY = SMTP.clone(cte_type="7bit", refold_source="none")  # 7 bits suit every server; `_subject` folds itself
+_POLICY = SMTP.clone(cte_type="7bit", refold_source="none")  # 7 bits suit every server; we fold two headers ourselves
 
 WORST_FIRST = ("fail", "incomplete", "review", "pass")
 ATTACHED_SHARE = 0.65
 """Of the size limit. Encoding adds 37% to attachments, and the text needs room too."""
 MAX_STEM_LENGTH = 40
 MAX_HEADER_LINE = 76  # RFC 2047
+MAX_PLAIN_LINE = 998  # RFC 5322
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _text_message(config: EmailConfig, to: list[str], kind: str, facts: dict[str
     message = EmailMessage(_POLICY)
     message["X-Mailer"] = MAILER
     message.set_raw("Subject", _subject(_render(f"{kind}_subject.txt", facts)))
-    message["From"] = Address(config.sender_name, addr_spec=config.sender_address)
+    message.set_raw("From", _sender(config))
     message["To"] = ", ".join(to)
     message["Date"] = datetime.now(UTC)
     message["Message-ID"] = make_msgid(domain=config.sender_address.partition("@")[2])
@@ -130,6 +130,14 @@ def _subject(text: str) -> str:
     line = " ".join(text.split())
     charset = "us-ascii" if line.isascii() and "=?" not in line else "utf-8"
     return Header(line, charset, maxlinelen=MAX_HEADER_LINE, header_name="Subject").encode()
+
+
+def _sender(config: EmailConfig) -> str:
+    """EmailMessage drops the quotes of a long name when it folds it, and each comma then starts another address."""
+    name, address = config.sender_name, config.sender_address
+    if name.isascii():
+        return Header(formataddr((name, address)), maxlinelen=MAX_PLAIN_LINE, header_name="From").encode()
+    return f"{Header(name, 'utf-8', maxlinelen=MAX_HEADER_LINE, header_name='From').encode()}\n <{address}>"
 
 
 def _attachment_name(dataset: str, brief: Brief, stored: str, taken: Container[str]) -> str:

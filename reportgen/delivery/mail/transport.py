@@ -33,11 +33,24 @@ def deliver(config: EmailConfig, recipients: list[str], message: bytes) -> dict[
     for attempt in range(smtp.retries + 1):
         if attempt:
             time.sleep(smtp.retry_wait * 2 ** (attempt - 1))
-        outcomes |= _attempt(smtp, context, sender, waiting, message)
+        outcomes |= _in_batches(smtp, context, sender, waiting, message)
         waiting = [address for address, failure in outcomes.items() if failure and failure.temporary]
         if not waiting:
             break
     return {address: failure for address in recipients if (failure := outcomes[address])}
+
+
+def _in_batches(
+    smtp: SmtpConfig, context: ssl.SSLContext, sender: str, recipients: list[str], message: bytes
+) -> Outcomes:
+    """A server may take only so many recipients at once. While it takes some, going on with the rest costs no retry."""
+    outcomes: Outcomes = {}
+    while recipients:
+        batch = _attempt(smtp, context, sender, recipients, message)
+        outcomes |= batch
+        left_over = [address for address, failure in batch.items() if failure and failure.too_many_recipients]
+        recipients = left_over if None in batch.values() else []
+    return outcomes
 
 
 def _attempt(smtp: SmtpConfig, context: ssl.SSLContext, sender: str, recipients: list[str], message: bytes) -> Outcomes:
