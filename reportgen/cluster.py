@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from reportgen.errors import InputError
+from reportgen.faults import Fault, WorkerFault, is_out_of_memory
 
 Result = TypeVar("Result")
 
@@ -44,18 +45,13 @@ class Cluster(Executor):
 
     def _pass_on(self, future: Future[Any], task: Future[Any]) -> None:
         from distributed import KilledWorker
-        from distributed.core import clean_exception
 
         if task.cancelled():
             self._fail(future, self._error("stopped answering"))
         elif isinstance(task.exception(), KilledWorker):
             self._fail(future, self._error("lost each worker that it gave one task to, perhaps for lack of memory"))
-        elif error := task.exception():
+        elif error := task.exception() or task.result()[1]:
             self._fail(future, error)
-        elif packed := task.result()[1]:
-            _, raised, traceback = clean_exception(**packed)
-            assert raised is not None
-            self._fail(future, raised.with_traceback(traceback))
         else:
             self._waiting.discard(future)
             with suppress(InvalidStateError):  # it was given up on
@@ -80,14 +76,18 @@ class Cluster(Executor):
         return InputError(f"The Dask scheduler at {self._address} {event}. Check the cluster, and run again.", KEY)
 
 
-def _result_or_error(work: Callable[..., Result], /, *args: Any, **kwargs: Any) -> tuple[Result | None, Any]:
+def _result_or_error(
+    work: Callable[..., Result], /, *args: Any, **kwargs: Any
+) -> tuple[Result | None, Exception | None]:
     """A worker logs the error and the arguments of a task that raises, and they may quote cells and the config."""
-    from distributed.core import error_message
-
     try:
         return work(*args, **kwargs), None
     except Exception as error:
-        return None, error_message(error)
+        if is_out_of_memory(error):
+            return None, MemoryError()
+        if isinstance(error, InputError):
+            return None, InputError(str(error), error.key)
+        return None, WorkerFault(Fault.of("task", error).error)
 
 
 @contextmanager

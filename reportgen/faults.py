@@ -34,7 +34,7 @@ def is_out_of_memory(error: BaseException) -> bool:
 def libraries_silenced() -> Iterator[None]:
     """Their warnings, their logs and the tracebacks of their threads may quote a cell, a query or a link."""
     hooks, level = (threading.excepthook, sys.unraisablehook), logging.root.manager.disable
-    threading.excepthook = sys.unraisablehook = lambda _: None
+    threading.excepthook, sys.unraisablehook = (lambda _: None), (lambda _: None)
     logging.disable()
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -42,6 +42,10 @@ def libraries_silenced() -> Iterator[None]:
     finally:
         threading.excepthook, sys.unraisablehook = hooks
         logging.disable(level)
+
+
+class WorkerFault(Exception):
+    """Stands for an error on another machine. Its message is that error's type and place."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Fault:
         """Raises the error again if it is a lack of memory, which is no fault of ours and ends the audit."""
         if is_out_of_memory(error):
             raise error
+        if isinstance(error, WorkerFault):
+            return cls(part, str(error))
         frame = traceback.extract_tb(error.__traceback__)[-1]
         return cls(part, f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}")
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, SequenceNode
 from ruamel.yaml.tokens import FlowEntryToken, ValueToken
 
 from reportgen.config.data import ALL_COLUMNS
@@ -85,19 +85,18 @@ class _Editor:
             yield from self._appended(node, _entries(new))
 
     def _in_value(self, key: Node, node: Node, before: Any, wanted: Any) -> Iterator[Splice]:
-        is_list = isinstance(node, SequenceNode)
         if isinstance(node, MappingNode) and isinstance(wanted, dict) and before.keys() <= wanted.keys():
             yield from self._in_mapping(node, before, wanted)
-        elif is_list and isinstance(wanted, list) and wanted[: len(before)] == before:
+        elif isinstance(node, SequenceNode) and isinstance(wanted, list) and wanted[: len(before)] == before:
             dash = "" if node.flow_style else "- "
             yield from self._appended(node, [dash + inline(item) for item in wanted[len(before) :]])
-        elif is_list and isinstance(wanted, dict) and wanted.get(ALL_COLUMNS) == before:
+        elif isinstance(node, SequenceNode) and isinstance(wanted, dict) and wanted.get(ALL_COLUMNS) == before:
             by_column = {name: markers for name, markers in wanted.items() if name != ALL_COLUMNS}
             yield from self._under_all_columns(key, node, _entries(by_column))
         else:
             yield self._replaced(key, node, wanted)
 
-    def _appended(self, node: Node, entries: list[str]) -> Iterator[Splice]:
+    def _appended(self, node: CollectionNode, entries: list[str]) -> Iterator[Splice]:
         """Comment lines below the last entry often head the next section, so the new entries go above them."""
         if not node.flow_style:
             first = node.value[0][0].start_mark.column if isinstance(node, MappingNode) else self._dash_column(node)
@@ -112,7 +111,7 @@ class _Editor:
             yield Splice(end, end, comma)
             yield self._lines_after(end, len(line) - len(line.lstrip()) or len(INDENT), [", ".join(entries)])
 
-    def _under_all_columns(self, key: Node, node: Node, entries: list[str]) -> Iterator[Splice]:
+    def _under_all_columns(self, key: Node, node: SequenceNode, entries: list[str]) -> Iterator[Splice]:
         """A list of markers becomes the first entry of a mapping."""
         start, end, heading = node.start_mark.index, self._end_of(node), f"{inline(ALL_COLUMNS)}:"
         if node.flow_style:

@@ -39,8 +39,9 @@ class Url:
         self._login = login[0] if login and (":" in login[0] or not self.scheme.startswith("abfs")) else ""
         place, _, query = parts["rest"].removeprefix(self._login).partition("?")
         self._place = re.split("[#;]", place)[0]
-        self._host, *steps = self._place.split("/")
-        self.steps = [step for step in steps if step]
+        host, _, path = self._place.partition("/")
+        self._host: str = host
+        self.steps = [step for step in path.split("/") if step]
         self._parameters = parse_qsl(query, keep_blank_values=True)
 
     def __str__(self) -> str:

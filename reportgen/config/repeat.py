@@ -40,7 +40,7 @@ def _withhold_source(data: dict[str, Any]) -> None:
     sql = data.get("sql") or {}
     for section, key in ((data, "path"), (data, "test_path"), (sql, "url")):
         if is_url(location := section.get(key)):
-            section[key] = str(Url(location))
+            section[key] = str(Url(str(location)))
     if (query := sql.get("query")) and (start := plain_start(query)) != query:
         sql["query"] = f"{start.rstrip()} {NOT_SHOWN}".lstrip()
 

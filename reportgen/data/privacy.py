@@ -57,13 +57,8 @@ class Privacy:
         shown = [column for column in undecided if column.name not in withheld]
         personal |= _stand_ins(dataset, shown, secret)
         # With no level left to name, the report has to say why.
-        for column in shown:
-            if (
-                column.name not in personal
-                and (levels := _common_levels(column))
-                and all(map(is_private, levels.values()))
-            ):
-                personal[column.name] = Recognition("contact or key", "values")
+        nameless = [column.name for column in shown if _has_only_private_levels(column)]
+        personal = dict.fromkeys(nameless, Recognition("contact or key", "values")) | personal
         if dataset.target.personal:
             personal[dataset.target.name] = dataset.target.personal
         named = {name for name in subgroups if dataset.columns[name].kind not in ("identifier", "text")}
@@ -84,6 +79,11 @@ def hidden_in_config(hidden: Collection[str], data: DataConfig, source: Source) 
     marked = {name for note in source.notes if note.code == "missing-markers" for name in note.facts["columns"]}
     words = [marker for marker in data.markers_of(ALL_COLUMNS) if any(map(str.isalpha, marker)) and not is_gap(marker)]
     return {*hidden, ALL_COLUMNS} if marked.intersection(hidden) or (words and data.sensitive) else set(hidden)
+
+
+def _has_only_private_levels(column: Column) -> bool:
+    levels = _common_levels(column).values()
+    return bool(levels) and all(map(is_private, levels))
 
 
 def _common_levels(column: Column) -> dict[int, str]:

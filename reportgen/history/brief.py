@@ -52,10 +52,9 @@ class Brief(RunNews):
     """The sensitive and personal columns."""
     classes_withheld: bool = False
 
-    def screened(self, earlier: RunNews) -> RunNews:
+    def screened(self, earlier: RunNews, by_first_release: bool) -> RunNews:
         """An earlier run's news, without the values that this run withholds and that one may have quoted."""
-        # Release 0.1.0, which stored no headlines, quoted personal values too.
-        no_quotes = self.classes_withheld or not earlier.headlines
+        no_quotes = self.classes_withheld or by_first_release  # which quoted personal values too
         lines = {
             key: [self._screened(line, no_quotes) for line in getattr(earlier, key)] for key in ("news", "headlines")
         }

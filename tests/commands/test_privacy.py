@@ -17,6 +17,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
+from distributed import Client, LocalCluster
 from matplotlib.text import Text
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
@@ -26,8 +27,10 @@ from sklearn.preprocessing import OneHotEncoder
 from reportgen import InputError, runner
 from reportgen.cluster import Cluster
 from reportgen.data import privacy
+from reportgen.faults import Fault
 from reportgen.history import summaries
 from tests.commands.outputs import report
+from tests.commands.test_dask import LOOPBACK
 from tests.report.reading import pdf_pages
 from tests.tables import audit, table
 
@@ -249,18 +252,14 @@ def test_a_librarys_error_warning_log_and_thread(failing_batch, marks, monkeypat
 
 
 def test_an_error_on_a_dask_worker(marks, caplog, capfd, monkeypatch):
-    from distributed import Client
-
     monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
-    local = {
-        "processes": False,
-        "n_workers": 1,
-        "dashboard_address": None,
-        "host": "tcp://127.0.0.1:0",
-        "protocol": "tcp",
-    }
-    with Client(**local) as client, Cluster(client, "here") as cluster, pytest.raises(ValueError, match="literal"):
-        cluster.submit(int, marks.word("an argument")).result()
+    with (
+        LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as local,
+        Client(local, set_as_default=False) as client,
+        Cluster(client, "here") as cluster,
+    ):
+        error = cluster.submit(int, marks.word("an argument")).exception(timeout=30)
+    assert Fault.of("task", error).error.startswith("ValueError at ")
     assert marks.found_in(caplog.text + str(capfd.readouterr())) == []
 
 

@@ -11,7 +11,7 @@ import pytest
 from reportgen.delivery.mail.ledger import MOST_MISSED
 from reportgen.delivery.mail.sending import mail_run, resend
 from reportgen.errors import InputError
-from tests.delivery.runs import files, publish
+from tests.delivery.runs import files, publish, record
 
 RISK, DATA = BOTH = ["risk@example.org", "data@example.org"]
 LEAK = "New: refund gives the outcome away."
@@ -226,10 +226,10 @@ def test_a_report_of_the_first_release_is_never_mailed(server, store):
     assert resend(server.config(), store, None).ok
 
 
-@pytest.mark.parametrize(("quoted", "has_headlines"), [("Ada Zqley", False), ("call 07700 900123", True)])
-def test_missed_news_quotes_nothing_that_an_earlier_release_let_through(server, store, quoted, has_headlines):
+@pytest.mark.parametrize(("quoted", "release"), [("Ada Zqley", None), ("call 07700 900123", "0.2.0")])
+def test_missed_news_quotes_nothing_that_an_earlier_release_let_through(server, store, quoted, release):
     config, news = server.config(), [f"In `carer`, “{quoted}” rose."]
     mail_run(config, store, publish(store), send=True)
-    publish(store, news=news, headlines=news * has_headlines)
+    store.publish(files(""), record(news=news) | {"release": release})
     mail_run(config, store, publish(store), send=True)
     assert "In carer, (not shown) rose." in server.received[-1].text

@@ -25,7 +25,9 @@ class Mailing:
         """What went wrong with the ledger, for the terminal."""
 
     def for_group(self, group: audience.Group) -> MailedAudit:
-        missed = list(map(self.brief.screened, group.missed))
+        # Release 0.1.0 stored neither its version nor headlines. Of a deleted run, only the news is left.
+        later = {record["run"] for record in self.store.history().records if record.get("release")}
+        missed = [self.brief.screened(one, one.run not in later and not one.headlines) for one in group.missed]
         return MailedAudit(self.name, self.brief, self.store.runs.folder / self.brief.run, missed)
 
     def record(self, reached: list[str]) -> None:
