@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from reportgen.errors import InputError
+from reportgen.faults import Fault, WorkerFault, is_out_of_memory
 
 Result = TypeVar("Result")
 
@@ -33,7 +34,8 @@ class Cluster(Executor):
         future: Future[Result] = Future()
         if self._client.status == "running":
             self._waiting.add(future)
-            self._executor.submit(work, *args, **kwargs).add_done_callback(partial(self._pass_on, future))
+            task = self._executor.submit(_result_or_error, work, *args, **kwargs)
+            task.add_done_callback(partial(self._pass_on, future))
         else:
             future.set_exception(self._error("stopped answering"))
         return future
@@ -48,12 +50,12 @@ class Cluster(Executor):
             self._fail(future, self._error("stopped answering"))
         elif isinstance(task.exception(), KilledWorker):
             self._fail(future, self._error("lost each worker that it gave one task to, perhaps for lack of memory"))
-        elif error := task.exception():
+        elif error := task.exception() or task.result()[1]:
             self._fail(future, error)
         else:
             self._waiting.discard(future)
             with suppress(InvalidStateError):  # it was given up on
-                future.set_result(task.result())
+                future.set_result(task.result()[0])
 
     def _fail(self, future: Future[Any], error: BaseException) -> None:
         self._waiting.discard(future)
@@ -72,6 +74,20 @@ class Cluster(Executor):
 
     def _error(self, event: str) -> InputError:
         return InputError(f"The Dask scheduler at {self._address} {event}. Check the cluster, and run again.", KEY)
+
+
+def _result_or_error(
+    work: Callable[..., Result], /, *args: Any, **kwargs: Any
+) -> tuple[Result | None, Exception | None]:
+    """A worker logs the error and the arguments of a task that raises, and they may quote cells and the config."""
+    try:
+        return work(*args, **kwargs), None
+    except Exception as error:
+        if is_out_of_memory(error):
+            return None, MemoryError()
+        if isinstance(error, InputError):
+            return None, InputError(str(error), error.key)
+        return None, WorkerFault(Fault.of("task", error).error)
 
 
 @contextmanager

@@ -1,9 +1,14 @@
 """A fault of ours spoils only the part it happened in."""
 
 import errno
+import logging
+import sys
+import threading
 import traceback
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +30,24 @@ def is_out_of_memory(error: BaseException) -> bool:
     return any(words in str(error) for words in _NO_MEMORY)
 
 
+@contextmanager
+def libraries_silenced() -> Iterator[None]:
+    """Their warnings, their logs and the tracebacks of their threads may quote a cell, a query or a link."""
+    hooks, level = (threading.excepthook, sys.unraisablehook), logging.root.manager.disable
+    threading.excepthook, sys.unraisablehook = (lambda _: None), (lambda _: None)
+    logging.disable()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        threading.excepthook, sys.unraisablehook = hooks
+        logging.disable(level)
+
+
+class WorkerFault(Exception):
+    """Stands for an error on another machine. Its message is that error's type and place."""
+
+
 @dataclass(frozen=True)
 class Fault:
     part: str
@@ -36,6 +59,8 @@ class Fault:
         """Raises the error again if it is a lack of memory, which is no fault of ours and ends the audit."""
         if is_out_of_memory(error):
             raise error
+        if isinstance(error, WorkerFault):
+            return cls(part, str(error))
         frame = traceback.extract_tb(error.__traceback__)[-1]
         return cls(part, f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}")
 

@@ -4,13 +4,14 @@ import errno
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from reportgen.delivery.mail.ledger import MOST_MISSED
 from reportgen.delivery.mail.sending import mail_run, resend
 from reportgen.errors import InputError
-from tests.delivery.runs import files, publish
+from tests.delivery.runs import files, publish, record
 
 RISK, DATA = BOTH = ["risk@example.org", "data@example.org"]
 LEAK = "New: refund gives the outcome away."
@@ -211,3 +212,24 @@ def test_resend_says_why_it_cannot(server, store):
     (run / "record.json").write_text(json.dumps({"format_version": 1, "series": "churn", "brief": 3}))
     with pytest.raises(InputError, match="damaged"):
         resend(server.config(), store, None)
+
+
+def test_a_report_of_the_first_release_is_never_mailed(server, store):
+    shutil.copytree(Path(__file__).parents[1] / "history" / "released", store.directory, dirs_exist_ok=True)
+    old = store.runs.folder / store.runs.names()[-1]
+    (old / "report.html").write_text("with personal values")
+    with pytest.raises(InputError, match=r"0\.1\.0"):
+        resend(server.config(), store, None)
+    assert not mail_run(server.config(), store, old, send=True).ok
+    assert server.received == []
+    publish(store)
+    assert resend(server.config(), store, None).ok
+
+
+@pytest.mark.parametrize(("quoted", "release"), [("Ada Zqley", None), ("call 07700 900123", "0.2.0")])
+def test_missed_news_quotes_nothing_that_an_earlier_release_let_through(server, store, quoted, release):
+    config, news = server.config(), [f"In `carer`, “{quoted}” rose."]
+    mail_run(config, store, publish(store), send=True)
+    store.publish(files(""), record(news=news) | {"release": release})
+    mail_run(config, store, publish(store), send=True)
+    assert "In carer, (not shown) rose." in server.received[-1].text

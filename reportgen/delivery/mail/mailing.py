@@ -25,7 +25,9 @@ class Mailing:
         """What went wrong with the ledger, for the terminal."""
 
     def for_group(self, group: audience.Group) -> MailedAudit:
-        missed = list(map(self.brief.screened, group.missed))
+        # Release 0.1.0 stored neither its version nor headlines. Of a deleted run, only the news is left.
+        later = {record["run"] for record in self.store.history().records if record.get("release")}
+        missed = [self.brief.screened(one, one.run not in later and not one.headlines) for one in group.missed]
         return MailedAudit(self.name, self.brief, self.store.runs.folder / self.brief.run, missed)
 
     def record(self, reached: list[str]) -> None:
@@ -61,5 +63,10 @@ def _series_of(store: Store, run: str) -> tuple[str, list[Brief]]:
         raise InputError(
             f"The record of {store.runs.folder / run} is missing or damaged. "
             "Run the audit again, or resend another run with --run."
+        )
+    if not records[-1].get("release"):  # 0.1.0 did not store its version
+        raise InputError(
+            f"The report in {store.runs.folder / run} was made by reportgen 0.1.0, which did not withhold personal "
+            "values, so it is not mailed. Run the audit again."
         )
     return series, briefs
