@@ -84,7 +84,7 @@ def _outcomes_in_turn(data: DataMeasurements) -> Iterator[tuple[str, review.Outc
 def _without(faults: list[Finding], data: DataMeasurements, preparation: Preparation) -> Experiment | None:
     """None if the lines change nothing, or leave nothing to audit. The faults then stay in, and the report says so."""
     lines: dict[str, Any] = reduce(combined, [fault.fix for fault in faults])
-    config = applied(lines, data.config, data.dataset)
+    config = applied(lines, data.config)
     try:
         return preparation.under(config) if config != data.config else None
     except InputError:

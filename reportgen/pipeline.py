@@ -184,7 +184,7 @@ def conclude(audit: Audit, history: History) -> Result:
     changes = compare(past.recent, snapshot, findings, checks, config.checks.mute, limits) if past.recent else None
     return Result(
         config=config,
-        command=audit.job.command.text(config.data, data.privacy.personal),
+        command=audit.job.command.text(config.data, data.privacy.hidden),
         task=data.task,
         data=audit.overview,
         model=audit.measured.model,

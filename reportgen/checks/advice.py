@@ -8,7 +8,6 @@ from reportgen.checks.finding import Finding
 from reportgen.config.base import Section
 from reportgen.config.data import ALL_COLUMNS
 from reportgen.config.schema import Config
-from reportgen.data.dataset import Dataset
 from reportgen.history.lines import FindingLines
 
 
@@ -49,7 +48,7 @@ def beside_config(fix: dict[str, Any], config: Config) -> dict[str, Any]:
     return fix | {"data": combined(current, fix["data"])}
 
 
-def applied(fix: dict[str, Any], config: Config, dataset: Dataset) -> Config:
+def applied(fix: dict[str, Any], config: Config) -> Config:
     """The config with these lines pasted in."""
 
     def updated(section: Section, keys: dict[str, Any]) -> Section:

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from reportgen.config.locations import Url
+from reportgen.config.private_text import holds_token
 from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.sources.extras import require
@@ -121,7 +122,8 @@ class _StoreFolder:
 
     @property
     def name(self) -> str:
-        return self.root.rpartition("/")[2]
+        last = self.root.rpartition("/")[2]
+        return "the folder" if holds_token(last) else last
 
     def address(self, path: PurePosixPath) -> str:
         return f"{self.root}/{path}"

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from reportgen.config.locations import SqlSource, from_environment
+from reportgen.config.queries import plain_start
 from reportgen.errors import InputError
 from reportgen.sources.cells import Sheet
 from reportgen.sources.extras import require
@@ -58,8 +59,8 @@ def _why_it_failed(error: BaseException, source: SqlSource) -> str:
     if state == "55P03" or getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
         return "The query waited in vain for a lock that another transaction holds. Run it again once that has ended."
     known = _KNOWN_CAUSES.search(said)
-    # A name is safe to repeat if the query has it outside its literals.
-    in_query = set(re.findall(r"[^\W\d]\w*", source.query.lower()))
+    # A name is safe to repeat if the query has it before its first literal.
+    in_query = set(re.findall(r"[^\W\d]\w*", plain_start(source.query).lower()))
     quoted = re.findall(r"""(?:["'`]|: )([\w.]+)""", said) if known else []
     names = [name for name in quoted if in_query.issuperset(name.lower().split("."))]
     cause = (f": {known[0].lower()}" if known else "") + (f" (`{names[0]}`)" if names else "")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.report import page
+from reportgen.report import formatting, page
 from tests.tables import audit, table
 
 STEPS = np.random.default_rng(0).integers(0, 50, 150)
@@ -32,3 +32,8 @@ def test_a_part_that_cannot_be_drawn_makes_the_verdict_incomplete_in_python_too(
     report = audit(table(rows=150))
     assert "incomplete" in report.to_html().partition("<body")[2].lower()
     assert report.verdict == report.to_dict()["verdict"] == "incomplete"
+
+
+@pytest.mark.parametrize(("days", "text"), [(2_932_897, "31 December 9999"), (-800_000, "1 January 1")])
+def test_a_day_beyond_the_calendar_is_printed_as_its_end(days, text):
+    assert formatting.cell(days, "date").replace(" 000", " ") == text

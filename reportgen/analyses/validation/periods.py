@@ -91,7 +91,7 @@ def _periods(time: Column) -> tuple[np.ndarray, list[str]]:
     starts = [time.values[number == place].min() for place in range(number.max() + 1)]
     prefix = "from " if len(np.unique(time.values)) > len(starts) else ""
     if time.kind == "date":
-        moments = pd.to_datetime(starts, unit="D").floor("min")
+        moments = np.floor(np.array(starts) * 24 * 60 + 1e-4).astype("datetime64[m]").tolist()
         return number, [f"{prefix}{one:%Y-%m-%d %H:%M}".removesuffix(" 00:00") for one in moments]
     return number, [prefix + spell_number(start) for start in rounded(time, starts)]
 
