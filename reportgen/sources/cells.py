@@ -28,6 +28,11 @@ def spell_number(value: float) -> str:
     return str(int(value)) if float(value).is_integer() and abs(value) <= _EXACT_INTEGERS else repr(float(value))
 
 
+def stored_number(text: str) -> int | float:
+    """The reverse of `spell_number`."""
+    return int(text) if text.lstrip("-").isdecimal() else float(text)
+
+
 class InFrame(NamedTuple):
     """How a DataFrame held a column, so that a user's model can be given the like."""
 
@@ -46,6 +51,10 @@ class Cells:
     stored_as: Literal["date", "category"] | None = None
     """What the source itself says of the column. Dates are floats that count days since 1970."""
     in_frame: InFrame | None = None
+    originals: np.ndarray | None = None
+    """Each cell as the source gave it, where the rest does not tell: as an object, or as ASCII bytes for text."""
+    decimal_mark: str = ""
+    """Empty if the floats were whole numbers in the source, since pandas reads 1 and 1.0 differently."""
 
     @classmethod
     def from_moments(cls, moments: np.ndarray) -> Self:
@@ -67,7 +76,14 @@ class Cells:
     def join(cls, parts: Sequence["Cells"]) -> "Cells":
         """The parts, one below the other."""
         in_frame = next((part.in_frame for part in parts if part.in_frame), None)
-        return parts[0] if len(parts) == 1 else replace(cls._joined(parts), in_frame=in_frame)
+        if len(parts) == 1:
+            return parts[0]
+        originals, kept = None, [part.originals.dtype.kind for part in parts if part.originals is not None]
+        if kept:
+            all_bytes = kept == ["S"] * len(parts)
+            originals = np.concatenate([part.originals if all_bytes else part.as_objects() for part in parts])
+        mark = max(part.decimal_mark for part in parts)
+        return replace(cls._joined(parts), in_frame=in_frame, originals=originals, decimal_mark=mark)
 
     @classmethod
     def _joined(cls, parts: Sequence["Cells"]) -> "Cells":
@@ -106,6 +122,18 @@ class Cells:
         texts = [spell_number(number) for number in numbers.tolist()]
         return Cells(codes.astype(np.int32), np.array(texts, dtype=object), frozenset(texts))
 
+    def as_objects(self) -> np.ndarray:
+        """Each cell as the source gave it, with None for a gap."""
+        if self.originals is not None:
+            return (self.originals.astype(str) if self.originals.dtype.kind == "S" else self.originals).astype(object)
+        if self.texts is None and self.stored_as != "date":
+            whole = not self.decimal_mark and not (self.values % 1 > 0).any() and not np.isinf(self.values).any()
+            numbers = np.nan_to_num(self.values).astype(np.int64) if whole else self.values
+            return np.where(np.isnan(self.values), np.array(None), numbers.astype(object))
+        cells = self.as_text()
+        objects = [stored_number(text) if text in cells.stored_numbers else text for text in cells.distinct]
+        return np.array([*objects, None], object)[cells.values]
+
     def respell(self, texts: Sequence[str | None] | np.ndarray) -> "Cells":
         """The same cells with each text replaced by its counterpart."""
         return replace(Cells.from_codes(self.values, texts, self.stored_numbers), stored_as=self.stored_as)
@@ -122,7 +150,8 @@ class Cells:
         return np.append(by_text, np.nan)[self.values]
 
     def take(self, rows: np.ndarray) -> "Cells":
-        taken = replace(self, values=self.values[rows])
+        originals = None if self.originals is None else self.originals[rows]
+        taken = replace(self, values=self.values[rows], originals=originals)
         return taken if self.texts is None else taken.without(taken.counts == 0)
 
     def text_at(self, row: int) -> str:

@@ -8,7 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,11 @@ from reportgen.sources.blocks import Block, Blocks
 from reportgen.sources.cells import Cells, has_long_numbers
 from reportgen.sources.dialect import Dialect
 
-COMMON_GAPS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
-"""Gaps that keep a column of numbers on the fast path. Any other is settled when its text is typed."""
+COMMON_GAPS = ("", "NA", "N/A", "NaN", "nan", "NULL", "null")
+"""Gaps that keep a column of numbers on the fast path. Any other is settled when its text is typed.
+
+They are all gaps to pandas too, so no spelling is lost that a user's model could have been fitted on.
+"""
 
 NO_DECIMAL = "\x01"
 """With this as its decimal mark, pandas leaves as text any column that has a point or a comma."""
@@ -104,13 +107,15 @@ def _batches(blocks: Blocks, plan: ParsingPlan) -> Iterator[list[Block]]:
 def _parse(
     batch: list[Block], blocks: Blocks, plan: ParsingPlan, as_text: frozenset[int], worded: frozenset[int]
 ) -> _Batch:
+    # Between commas, pandas reads a quoted "1,5" as text, so its spelling is kept for a user's model.
+    decimal = NO_DECIMAL if plan.decimal == blocks.dialect.separator else plan.decimal
     frame = pd.read_csv(
         io.BytesIO(b"".join(block.data for block in batch)),
         header=None,
         dtype=dict.fromkeys(as_text - worded, object),
         na_values={position: COMMON_GAPS for position in range(blocks.width) if position not in as_text},
         keep_default_na=False,
-        decimal=plan.decimal,
+        decimal=decimal,
         skip_blank_lines=False,
         **blocks.dialect.options,
     )
@@ -127,14 +132,15 @@ def _parse(
         return _parse(batch, blocks, plan, as_text | inexact, worded - inexact)
     rows = {row: _cells_of_row(batch, row, blocks.dialect) for row in set(first_gaps.values())}
     gap_words = {rows[row][position].lower() for position, row in first_gaps.items()} & gaps.TOOL_WORDS
-    parts = [_as_part(column, position in as_text) for position, column in enumerate(columns)]
+    parts = [_as_part(column, position in as_text, decimal) for position, column in enumerate(columns)]
     return _Batch(parts, np.concatenate([block.lines for block in batch]), gap_words)
 
 
-def _as_part(column: pd.Series, is_text: bool) -> Cells | pd.Series:
+def _as_part(column: pd.Series, is_text: bool, decimal: str) -> Cells | pd.Series:
     """Text that seldom repeats is left as it is, so that its distinct values are found only once."""
     if not is_text:
-        return Cells(column.to_numpy(dtype=np.float64))
+        has_mark = column.dtype.kind == "f" and decimal != NO_DECIMAL and (not column.hasnans or (column % 1).any())
+        return Cells(column.to_numpy(dtype=np.float64), decimal_mark=decimal if has_mark else "")
     start = column.array[:_CELLS_TRIED]
     return _as_texts(column) if 2 * len(start.unique()) < len(start) else column
 
@@ -165,7 +171,9 @@ def _as_moments(column: pd.Series) -> Cells | None:
         return None
     texts = column.to_numpy(dtype=object)
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True, cache=False)
-    return None if any(texts[moments.isna()]) else Cells.from_moments(moments.tz_convert(None).to_numpy())
+    if any(texts[moments.isna()]):
+        return None
+    return replace(Cells.from_moments(moments.tz_convert(None).to_numpy()), originals=texts.astype(bytes))
 
 
 def _as_texts(column: pd.Series) -> Cells:
