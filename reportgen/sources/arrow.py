@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.cells import Sheet
+from reportgen.sources.cells import Sheet, has_long_numbers
 from reportgen.sources.extras import require
 from reportgen.sources.frames import read_frame
 
@@ -69,8 +69,9 @@ def _as_pandas(table: Any) -> pd.DataFrame:
     categories = {column["name"] for column in described if column["pandas_type"] == "categorical"}
     nullable = {column["name"] for column in described if column["numpy_type"] in ("Int64", "UInt64")}
     dtypes = {
-        name: column.dtype.numpy_dtype
+        name: float if column.hasnans else column.dtype.numpy_dtype
         for name, column in frame.items()
-        if column.dtype in exact.values() and str(name) not in nullable and not column.hasnans
+        if column.dtype in exact.values() and str(name) not in nullable
+        if not (column.hasnans and has_long_numbers(column.to_numpy(float, na_value=0)))
     }
     return frame.astype(dtypes).astype({name: "category" for name in frame if str(name) in categories})

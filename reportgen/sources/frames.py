@@ -29,8 +29,7 @@ def read_frame(frame: pd.DataFrame) -> Sheet:
     columns += [column for _, column in frame.items()]
     header = [_name(name) for name in (*index, *frame.columns)]
     notes = [ReadingNote("index-columns", {"columns": header[: len(index)]})] if index else []
-    cells = [replace(_cells_of_series(column), in_frame=InFrame(column.name, column.dtype)) for column in columns]
-    return Sheet(header, cells, notes)
+    return Sheet(header, list(map(_in_frame, columns)), notes)
 
 
 def read_builtin(name: str) -> Sheet:
@@ -57,17 +56,18 @@ def cells_of_objects(values: Sequence[Any]) -> Cells:
         with suppress(OverflowError):
             numbers = np.array(values, dtype=np.float64)
             if types == {float} or not has_long_numbers(numbers):
-                return Cells(numbers)
+                return Cells(numbers, decimal_mark="." if types & {float, Decimal} else "")
     if types <= {str, NoneType}:
         codes, distinct = pd.factorize(np.array(values, dtype=object))
         return Cells(codes.astype(np.int32), distinct)
+    originals = np.fromiter(values, object, len(values))
     if timedelta in types:
         # A spreadsheet shows a duration of less than a day as a time, unless its format has [h].
         values = [_seconds(value) if isinstance(value, timedelta | time) else value for value in values]
     texts = np.array([spell(value) for value in values], dtype=object)
     codes, distinct = pd.factorize(texts)
     stored = frozenset(texts[np.fromiter(map(_is_number, values), dtype=bool, count=len(texts))]) - {""}
-    return Cells(codes.astype(np.int32), distinct, stored)
+    return Cells(codes.astype(np.int32), distinct, stored, originals=originals)
 
 
 def spell(value: Any) -> str:
@@ -97,6 +97,11 @@ def _is_number(value: Any) -> bool:
 
 def _name(name: Any) -> str:
     return clean_name(" ".join(map(spell, name)) if isinstance(name, tuple) else spell(name))
+
+
+def _in_frame(column: pd.Series) -> Cells:
+    originals = column.to_numpy() if column.dtype == object else None
+    return replace(_cells_of_series(column), in_frame=InFrame(column.name, column.dtype), originals=originals)
 
 
 def _cells_of_series(column: pd.Series) -> Cells:
