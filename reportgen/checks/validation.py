@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.model_outputs import likely_output
 from reportgen.analyses.evidence.distributions import from_shares
@@ -97,7 +99,7 @@ def missing_scores(measured: Measurements) -> Iterator[Finding[MissingScores]]:
     if not names:
         raise NotAssessed("no_scores")
     if rows := len(dataset.unscored):
-        share = rows / (rows + len(dataset.test))
+        share = rows / dataset.rows_to_score
         comparable = rows >= measured.data.limits.rare_class_rows and measured.data.task.outputs == 1
         facts = MissingScores(
             rows=rows,
@@ -108,6 +110,24 @@ def missing_scores(measured: Measurements) -> Iterator[Finding[MissingScores]]:
         yield Finding(
             warn_if(share >= UNSCORED_SHARE), facts, tuple(names), rows=AffectedRows.of(dataset, dataset.unscored)
         )
+
+
+class InvalidScores(Facts):
+    rows: int
+    share: float
+    below: int
+    """How many of them have a score under 0. The others have one over 1."""
+
+
+@check("invalid-scores", "split", harm=Harm.DOUBTFUL_SCORE)
+def invalid_scores(measured: Measurements) -> Iterator[Finding[InvalidScores]]:
+    dataset, names = measured.data.dataset, measured.data.config.model.score_columns
+    if not names:
+        raise NotAssessed("no_scores")
+    if len(rows := dataset.invalid_scores):
+        below = np.any([dataset.columns[name].values[rows] < 0 for name in names], axis=0).sum()
+        facts = InvalidScores(rows=len(rows), share=len(rows) / dataset.rows_to_score, below=below)
+        yield Finding("warning", facts, tuple(names), rows=AffectedRows.of(dataset, rows))
 
 
 class ScoreShift(Facts):

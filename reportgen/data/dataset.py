@@ -11,6 +11,7 @@ from reportgen.config.schema import Config
 from reportgen.data.duplicates import Duplicates, find_duplicates
 from reportgen.data.hashing import occurrence, row_hashes
 from reportgen.data.rows import Rows
+from reportgen.data.scores import unusable_scores
 from reportgen.data.short_forms import full_forms
 from reportgen.data.split import Split, split_for_scoring, split_rows
 from reportgen.data.subgroups import check_subgroups
@@ -67,6 +68,8 @@ class Dataset:
     """Whether a finished model is scored on `test`. Without a test file, `train` then holds the same rows."""
     unscored: np.ndarray
     """The rows that would be test rows, if the columns of scores had a value for them."""
+    invalid_scores: np.ndarray
+    """The rows that would be test rows, if their scores lay on the scale of the others."""
     withheld: tuple[str, ...] = ()
     """The features that the audit, and not the config, took from the model."""
 
@@ -76,6 +79,10 @@ class Dataset:
     @property
     def rows_without_target(self) -> int:
         return len(self.unlabelled)
+
+    @property
+    def rows_to_score(self) -> int:
+        return len(self.test) + len(self.unscored) + len(self.invalid_scores)
 
     def with_role(self, *roles: Role) -> list[Column]:
         return [column for name, column in self.columns.items() if self.roles[name] in roles]
@@ -119,10 +126,9 @@ def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) 
     if data.group_pattern:
         declared["group"] = grouped_by(declared["group"], data.group_pattern)
     target = read_target(columns[data.target], data, from_test_file)
-    unscored = np.zeros(len(target.y), bool)
+    unscored, invalid = unusable_scores([columns[name] for name in score_names], target, from_test_file)
     if is_validation:
-        unscored = _unscored([columns[name] for name in score_names], from_test_file)
-        split = split_for_scoring(target, duplicates, declared, from_test_file, unscored, config.seed)
+        split = split_for_scoring(target, duplicates, declared, from_test_file, unscored | invalid, config.seed)
     else:
         split = split_rows(target, duplicates, declared, from_test_file, config)
     _require_variation(target, split)
@@ -147,6 +153,7 @@ def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) 
         cells=table.cells,
         is_validation=is_validation,
         unscored=np.flatnonzero(unscored),
+        invalid_scores=np.flatnonzero(invalid),
     )
 
 
@@ -208,15 +215,6 @@ def _score_roles(names: list[str], roles: dict[str, Role]) -> dict[str, Role]:
         if roles[name] in ("target", "time", "group", "id"):
             raise InputError(f"'{name}' is `data.{roles[name]}`, so it cannot also hold the scores.", "model.scores")
     return dict.fromkeys(names, "score")
-
-
-def _unscored(scores: list[Column], from_test_file: np.ndarray) -> np.ndarray:
-    """A development sample need not have scores."""
-    due = from_test_file if from_test_file.any() else np.ones(len(from_test_file), bool)
-    unscored = due & np.any([column.gaps for column in scores], axis=0)
-    if scores and unscored.sum() == due.sum():
-        raise InputError(f"No row to be scored has both an outcome and a value in '{scores[0].name}'.", "model.scores")
-    return unscored
 
 
 def _first_copies(columns: dict[str, Column], roles: dict[str, Role], from_test_file: np.ndarray) -> np.ndarray:

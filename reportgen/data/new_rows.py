@@ -51,6 +51,8 @@ class TableColumns:
             return column
         codes = {plain_spelling(level): code for code, level in enumerate(known)}
         codes |= {level: code for code, level in enumerate(known)}
+        # pandas reads the code 01 as 1.
+        codes = {str(int(level)): code for code, level in enumerate(known) if level.isdecimal()} | codes
         levels = np.empty(0, object) if column.levels is None else column.levels
         by_level = [codes.get(level, codes.get(plain_spelling(level), len(known))) for level in levels]
         values = np.full(len(column.values), -1) if column.levels is None else column.values

@@ -13,7 +13,7 @@ import pandas as pd
 from reportgen.config.data import DataConfig
 from reportgen.data.dataset import Dataset
 from reportgen.data.table import Column
-from reportgen.sources.cells import LONG_NUMBER, MICROSECONDS_A_DAY, Cells
+from reportgen.sources.cells import LONG_NUMBER, MICROSECONDS_A_DAY, Cells, stored_number
 from reportgen.sources.frames import spell
 
 _TRUTHS = {"true": True, "false": False}
@@ -33,8 +33,8 @@ def cells_and_column(dataset: Dataset, name: str) -> tuple[Cells, Column]:
 
 
 def as_it_stands(cells: Cells, column: Column) -> pd.Series:
-    """In its own dtype if the source has dtypes, and otherwise as pandas would read it."""
-    return _as_read(cells, column) if cells.in_frame is None else _in_dtype(cells, column, cells.in_frame.dtype)
+    """In its own dtype if the source has dtypes, and otherwise with the numbers and dates that the audit reads."""
+    return _as_typed(cells, column) if cells.in_frame is None else _in_dtype(cells, column, cells.in_frame.dtype)
 
 
 def as_configured(cells: Cells, column: Column, config: DataConfig) -> pd.Series:
@@ -50,9 +50,9 @@ def as_configured(cells: Cells, column: Column, config: DataConfig) -> pd.Series
     return values.mask(column.gaps & (column.is_numeric | spellings.isin([marker.casefold() for marker in markers])))
 
 
-def _as_read(cells: Cells, column: Column) -> pd.Series:
+def _as_typed(cells: Cells, column: Column) -> pd.Series:
     if column.kind == "date":
-        return _moments(column.values)
+        return moments(column.values)
     if cells.texts is None or column.is_numeric:
         values = cells.values if cells.texts is None else column.values
         whole = (np.abs(values) < LONG_NUMBER).all() and not (values % 1).any()
@@ -69,14 +69,18 @@ def _in_dtype(cells: Cells, column: Column, dtype: Any) -> pd.Series:
         levels = known | dict(zip(new, new, strict=True))
         values = _texts(cells, [levels.get(text, np.nan) for text in cells.distinct])
         return values.astype(pd.CategoricalDtype(list(levels.values()), dtype.ordered) if new else dtype)
-    if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
-        values = _moments(cells.values if cells.texts is None else column.values)
+    if dtype == np.dtype(object) and cells.originals is not None:
+        return pd.Series(cells.as_objects(), dtype=object)
+    if dtype.kind in "iu" and cells.texts is not None and cells.stored_numbers.issuperset(cells.texts):
+        values = pd.Series(cells.as_objects())  # too long for floats
+    elif dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
+        values = moments(cells.values if cells.texts is None else column.values)
         values = values.dt.tz_localize("UTC") if getattr(dtype, "tz", None) else values
     elif dtype.kind == "m":
         values = pd.to_timedelta(pd.Series(cells.values if cells.texts is None else column.values), unit="s")
     elif cells.texts is None or (dtype.kind in "iuf" and column.is_numeric):
         values = pd.Series(cells.values if cells.texts is None else column.values)
-    elif isinstance(dtype, pd.StringDtype):
+    elif pd.api.types.is_string_dtype(dtype) and dtype != np.dtype(object):
         values = _texts(cells, cells.texts)
     else:
         values = _texts(cells, [_object(text, cells) for text in _truths_or(cells.texts)])
@@ -88,7 +92,7 @@ def _in_dtype(cells: Cells, column: Column, dtype: Any) -> pd.Series:
     return values
 
 
-def _moments(days: np.ndarray) -> pd.Series:
+def moments(days: np.ndarray) -> pd.Series:
     return pd.Series(np.round(days * MICROSECONDS_A_DAY).astype("datetime64[us]"))
 
 
@@ -105,5 +109,5 @@ def _truths_or(texts: np.ndarray) -> list[Any]:
 
 def _object(text: Any, cells: Cells) -> Any:
     if text in cells.stored_numbers:
-        return int(text) if text.lstrip("-").isdecimal() else float(text)
+        return stored_number(text)
     return np.nan if text == "" else text

@@ -1,8 +1,10 @@
 """The user's own estimator, cloned and refitted on the audit's folds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +16,10 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from reportgen.data import originals
 from reportgen.data.encoding import Scaling
 from reportgen.errors import InputError
-from reportgen.models import parts
+from reportgen.models import boosters, parts
 from reportgen.models.contract import Model, Traits
 from reportgen.models.experiment import Experiment
+from reportgen.models.failures import contained, described, likely_causes
 from reportgen.models.inputs import UsersColumns
 from reportgen.models.metrics import Predictions
 from reportgen.models.outputs import predictions_of
@@ -52,7 +55,8 @@ class UsersEstimator(Model):
 
     @property
     def traits(self) -> Traits:
-        has_probabilities = hasattr(self.estimator, "predict_proba")
+        gives_margins = boosters.gives_margins(parts.last_step(self.estimator))
+        has_probabilities = hasattr(self.estimator, "predict_proba") and not gives_margins
         return Traits(parts.name_of(self.estimator), "estimator", has_probabilities, runs_in_workers=False)
 
     @property
@@ -68,12 +72,10 @@ class UsersEstimator(Model):
             estimator = self._fresh() if np.ptp(part.rows.y) else _CONSTANT[sample.task]()
             scale, features = sample.task.requested_scale(part.rows.y), self.features(part, scaling)
             y = self._outcomes(scale.forward(part.rows.y))
-            try:
+            with _contained(features, partial(self._fit_anew, y=y, part=part)):
                 self._fit(estimator, features, y, part)
                 if scale.needs_residuals:
                     scale = scale.with_residuals(y - np.ravel(estimator.predict(features)))
-            except Exception as error:
-                raise _failure(error) from error
             positions = None
             if sample.task.classes:
                 positions = np.array([part.rows.y[np.argmax(y == label)] for label in estimator.classes_])
@@ -91,12 +93,23 @@ class UsersEstimator(Model):
         return self.labels[y]
 
     def _fresh(self) -> Any:
-        model = clone(self.estimator)
-        settings = model.get_params()
+        with contained(self._cannot_clone):
+            model = clone(self.estimator)
+            settings = model.get_params()
         seeds = {key: self.seed for key, value in settings.items() if key.endswith("random_state") and value is None}
         # Margins by class rank the rows, which those by pair of classes cannot. The predictions stay the same.
         shapes = {key: "ovr" for key in settings if key.endswith("decision_function_shape")}
         return model.set_params(**seeds, **shapes)
+
+    def _cannot_clone(self, error: Exception) -> str:
+        return (
+            f"`estimator` cannot be copied for each fold, since scikit-learn's `clone` fails on this "
+            f"{parts.name_of(self.estimator)} with {type(error).__name__}. Each step's `__init__` must store its "
+            "parameters unchanged, and CatBoost needs `cat_features` as a tuple. Or fit it, and pass it as `fitted`."
+        )
+
+    def _fit_anew(self, features: pd.DataFrame, y: np.ndarray, part: Sample) -> None:
+        self._fit(self._fresh(), features, y, part)
 
     def _fit(self, estimator: Any, features: Any, y: np.ndarray, part: Sample) -> None:
         splitting = [one for one in parts.parts_of(estimator) if parts.splits_by_group(one)]
@@ -124,10 +137,8 @@ class EstimatorFit:
 
     def predict(self, sample: Sample) -> Predictions:
         features = self.model.features(sample, self.scaling)
-        try:
+        with _contained(features, self.estimator.predict, self.estimator):
             predictions = predictions_of(self.estimator, features, sample, self.positions)
-        except Exception as error:
-            raise _failure(error) from error
         return replace(predictions, values=self.scale.back(predictions.values))
 
 
@@ -177,5 +188,10 @@ def _groups(experiment: Experiment) -> np.ndarray:
     return np.where(column.gaps, len(codes) + np.arange(len(codes)), codes)  # a row without a group is its own
 
 
-def _failure(error: Exception) -> InputError:
-    return InputError(f"`estimator` failed on this table with {type(error).__name__}: {error}")
+def _contained(features: Any, attempt: Callable[[Any], object], fitted: Any = None) -> AbstractContextManager[None]:
+    def explain(error: Exception) -> str:
+        causes = likely_causes(fitted, features, attempt) if isinstance(features, pd.DataFrame) else ""
+        advice = causes or " Its own message can quote cells, so it is not shown. Fit it yourself to read that."
+        return f"`estimator` failed on this table with {described(error)}.{advice}"
+
+    return contained(explain)

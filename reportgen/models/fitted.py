@@ -1,7 +1,7 @@
 """The user's fitted model. It gets exactly the columns that it was fitted on, and is never fitted again."""
 
-from collections.abc import Collection, Hashable
-from contextlib import suppress
+from collections.abc import Collection
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -10,27 +10,28 @@ import joblib
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
-from sklearn.exceptions import NotFittedError
 
-from reportgen.data import originals
-from reportgen.data.dataset import Dataset
 from reportgen.data.target import find_label
-from reportgen.errors import InputError, nearest
-from reportgen.models import boosters, parts
+from reportgen.errors import InputError
+from reportgen.models import answers, boosters, parts
+from reportgen.models.columns import ColumnChoice, column_choices
 from reportgen.models.contract import Traits
+from reportgen.models.estimator import typed_labels
 from reportgen.models.experiment import Experiment
+from reportgen.models.failures import contained, described, likely_causes
+from reportgen.models.feeding import TRIAL_ROWS, Feeder
 from reportgen.models.fixed import FixedModel
+from reportgen.models.guesses import Guesses
 from reportgen.models.inputs import UsersColumns
 from reportgen.models.metrics import Predictions
-from reportgen.models.outputs import predictions_of
+from reportgen.models.outputs import predictions_of, refuse_confidences
 from reportgen.models.sample import Sample
 from reportgen.models.supplied import Supplied
 from reportgen.sources.frames import spell
-from reportgen.sources.names import clean_name, matching_names
 
-TRIAL_ROWS = 2000
-"""Enough to see whether shuffling a column moves any prediction."""
-_UNFITTED = "The model has not been fitted. Fit it first, or pass it from Python as `estimator` to have it refitted."
+JUDGED_ROWS = 20_000
+"""Enough to see whether a guess of ours has made the model worse than chance."""
+_PREPARATION = " It gets the columns as pandas reads them, so any preparation has to be part of it, as in a pipeline."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +44,29 @@ class FittedModel(FixedModel):
 
     @classmethod
     def of(cls, experiment: Experiment, supplied: Supplied) -> Self:
-        estimator, dataset = supplied.estimator, experiment.dataset
-        _require_suitable(estimator, experiment)
-        names = _columns_for(estimator, dataset)
-        frame = pd.DataFrame(
-            {label: originals.as_it_stands(*originals.cells_and_column(dataset, name)) for label, name in names.items()}
-        )
-        inputs = UsersColumns(boosters.with_categories(frame, estimator), list(names.values()))
-        if not hasattr(estimator, "__sklearn_tags__") and not hasattr(estimator, "classes_"):
-            estimator = boosters.BarePredictor.of(estimator, experiment.task.classes)
-        model = cls(supplied, estimator, inputs, _positions(estimator, experiment) if experiment.task.classes else None)
-        model.predict(experiment.sample.at_most(TRIAL_ROWS))  # so that a model which cannot run fails before any work
-        if model.reads([dataset.target.name], experiment.sample):
+        """Whatever keeps the model from being scored exactly stops the audit here, before any work."""
+        own, dataset = supplied.estimator, experiment.dataset
+        with _contained(supplied):
+            _require_suitable(own, experiment)
+            output = answers.output_of(own)
+            choice, frame, trial, guessed_codes = _feed(own, output, experiment)
+        with _contained(supplied, rows := frame.iloc[trial].reset_index(drop=True)):
+            positions, guessed_classes = None, False
+            if experiment.task.classes:
+                estimator = answers.as_classifier(own, output, rows, dataset.target.real_labels)
+                positions, guessed_classes = _positions(estimator, answers.own_classes(own) is None, experiment)
+            else:
+                estimator = answers.as_regressor(output)
+        model = cls(supplied, estimator, UsersColumns(frame, list(choice.names.values())), positions)
+        judged = experiment.unencoded(dataset.test).at_most(JUDGED_ROWS)
+        predictions = model.predict(judged)
+        if model.reads([dataset.target.name], judged):
             raise InputError(f"The model reads the target '{dataset.target.name}' itself. Fit it without that column.")
+        model._require_usable_scale(predictions, experiment)
+        guessed_order = not choice.by_name and model._goes_by_order(judged)
+        Guesses(model.inputs.names if guessed_order else [], guessed_codes, guessed_classes).check(
+            predictions, experiment
+        )
         return model
 
     @property
@@ -73,19 +84,13 @@ class FittedModel(FixedModel):
         return self.inputs.names
 
     def predict(self, sample: Sample) -> Predictions:
-        try:
-            predictions = predictions_of(self.estimator, self.inputs.of(sample), sample, self.positions)
-        except NotFittedError:
-            raise InputError(_UNFITTED) from None
-        except InputError:
-            raise
-        except Exception as error:
-            raise InputError(
-                f"The fitted model failed on this table with {type(error).__name__}: {error}. It gets the columns as "
-                "they stand, so any preparation of them has to be part of it, as in a pipeline."
-            ) from error
-        if not np.isfinite(predictions.values).all():
-            raise InputError("The fitted model answers some rows with NaN or infinity. Mend it, or leave them out.")
+        with _contained(self.supplied, rows := self.inputs.of(sample)):
+            predictions = predictions_of(self.estimator, rows, sample, self.positions)
+            if not np.isfinite(predictions.values).all():
+                raise InputError(
+                    "The fitted model answers some rows with NaN or infinity."
+                    + (_causes(self.supplied.estimator, rows) or " Mend it, or leave them out.")
+                )
         return predictions
 
     def reads(self, columns: Collection[str], sample: Sample) -> bool:
@@ -95,12 +100,55 @@ class FittedModel(FixedModel):
         shuffled = sample.shuffled([given], np.random.default_rng(0).permutation(len(sample)))
         return not np.allclose(self.predict(shuffled).values, self.predict(sample).values, rtol=1e-9, atol=0)
 
+    def _goes_by_order(self, sample: Sample) -> bool:
+        """A wrapper that keeps no names may still pick its columns by name."""
+        sample = sample.at_most(TRIAL_ROWS)
+        with _contained(self.supplied), suppress(Exception):
+            again = predictions_of(self.estimator, self.inputs.of(sample).iloc[:, ::-1], sample, self.positions)
+            return not np.allclose(again.values, self.predict(sample).values)
+        return True
+
+    def _require_usable_scale(self, predictions: Predictions, experiment: Experiment) -> None:
+        if not experiment.task.has_threshold:
+            return
+        if not self.traits.has_probabilities and "threshold" in experiment.config.model.model_fields_set:
+            raise InputError(
+                "The fitted model gives no probabilities, so it has no scale for `model.threshold`. Remove that, or "
+                "save its scores as a column and name that in `model.scores`.",
+                "model.threshold",
+            )
+        is_plain = self.traits.has_probabilities and not parts.is_scikit_learns(self.estimator)
+        if is_plain and self.positions is not None and answers.output_of(self.supplied.estimator).scale is None:
+            second = self.positions[1]
+            refuse_confidences(predictions.values[:, second], predictions.y == second, "The fitted model's scores")
+
+
+def _contained(supplied: Supplied, rows: pd.DataFrame | None = None) -> AbstractContextManager[None]:
+    def explain(error: Exception) -> str:
+        causes = "" if rows is None else _causes(supplied.estimator, rows)
+        advice = causes + supplied.version_note or _PREPARATION
+        return f"The fitted model failed on this table with {described(error)}.{advice}"
+
+    return contained(explain)
+
+
+def _causes(model: Any, rows: pd.DataFrame) -> str:
+    def attempt(trial: pd.DataFrame) -> None:
+        if pd.isna(answers.output_of(model)(trial)).any():
+            raise ValueError
+
+    return likely_causes(model, rows, attempt)
+
 
 def _require_suitable(estimator: Any, experiment: Experiment) -> None:
     task, kind = experiment.task, type(estimator).__name__
-    if isinstance(estimator, type) or not hasattr(estimator, "predict"):
-        raise InputError(f"The fitted model must have a `predict` method, and this {kind} has none.")
-    if not hasattr(estimator, "__sklearn_tags__"):
+    if isinstance(estimator, type) or not (hasattr(estimator, "predict") or hasattr(estimator, "predict_proba")):
+        raise InputError(f"The fitted model must have a `predict` or `predict_proba` method, and this {kind} has none.")
+    if parts.is_unfitted(estimator):
+        raise InputError(
+            "The model has not been fitted. Fit it first, or pass it from Python as `estimator` to have it refitted."
+        )
+    if not hasattr(estimator, "__sklearn_tags__") or boosters.native_output(estimator):
         return
     if is_regressor(estimator) and task.classes:
         raise InputError(
@@ -112,45 +160,24 @@ def _require_suitable(estimator: Any, experiment: Experiment) -> None:
             f"The fitted {kind} predicts classes, and '{experiment.dataset.target.name}' was read as a number. "
             "Set `data.task: multiclass`."
         )
-    if task.classes and not hasattr(estimator, "classes_"):
-        raise InputError(_UNFITTED)
 
 
-def _columns_for(estimator: Any, dataset: Dataset) -> dict[Hashable, str]:
-    """The model's name for each column that it takes, with the table's, in the model's order."""
-    if (wanted := boosters.feature_names(estimator)) is None:
-        return _columns_in_order(estimator, dataset)
-    # LightGBM writes an underscore for a space.
-    spellings = {name.replace(" ", "_"): name for name in dataset.columns} | {name: name for name in dataset.columns}
-    found = {label: (matching_names(clean_name(label), spellings) or [""])[0] for label in wanted}
-    if lacking := [label for label, spelling in found.items() if not spelling]:
-        near = nearest(lacking[0], dataset.columns.keys() - found.values())
-        raise InputError(
-            f"The model was fitted on a column '{lacking[0]}' that the table lacks"
-            + (f", and on {len(lacking) - 1:,} more" if lacking[1:] else "")
-            + (f". Is it '{near}'?" if near else ".")
-            + " Audit the table that the model is given, or make its preparation part of the model."
-        )
-    return {label: spellings[spelling] for label, spelling in found.items()}
+def _feed(
+    model: Any, output: answers.Output, experiment: Experiment
+) -> tuple[ColumnChoice, pd.DataFrame, np.ndarray, list[str]]:
+    """The first choice of columns that the model runs on, or else the likeliest, with what `Feeder` makes of it."""
+    tried = []
+    for choice in column_choices(model, experiment.dataset):
+        feeder = Feeder(model, output, choice.names, experiment)
+        frame, guessed_codes = feeder.frame()
+        tried.append((choice, frame, feeder.trial, guessed_codes))
+        if feeder.runs(frame):
+            return tried[-1]
+    return tried[0]
 
 
-def _columns_in_order(estimator: Any, dataset: Dataset) -> dict[Hashable, str]:
-    """A model that was fitted on an array knows only how many columns it takes."""
-    unnamed = ("feature", "text", "constant", "empty")
-    choices = [
-        [name for name, role in dataset.roles.items() if role in roles] for roles in (unnamed, (*unnamed, "identifier"))
-    ]
-    count = boosters.feature_count(estimator) or len(choices[0])
-    if (names := next((one for one in choices if len(one) == count), None)) is None:
-        raise InputError(
-            f"The model takes {count:,} columns and does not know their names, while the table offers "
-            f"{len(choices[0]):,}. Keep just its columns, in its order, and list the others in `data.drop`."
-        )
-    return {originals.label_of(dataset, name): name for name in names}
-
-
-def _positions(estimator: Any, experiment: Experiment) -> np.ndarray:
-    """Where each of the model's classes stands among the table's."""
+def _positions(estimator: Any, is_unnamed: bool, experiment: Experiment) -> tuple[np.ndarray, bool]:
+    """Where each of the model's classes stands among the table's, and whether that is a guess."""
     target, renames = experiment.dataset.target, experiment.config.data.labels
     labels, own = target.real_labels, [spell(label) for label in np.asarray(estimator.classes_).tolist()]
     found = [
@@ -158,9 +185,11 @@ def _positions(estimator: Any, experiment: Experiment) -> np.ndarray:
         for label in own
     ]
     if set(labels) <= set(found) or (any(found) and len(labels) > 2 and set(labels) > set(found)):
-        return np.array([-1 if label is None else labels.index(label) for label in found])
+        return np.array([-1 if label is None else labels.index(label) for label in found]), False
     if len(labels) == 2 and own in (["0", "1"], ["False", "True"]):
-        return np.arange(2)  # its 1 is the positive class, as page one says
+        return np.arange(2), True  # its 1 is the positive class, as page one says
+    if is_unnamed:
+        return np.argsort(typed_labels(labels)), True  # as scikit-learn numbers them
     shown = "other classes" if target.personal else f"the classes {', '.join(own[:8])}"
     raise InputError(
         f"The model knows {shown}, and '{target.name}' holds {', '.join(target.labels[:8])}. "

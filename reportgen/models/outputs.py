@@ -4,9 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.errors import InputError
 from reportgen.models.metrics import Predictions
 from reportgen.models.parts import parts_of
 from reportgen.models.sample import Sample
+
+MIN_EXCESS, EXCESS_Z = 0.03, 2
+"""How far the mean score must lie above the share of cases, and how far beyond chance, to be no probability of one."""
 
 
 def predictions_of(estimator: Any, features: Any, sample: Sample, positions: np.ndarray | None) -> Predictions:
@@ -32,3 +36,16 @@ def _class_scores(estimator: Any, features: Any, called: np.ndarray) -> np.ndarr
     margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
     # Between 0 and 1 and in the same order. A softmax would turn large margins into ties.
     return 0.5 + 0.5 * margins / (1 + np.abs(margins))
+
+
+def refuse_confidences(scores: np.ndarray, y: np.ndarray, subject: str, key: str | None = None) -> None:
+    """The probability of whichever of two classes was predicted never falls below a half, however rare the cases."""
+    excess = scores.mean() - y.mean()
+    if scores.min() >= 0.5 and np.ptp(scores) > 0 and excess > MIN_EXCESS + EXCESS_Z * 0.5 / np.sqrt(len(y)):
+        raise InputError(
+            f"{subject} are never below 0.5, although only {y.mean():.0%} of the rows are of the positive class. They "
+            "look like the confidence in whichever class was predicted. Give the probability of the positive class, "
+            "which is 1 minus the confidence where the other class was predicted. If they only rank the rows, "
+            "multiply them by 100.",
+            key,
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.utils import get_tags
@@ -25,19 +26,56 @@ def name_of(estimator: Any) -> str:
 
 def first_step(fitted: Any) -> Any:
     """The part of a fitted model that is handed the frame, as far as wrappers pass it on untouched."""
-    if hasattr(fitted, "steps"):
+    if hasattr(fitted := unwrapped(fitted), "steps"):
         return first_step(next(step for _, step in fitted.steps if step not in (None, "passthrough")))
+    return fitted
+
+
+def last_step(fitted: Any) -> Any:
+    return last_step(fitted.steps[-1][1]) if hasattr(fitted := unwrapped(fitted), "steps") else fitted
+
+
+def unwrapped(fitted: Any) -> Any:
+    """The model inside any searches, calibrations and thresholds."""
     if isinstance(fitted, FrozenEstimator):
-        return first_step(fitted.estimator)
+        return unwrapped(fitted.estimator)
     if calibrated := getattr(fitted, "calibrated_classifiers_", None):
-        return first_step(calibrated[0].estimator)
+        return unwrapped(calibrated[0].estimator)
     thresholded = isinstance(fitted, FixedThresholdClassifier | TunedThresholdClassifierCV)
     keys = ("estimator_",) if thresholded else ("best_estimator_", "regressor_")
-    return next((first_step(getattr(fitted, key)) for key in keys if hasattr(fitted, key)), fitted)
+    return next((unwrapped(getattr(fitted, key)) for key in keys if hasattr(fitted, key)), fitted)
 
 
 def comes_from(estimator: Any, package: str) -> bool:
     return any(kind.__module__.partition(".")[0] == package for kind in type(estimator).__mro__)
+
+
+def held_by(wrapper: Any) -> list[Any]:
+    """The models among the attributes of a user's own class."""
+    return [one for one in getattr(wrapper, "__dict__", {}).values() if hasattr(type(one), "predict")]
+
+
+def is_scikit_learns(model: Any) -> bool:
+    """Whether it is built on scikit-learn's base class, and so keeps to its conventions."""
+    return isinstance(model, BaseEstimator) and hasattr(model, "predict")
+
+
+def is_unfitted(model: Any) -> bool:
+    """Only a library's own class can say so, since a user's may keep what it learned anywhere."""
+    step = last_step(model)
+    package = type(step).__module__.partition(".")[0]
+    if package == "catboost":
+        return not step.is_fitted()
+    if package == "statsmodels":
+        return hasattr(step, "fit")
+    if package not in ("sklearn", "lightgbm", "xgboost") or not hasattr(step, "fit"):
+        return False
+    return not any(
+        name.endswith("_") or name == "_Booster"
+        for part in parts_of(step)
+        for name, value in vars(part).items()
+        if value is not None
+    )
 
 
 def preprocesses(estimator: Any) -> bool:

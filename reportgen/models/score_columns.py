@@ -1,13 +1,14 @@
 """A model that is known only by its predictions, which the table holds."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from reportgen.data.dataset import Dataset
 from reportgen.data.rows import Rows
+from reportgen.data.scores import CERTAINTY, stray_scores
 from reportgen.data.table import Column
 from reportgen.data.target import MAX_MAGNITUDE, find_label
 from reportgen.errors import InputError, suggestion
@@ -15,6 +16,7 @@ from reportgen.models.contract import Traits
 from reportgen.models.experiment import Experiment
 from reportgen.models.fixed import FixedModel
 from reportgen.models.metrics import Predictions
+from reportgen.models.outputs import refuse_confidences
 from reportgen.models.sample import Sample
 from reportgen.sources.cells import spell_number
 
@@ -37,7 +39,7 @@ class ScoreColumns(FixedModel):
     def of(cls, experiment: Experiment) -> Self:
         dataset, config, task = experiment.dataset, experiment.config, experiment.task
         named, names = config.model.scores, config.model.score_columns
-        column, calls = dataset.columns[names[0]], None
+        column, calls = _valid(dataset, names[0]), None
         if isinstance(named, dict):
             values, calls, are_probabilities = _by_class(dataset, named, config.data.labels)
         elif not task.classes:
@@ -46,8 +48,10 @@ class ScoreColumns(FixedModel):
             values, are_probabilities = np.where(calls[:, None] < 0, np.nan, task.perfect(calls)), False
         elif task.has_threshold:
             scores = _numbers(column)
-            are_probabilities = bool(np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1 + np.finfo(np.float32).eps)
+            are_probabilities = bool(np.nanmin(scores) >= 0 and np.nanmax(scores) <= CERTAINTY)
             values = np.column_stack([1 - scores, scores])
+            if are_probabilities:
+                refuse_confidences(scores[dataset.test.index], dataset.test.y, f"The scores in '{column.name}'", _KEY)
         else:
             example = ", ".join(f"{label}: COLUMN" for label in task.labels[:3])
             raise InputError(
@@ -83,6 +87,13 @@ class ScoreColumns(FixedModel):
 
     def scorable(self, rows: Rows) -> Rows:
         return rows.take(~np.isnan(self.values[rows.index].reshape(len(rows), self.values[0].size)).any(axis=1))
+
+
+def _valid(dataset: Dataset, name: str) -> Column:
+    """The column with gaps in place of its stray scores."""
+    column = dataset.columns[name]
+    stray = stray_scores(column, dataset.target, len(dataset.with_role("score")))
+    return replace(column, values=np.where(stray, np.nan, column.values)) if stray.any() else column
 
 
 def _numbers(column: Column) -> np.ndarray:
@@ -130,10 +141,10 @@ def _by_class(
         spare = [label for label, position in zip(named, positions, strict=True) if position < 0]
         hint = suggestion(lacking[0], spare) if spare and not target.personal else "Give one for each class."
         raise InputError(f"`model.scores` has no column for the class '{lacking[0]}'. {hint}", _KEY)
-    scores = np.column_stack([_numbers(dataset.columns[name]) for name in named.values()])
+    scores = np.column_stack([_numbers(_valid(dataset, name)) for name in named.values()])
     filled = scores[~np.isnan(scores).any(axis=1)]
     add_up = (np.abs(filled.sum(axis=1) - 1) <= ROUNDING * len(named) + np.finfo(np.float32).eps).all()
     # Classes that `data.labels` merges add up.
     values = scores @ (positions[:, None] == np.arange(len(target.labels)))
     calls = np.where(positions[scores.argmax(axis=1)] < 0, -1, values.argmax(axis=1))
-    return values, calls, bool(add_up and filled.min() >= 0)
+    return values, calls, bool(add_up and filled.min() >= 0 and not np.isin(filled, (0, 1)).all())

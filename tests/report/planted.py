@@ -170,6 +170,7 @@ CASES = {
         lambda: scored(400, p=lambda f: 0.1 + 0.6 * yes(f) + 0.2 * f.p)()[["p", "y"]], **SCORES
     ),
     ("missing-scores", ""): one(scored(400, p=lambda f: f.p.mask(f.a > 1)), **SCORES),
+    ("invalid-scores", ""): one(scored(400, p=lambda f: f.p.mask(f.index < 2, -1)), **SCORES),
     ("score-shift", ""): split(lambda: scored()().sort_values("a", key=lambda a: a + noise(1500)), 500, **SCORES),
     ("score-decay", ""): one(
         scored(day=days(1500), p=lambda f: f.p.where(first(f, 1000), f.p[::-1].to_numpy())), time="day", **SCORES

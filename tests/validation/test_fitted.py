@@ -136,7 +136,7 @@ def test_a_leak_is_critical_only_if_the_model_reads_it():
         (trained(LinearRegression(), NUMBERS, "regression"), "predicts numbers"),
         (trained(LogisticRegression(), NUMBERS, "multiclass"), "knows the classes blue, green, red"),
         (LogisticRegression().fit(pd.DataFrame({"regoin": [0, 1]}), ["no", "yes"]), "table lacks. Is it 'region'"),
-        (LogisticRegression().fit(pd.DataFrame({"plan": [0, 1]}), ["no", "yes"]), "failed on this table"),
+        (LogisticRegression().fit(pd.DataFrame({"plan": [0, 1]}), ["no", "yes"]), "wants numbers in 'plan'"),
     ],
 )
 def test_a_model_that_does_not_suit_the_table(model, message):

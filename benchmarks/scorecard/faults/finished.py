@@ -49,6 +49,13 @@ def unscored_rows(table: Table, share: float, rng: Generator) -> list[str]:
     return ["score"]
 
 
+def stray_scores(table: Table, code: int, rng: Generator) -> list[str]:
+    """Three rows hold the code that a scoring service writes when it fails."""
+    add_honest_scores(table)
+    table.frame.loc[rng.choice(table.frame.index, 3, replace=False), "score"] = code
+    return ["score"]
+
+
 def riskier_applicants(table: Table, share: float, rng: Generator) -> list[str]:
     """The test file keeps only this share of its rows: those with the highest scores."""
     add_honest_scores(table)
@@ -84,6 +91,7 @@ SCORED = Needs(("binary",), 1000, 5000, min_signal=1.5, test_file=False, numbers
 KINDS = [
     Kind("scores that misstate the risk", "miscalibration", spoilt_scores, tuple(SPOILT)[:3], SCORED),
     Kind("rows without a score", "missing-scores", unscored_rows, (0.03, 0.1, 0.3), SCORED),
+    Kind("a code among the scores", "invalid-scores", stray_scores, (-1, 999), SCORED),
     Kind("riskier applicants", "score-shift", riskier_applicants, (0.7, 0.5), replace(SCORED, test_file=True)),
     Kind("ageing scores", "score-decay", ageing_scores, (0.25, 0.35), SCORED),
     Kind("inverted scores", "no-signal", spoilt_scores, ("inverted",), SCORED),
