@@ -67,7 +67,7 @@ def as_classifier(model: Any, output: Output, rows: pd.DataFrame, labels: tuple[
     """If neither the model nor its answers name the table's `labels`, its classes are 0, 1 and so on."""
     answers, classes = output(rows), own_classes(model)
     scale, width = output.scale or _scale_of(answers, model, labels), max(2, answers.shape[1])
-    is_usual = scale == "probabilities" or not hasattr(model, "predict_proba")
+    is_usual = (scale == "probabilities" and answers.shape[1] > 1) or not hasattr(model, "predict_proba")
     if classes and is_usual and parts.is_scikit_learns(model):
         return model
     predict = output if scale == "labels" and answers.shape[1] == 1 else output.labels

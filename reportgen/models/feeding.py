@@ -24,7 +24,7 @@ TRIAL_ROWS = 2000
 MAX_UNKNOWN_SHARE = 0.5
 """If more rows than this have a level that the model does not know, the column is coded differently."""
 COMMON_SHARE, COMMON_ROWS = 0.01, 3
-"""Only levels this common count towards that, since names and keys are new in most rows of any table."""
+"""Rarer levels count towards that only if they are spelt differently, since names and keys are new in any table."""
 PROBE_LEVELS, PROBE_ROWS = 50, 20
 """So many levels are each tried in so many rows, to see which of them the model tells apart."""
 _MADE_UP_LEVEL = 987_654_321
@@ -131,7 +131,7 @@ class Feeder:
             for label in options:
                 if frame[label].dtype.kind == "O":
                     options[label]["category"] = frame[label].astype("category")
-        kinds = list(dict.fromkeys(kind for kind in _KINDS for found in options.values() if kind in found))
+        kinds = [kind for kind in _KINDS if any(kind in found for found in options.values())]
         together = [
             {label: found[kind] for kind in chosen[::-1] for label, found in options.items() if kind in found}
             for size in range(1, len(kinds) + 1)

@@ -101,7 +101,8 @@ def as_levels(readings: Readings, levels: list[Any], scored: np.ndarray) -> pd.S
         values = readings.alternatives().get("dates", values)
     if values.isin(levels).all():
         return values
-    codes, texts = pd.factorize(readings.text, use_na_sentinel=False)
+    is_marked = "?" in levels and readings.format == "text" and readings.cells.texts is None  # see `parsing.MAX_LEVELS`
+    codes, texts = pd.factorize(readings.text.fillna("?") if is_marked else readings.text, use_na_sentinel=False)
     read = values.iloc[np.unique(codes, return_index=True)[1]].tolist()
     own = {level: level for level in levels}
     exact = [

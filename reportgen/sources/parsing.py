@@ -18,11 +18,11 @@ from reportgen.sources.blocks import Block, Blocks
 from reportgen.sources.cells import Cells, has_long_numbers
 from reportgen.sources.dialect import Dialect
 
-COMMON_GAPS = ("", "NA", "N/A", "NaN", "nan", "NULL", "null")
-"""Gaps that keep a column of numbers on the fast path. Any other is settled when its text is typed.
+COMMON_GAPS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
+"""Gaps that keep a column of numbers on the fast path. Any other is settled when its text is typed."""
 
-They are all gaps to pandas too, so no spelling is lost that a user's model could have been fitted on.
-"""
+MAX_LEVELS = 1000
+"""To pandas, a ? makes a column text. With up to so many values a model may know them as levels, so they stay text."""
 
 NO_DECIMAL = "\x01"
 """With this as its decimal mark, pandas leaves as text any column that has a point or a comma."""
@@ -121,13 +121,15 @@ def _parse(
     )
     columns = [column for _, column in frame.items()]
     inexact = {position for position in worded if pd.api.types.infer_dtype(columns[position]) != "string"}
-    first_gaps = {}
+    first_gaps, has_question_marks = {}, any(b"?" in block.data for block in batch)
     for position in set(range(blocks.width)) - as_text:
         values = columns[position].to_numpy()
         if values.dtype.kind not in "iuf" or has_long_numbers(values):
             inexact.add(position)
         elif (is_gap := np.isnan(values)).any():
             first_gaps[position] = int(is_gap.argmax())
+            if has_question_marks and len(pd.unique(values)) <= MAX_LEVELS:
+                inexact.add(position)
     if inexact:
         return _parse(batch, blocks, plan, as_text | inexact, worded - inexact)
     rows = {row: _cells_of_row(batch, row, blocks.dialect) for row in set(first_gaps.values())}

@@ -55,7 +55,7 @@ def through(form, frame, folder):
         return {"path": path}, pd.read_csv(path)
     if form == "xlsx":
         frame.drop(columns="c18").assign(moment=np.resize(DAYS, ROWS)).to_excel(path, index=False)
-        return {"path": path}, pd.read_excel(path)
+        return {"path": path}, pd.read_excel(path, engine="openpyxl")
     if form == "jsonl":
         frame.assign(created_at=frame.c3).to_json(path, orient="records", lines=True)
         return {"path": path}, pd.read_json(path, lines=True)
