@@ -23,6 +23,8 @@ _SCALES: dict[str, Scale] = {
     **dict.fromkeys(("binary:hinge", "multi:softmax"), "labels"),
 }
 """What a native model predicts, by its objective. Any other is a regression."""
+MIN_TREES_WORTH = 3
+"""A column's share of the importance, times the trees. With less, its few splits may send every level the same way."""
 
 
 class Codes(NamedTuple):
@@ -73,6 +75,14 @@ def gives_margins(estimator: Any) -> bool:
     """Whether `predict_proba` only passes on margins, whatever their range."""
     objective = getattr(estimator, "objective", None)
     return objective == "binary:logitraw" or (comes_from(estimator, "lightgbm") and callable(objective))
+
+
+def catboost_categories(model: Any, rows: pd.DataFrame) -> list[Hashable]:
+    """The categorical columns that clearly matter to it."""
+    if not comes_from(model, "catboost") or np.ndim(importances := model.feature_importances_) != 1:
+        return []
+    matter = importances / 100 * model.tree_count_ >= MIN_TREES_WORTH
+    return [rows.columns[position] for position in model.get_cat_feature_indices() if matter[position]]
 
 
 def lightgbm_levels(booster: Any, rows: pd.DataFrame) -> dict[Hashable, list[Any]]:

@@ -13,7 +13,7 @@ import pandas as pd
 from reportgen.data import originals
 from reportgen.data.readings import Readings
 from reportgen.errors import InputError
-from reportgen.models import parts
+from reportgen.models import boosters, parts
 from reportgen.models.boosters import Codes
 from reportgen.models.experiment import Experiment
 from reportgen.models.levels import KnownLevels, as_levels, known_levels
@@ -30,6 +30,10 @@ PROBE_LEVELS, PROBE_ROWS = 50, 20
 _MADE_UP_LEVEL = 987_654_321
 _KINDS = ("dates", "numbers", "category", "text")
 """The other readings of a column, the likeliest first."""
+_RECODE = (
+    "so the column seems to be coded differently than in its training. Code it the same way. If the levels really are "
+    "new, save the model's predictions as a column and name that in `model.scores`."
+)
 
 Changes = dict[Hashable, pd.Series]
 
@@ -71,6 +75,7 @@ class Feeder:
         as_given = [one for one in known_levels(self.model, frame.iloc[self.trial]) if one.levels and not one.is_direct]
         for one in as_given:
             self._require_known(one.label, one.arriving, one.levels or [])
+        self._require_heeded(frame.iloc[self.trial].reset_index(drop=True))
         return frame, [self.names[label] for label, one in known.items() if one.levels is None]
 
     def runs(self, frame: pd.DataFrame) -> bool:
@@ -118,12 +123,27 @@ class Feeder:
             return
         if label in self.readings and self.readings[label].column.kind == "date" and not is_other_type:
             return  # later rows have later dates
+        name = self.names.get(label, label)
         raise InputError(
-            f"The model does not know the level of '{self.names.get(label, label)}' in {unknown.sum():,} of "
-            f"{counts.sum():,} rows, so the column seems to be coded differently than in its training. Code it "
-            "the same way. If the levels really are new, save the model's predictions as a column and name that in "
-            "`model.scores`."
+            f"The model does not know the level of '{name}' in {unknown.sum():,} of {counts.sum():,} rows, {_RECODE}"
         )
+
+    def _require_heeded(self, rows: pd.DataFrame) -> None:
+        """CatBoost hashes its levels, and a wrapper may respell them, so ours are known only if they have an effect."""
+        for one in (one for held in parts.held_by(self.model) for one in known_levels(held, rows)):
+            if one.levels and one.is_direct and self._has_no_effect(rows, one.label):
+                self._require_known(one.label, one.arriving, one.levels)
+        for label in boosters.catboost_categories(parts.unwrapped(self.model), rows):
+            counts = rows[label].value_counts()
+            repeats = counts[counts >= COMMON_ROWS].sum() > MAX_UNKNOWN_SHARE * len(rows)
+            if repeats and self.readings[label].column.kind != "date" and self._has_no_effect(rows, label):
+                raise InputError(f"The model uses '{self.names[label]}' and responds to none of its levels, {_RECODE}")
+
+    def _has_no_effect(self, rows: pd.DataFrame, label: Hashable) -> bool:
+        made_up = pd.Series(str(_MADE_UP_LEVEL), rows.index, "category" if rows[label].dtype == "category" else None)
+        with suppress(Exception):
+            return np.array_equal(self.answer(rows), self.answer(_changed(rows, {label: made_up})))
+        return False
 
     def _changes_needed(self, frame: pd.DataFrame, options: dict[Hashable, dict[str, pd.Series]]) -> Changes:
         """The fewest other readings with which the model runs, such as dates in place of their text."""

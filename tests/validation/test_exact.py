@@ -107,6 +107,17 @@ def test_a_few_new_levels_are_scored_and_another_coding_is_refused(before, run):
         run(model, NEW.assign(purpose=NEW.purpose.str[0]))
 
 
+@pytest.mark.parametrize("library", ["catboost", "lightgbm"])
+def test_another_coding_is_refused_where_the_levels_are_out_of_sight(library, run):
+    old = OLD[NUMBERS].assign(code=OLD.grade.astype("category"))
+    inner = boosted(library).fit(old, OLD.y)
+    model = inner if library == "catboost" else Wrapper(inner=inner, predict_proba=inner.predict_proba)
+    own = inner.predict_proba(NEW[NUMBERS].assign(code=NEW.grade.astype("category")))[:, 1]
+    assert run(model, NEW.assign(code=NEW.grade))[0] == pytest.approx(own)
+    with pytest.raises(InputError, match=r"'code'.*coded differently"):
+        run(model, NEW.assign(code=NEW.grade.str.upper()))
+
+
 def test_xgboost_without_its_levels_needs_the_development_sample(run, tmp_path):
     typed = TABLE[[*NUMBERS, "purpose"]].astype({"purpose": "category"})
     model = boosted("xgboost").fit(typed[:600], OLD.y).get_booster()
