@@ -21,6 +21,8 @@ class Table:
     in_test: np.ndarray
     """The rows of the test file. If there are none, the audit splits the table."""
     settings: dict[str, Any] = field(default_factory=dict)
+    broken_lines: int = 0
+    """How many lines with surplus cells are written among the training rows."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -40,7 +42,9 @@ class Table:
     def write(self, folder: Path) -> tuple[Path, dict[str, Any]]:
         """The path of the data, and the settings to audit it with."""
         path, test_path = folder / "train.csv", folder / "test.csv"
-        self.frame[~self.in_test].to_csv(path, index=False)
+        header, first, *lines = self.frame[~self.in_test].to_csv(index=False).splitlines(keepends=True)
+        lines[len(lines) // 2 : len(lines) // 2] = [f"{first.rstrip()},1,2\n"] * self.broken_lines
+        path.write_text("".join([header, first, *lines]), "utf-8")
         if not self.in_test.any():
             return path, self.settings
         self.frame[self.in_test].to_csv(test_path, index=False)

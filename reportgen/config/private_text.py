@@ -58,7 +58,7 @@ def reads_as_words(text: str) -> bool:
 def _is_token(run: str) -> bool:
     parts = [_PIECE.findall(part) for part in re.split(rf"[\W_]+|(?<!\d){_YEAR}(?!\d)", run)]
     pieces = [piece for part in parts for piece in part]
-    if sum(map(len, pieces)) < MIN_TOKEN_LENGTH:
+    if sum(map(len, pieces)) < MIN_TOKEN_LENGTH or len(set(run)) == 1:  # one repeated sign hides nothing
         return False
     # A word may be followed by a number, as in "Q3" or "level2". Each further change of case or kind counts.
     neighbours = [pair for part in parts if part[2:] for pair in pairwise(part)]

@@ -67,6 +67,12 @@ def worn_out(run, _):
         run(table(rows=200), model={"alpha": alpha}, checks={"thresholds": {"holdout_configs": 2}})
 
 
+def with_a_broken_line(run, folder):
+    lines = table().to_csv(index=False).splitlines()
+    (folder / "broken.csv").write_text("\n".join([*lines[:300], lines[300] + ",1,2", *lines[301:]]))
+    run(folder / "broken.csv")
+
+
 def stale(run, _):
     run(run.exported(table(rows=200), days_old=9), max_age_days=2)
 
@@ -112,6 +118,7 @@ LEAKS = {
 CASES = {
     **{("target-leak", form): case for form, case in LEAKS.items()},
     ("missing-values", ""): one(changed(d=lambda f: f.d.mask(first(f, 400)), e=lambda f: f.e.mask(first(f, 300)))),
+    ("malformed-rows", ""): with_a_broken_line,
     ("missing-target", ""): one(changed(y=lambda f: f.y.mask(first(f, 90)))),
     ("disguised-missing", "feature"): one(changed(d=lambda f: f.d.mask(first(f, 80), -999))),
     ("disguised-missing", "hidden"): one(changed(d=lambda f: f.d.mask(first(f, 80), 999)), sensitive=["d"]),

@@ -88,6 +88,11 @@ def no_outcome(table: Table, share: float, rng: Generator) -> list[str]:
     return [TARGET]
 
 
+def broken_lines(table: Table, share: float, rng: Generator) -> list[str]:
+    table.broken_lines = max(int(share * np.count_nonzero(~table.in_test)), 1)
+    return []
+
+
 def gaps(table: Table, share: float, rng: Generator) -> list[str]:
     name = pick(table.numbers, rng)
     table.frame.loc[anywhere(table, share, rng), name] = np.nan
@@ -127,6 +132,7 @@ KINDS = [
     Kind("spellings", "spelling-variants", spellings, (0.02, 0.1, 0.4), CATEGORY),
     Kind("words among numbers", "mixed-types", words_among_numbers, (0.01, 0.05, 0.2), NUMBER),
     Kind("infinities", "non-finite", infinities, (0.005, 0.03), NUMBER),
+    Kind("broken lines", "malformed-rows", broken_lines, (0.001, 0.004), Needs(min_rows=400)),
     Kind("no outcome", "missing-target", no_outcome, (0.02, 0.1, 0.3), Needs(roles=True)),
     Kind("mostly gaps", "missing-values", gaps, (0.5, 0.7, 0.9), NUMBER),
     Kind("gaps", "missing-values", gaps, (0.05, 0.3), NUMBER, note_only=True),

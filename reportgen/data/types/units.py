@@ -7,7 +7,9 @@ from reportgen.sources import gaps
 from reportgen.sources.cells import Cells
 from reportgen.sources.numbers import read_number
 
-_WITH_UNIT = re.compile(r"(?P<number>[-+−]?[.,]?\d(?:[\d.,'’ ]*\d)?)\s?(?P<unit>(?:[^\W\d_]|°)[^\d+]{0,11}[23]?)")
+_UNIT = r"(?:[^\W\d_]|°)[^\d\s+]{0,11}[23]?|[a-z]{1,3}\.? [a-z]{1,4}\.?"
+"""One word, or two short forms such as sq ft. More words after a number make a phrase, such as an address."""
+_WITH_UNIT = re.compile(rf"(?P<number>[-+−]?[.,]?\d(?:[\d.,'’ ]*\d)?)\s?(?P<unit>{_UNIT})")
 _TEXTS_TRIED = 200
 _OTHER_UNITS = 0.02
 """The share of cells that may have another unit, and so be lost. With more, as with GB and TB, they stay levels."""
