@@ -4,16 +4,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST ?= .venv-lowest
 
-.PHONY: example test test-lowest lint pango browser postgres
+.PHONY: example test test-lowest lint runtime browser postgres
 
-example: pango $(VENV)/.installed
+example: runtime $(VENV)/.installed
 	$(BIN)/reportgen run sample_configs/breast_cancer.yaml
 
-test: pango browser postgres $(VENV)/.installed-dev
+test: runtime browser postgres $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 # A quick part of the tests, with each dependency at the lowest version that pyproject.toml declares.
-test-lowest: pango $(LOWEST)/.installed
+test-lowest: runtime $(LOWEST)/.installed
 	$(LOWEST)/bin/python -m pytest -n auto tests/commands/test_run.py tests/commands/test_python.py \
 		tests/commands/test_email.py tests/commands/test_machine.py tests/config/test_loading.py
 
@@ -22,7 +22,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-pango browser postgres:
+runtime browser postgres:
 	@sh scripts/system-packages.sh $@
 
 $(BIN)/python:

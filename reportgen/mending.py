@@ -35,18 +35,19 @@ class Preparation:
     experiment: Experiment
     raw: RawTable
     frame: pd.DataFrame | None
+    has_fitted_model: bool
 
     @classmethod
     def of(cls, config: Config, frame: pd.DataFrame | None, has_fitted_model: bool = False) -> Self:
         raw = read_table(config.data, frame)
         config = with_table_names(config, raw.columns)
         dataset = build_dataset(type_table(raw, config.data), config, has_fitted_model)
-        return cls(Experiment.of(dataset, config), raw, frame)
+        return cls(Experiment.of(dataset, config), raw, frame, has_fitted_model)
 
     def under(self, config: Config) -> Experiment:
         same_rows = bool(self.raw.test_source) == (config.data.test_path is not None)
         raw = self.raw if same_rows else read_table(config.data, self.frame)
-        dataset = build_dataset(type_table(raw, config.data), config, self.experiment.dataset.is_validation)
+        dataset = build_dataset(type_table(raw, config.data), config, self.has_fitted_model)
         return Experiment.of(with_columns_withheld(dataset, self.experiment.dataset), config)
 
 

@@ -8,20 +8,15 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from reportgen.analyses.data.overview import Overview, overview
-from reportgen.analyses.l1.measurements import L1Measurements, measure_l1
 from reportgen.analyses.measurements import Measurements
-from reportgen.analyses.model.choice import chosen_member
-from reportgen.analyses.model.comparison import Comparison
-from reportgen.analyses.model.evaluation import Evaluation
 from reportgen.analyses.model.measurements import measure_model
+from reportgen.analyses.model.refitting import Refitting
 from reportgen.analyses.model.scores import Scores
 from reportgen.analyses.past import Past
 from reportgen.analyses.trend.age import change_times
 from reportgen.analyses.trend.earlier import earlier_runs
-from reportgen.analyses.validation.benchmark import start_benchmarks
-from reportgen.analyses.validation.scoring import measure_fixed_model
+from reportgen.analyses.validation.as_given import AsGiven
 from reportgen.checks import review
-from reportgen.checks.applicability import as_left_in
 from reportgen.checks.catalogue import CHECKS, require_known_codes
 from reportgen.config.loading import Job
 from reportgen.config.schema import Config
@@ -33,8 +28,6 @@ from reportgen.history.snapshot import Snapshot, split_fields, take_snapshot
 from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
-from reportgen.models.fixed import FixedModel
-from reportgen.models.l1.model import L1Model
 from reportgen.models.suite import require_usable
 from reportgen.progress import Progress
 from reportgen.report.changes import compare, with_flags
@@ -43,7 +36,6 @@ from reportgen.report.rows import list_rows
 from reportgen.workers import forests_in_threads
 
 ModelFor = Callable[[Experiment], Model]
-FixedModelFor = Callable[[Experiment], FixedModel]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,92 +72,45 @@ def run_audit(
     """Audit the model that `model_for` makes for a table, or else the L1 model."""
     given, guard = preparation.experiment, Guard()
     config = given.config
-
-    def evaluate_l1(experiment: Experiment) -> Evaluation[L1Model]:
-        return Evaluation(L1Model(experiment.config), experiment, workers, guard, audited=model_for is None)
-
     with progress.stage("checking the data"):
         own = model_for(given) if model_for else None
-        l1 = l1_on_given = evaluate_l1(given)  # needed either way: as the score, or as the inflated one
+        scheme = (Refitting if own is None or own.traits.can_refit else AsGiven)(given, own, workers, guard)
         with forests_in_threads(workers, config.compute):
             mended = mend(preparation, guard)
-        data, experiment = mended.data, mended.data.experiment
-        if mended.set_aside:
-            l1 = evaluate_l1(experiment)
-        _ = l1.tuning
-        comparison = Comparison(data, workers, guard, with_reliance=model_for is None)
+        data = mended.data
+        scheme.start_rivals(data)
         outcomes = mended.outcomes | review.run_checks(data, config, done=mended.outcomes)
 
-    with progress.stage("fitting and tuning"):
-        audited: Evaluation = l1
-        if model := model_for(experiment) if model_for else chosen_member(l1, comparison):
-            audited = Evaluation(model, experiment, workers, guard, audited=True)
-        of_l1 = measure_l1(l1, workers, guard)
-        of_model = measure_model(audited, l1, comparison, data.privacy, guard)
-        if any(not one.set_aside for one in outcomes["serial-rows"].findings):
-            of_model = of_model.with_flattered_rivals()
-        measured = Measurements(audited.model, data, of_model, of_l1(), audited.fitted)
+    with progress.stage(scheme.stage):
+        of_l1 = scheme.evaluate(model_for(data.experiment) if model_for and mended.set_aside else own)
+        measured = Measurements(scheme.audited.model, data, measure_model(scheme), of_l1(), scheme.audited.fitted)
 
     with progress.stage("checking the model"):
+        outcomes = outcomes if measured.model.traits.can_refit else review.as_left_in(outcomes, measured)
         outcomes |= review.run_checks(measured, config)
-        inflated = None
-        if mended.set_aside:
-            on_given = Evaluation(own or model, given, workers, guard, audited=False) if model else l1_on_given
-            inflated = on_given.cv_scores()
+        inflated = scheme.inflated_scores() if mended.set_aside else None
 
-    return _summed_up(job, given, measured, outcomes, inflated, guard)
-
-
-def run_validation(
-    job: Job, preparation: Preparation, workers: Executor, progress: Progress, model_for: FixedModelFor
-) -> Audit:
-    """Audit a model that is only scored. Ours are its benchmarks, and faults are set aside for them as usual."""
-    given, guard = preparation.experiment, Guard()
-    with progress.stage("checking the data"):
-        model = model_for(given)
-        mended = mend(preparation, guard)
-        data = mended.data
-        benchmarks = start_benchmarks(data.experiment, workers)
-        outcomes = mended.outcomes | review.run_checks(data, given.config, done=mended.outcomes)
-
-    with progress.stage("scoring the model"):
-        if len(data.dataset) != len(given.dataset):
-            model = model_for(data.experiment)
-        of_model = measure_fixed_model(model, data, benchmarks, workers, guard)
-        measured = Measurements(model, data, of_model, L1Measurements())
-        leaks = outcomes["target-leak"]
-        outcomes["target-leak"] = replace(leaks, findings=tuple(as_left_in(one, measured) for one in leaks.findings))
-        outcomes |= review.run_checks(measured, given.config)
-    return _summed_up(job, given, measured, outcomes, None, guard)
+    snapshot, summary = _snapshot(given, measured), overview(data, guard)
+    job = replace(job, config=config)
+    return Audit(job, given.dataset, measured, summary, outcomes, inflated, snapshot, guard.faults)
 
 
-def _summed_up(
-    job: Job,
-    given: Experiment,
-    measured: Measurements,
-    outcomes: dict[str, review.Outcome],
-    inflated: Scores | None,
-    guard: Guard,
-) -> Audit:
+def _snapshot(given: Experiment, measured: Measurements) -> Snapshot:
     config, data, model = given.config, measured.data, measured.model.audited
     traits, fingerprint = measured.model.traits, measured.audited.fingerprint
-    score = model and model.scores[model.judged_side].get(given.task.skill)
-    snapshot = take_snapshot(
+    score = model and model.scores[model.judged_side].get(given.task.check_metric)
+    return take_snapshot(
         given.dataset,
         config,
         data.privacy,
         # Each new file of a model in use continues its series of scores, so that a worse one is noticed.
-        traits.kind if traits.is_fixed else fingerprint,
+        fingerprint if traits.can_refit else traits.kind,
         [mute for mute in config.checks.mute if CHECKS[mute.code].sets_aside],
         **split_fields(data.dataset, data.config),
         created=datetime.now(UTC).replace(microsecond=0),
-        model=short_name(fingerprint) if traits.is_fixed and fingerprint else None,
-        metric=given.task.skill,
+        model=short_name(fingerprint) if fingerprint and not traits.can_refit else None,
+        metric=given.task.check_metric,
         score=score and (score.value, score.low, score.high),
-    )
-    summary = overview(data, guard)
-    return Audit(
-        replace(job, config=config), given.dataset, measured, summary, outcomes, inflated, snapshot, guard.faults
     )
 
 

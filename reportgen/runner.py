@@ -30,7 +30,7 @@ def prepare(job: Job, progress: Progress, frame: pd.DataFrame | None = None) -> 
     """Read and split the data, and raise InputError for every mistake that shows without fitting."""
     supplied = _supplied(job)
     preparation = _read(job, progress, frame, supplied)
-    if model_for := _fixed_model_for(job, supplied):
+    if model_for := _model_for(job, supplied):
         model_for(preparation.experiment)
     return preparation
 
@@ -51,10 +51,7 @@ def audit(
         suffix = f"  # in Python, with {keyword}={type(model).__name__}(...)"
         job = replace(job, command=replace(job.command, suffix=suffix))
     preparation = _read(job, progress, frame, supplied)
-    if fixed_model_for := _fixed_model_for(job, supplied):
-        return pipeline.run_validation(job, preparation, workers, progress, fixed_model_for)
-    model_for = None if estimator is None else partial(UsersEstimator.of, estimator=estimator)
-    return pipeline.run_audit(job, preparation, workers, progress, model_for)
+    return pipeline.run_audit(job, preparation, workers, progress, _model_for(job, supplied, estimator))
 
 
 def _supplied(job: Job, estimator: Any = None, fitted: Any = None) -> Supplied | None:
@@ -82,7 +79,9 @@ def _read(job: Job, progress: Progress, frame: pd.DataFrame | None, supplied: Su
         return pipeline.prepare(job.config, frame, has_fitted_model=supplied is not None)
 
 
-def _fixed_model_for(job: Job, supplied: Supplied | None) -> pipeline.FixedModelFor | None:
+def _model_for(job: Job, supplied: Supplied | None, estimator: Any = None) -> pipeline.ModelFor | None:
+    if estimator is not None:
+        return partial(UsersEstimator.of, estimator=estimator)
     if supplied:
         return partial(FittedModel.of, supplied=supplied)
     return ScoreColumns.of if job.config.model.scores else None

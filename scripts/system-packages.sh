@@ -1,16 +1,16 @@
 #!/bin/sh
 # Installs what pip cannot, unless it is there already.
-#   pango        Pango and a font, for PDFs
+#   runtime      Pango and a font, for PDFs, and OpenMP, for LightGBM
 #   browser      Chromium, Poppler and fonts, for the tests of the HTML and the PDF
 #   postgres     a PostgreSQL server, which the tests start for themselves
 #   venv PYTHON  Python's venv module, which Debian ships apart
 set -eu
 
 case $1 in
-  pango)
-    debian="libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-dejavu-core"
-    fedora="pango liberation-sans-fonts liberation-mono-fonts"
-    homebrew="pango" ;;
+  runtime)
+    debian="libgomp1 libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-dejavu-core"
+    fedora="libgomp pango liberation-sans-fonts liberation-mono-fonts"
+    homebrew="libomp pango" ;;
   browser)
     debian="poppler-utils fonts-noto-cjk git"
     command -v chromium chromium-browser google-chrome >/dev/null || debian="$debian chromium"

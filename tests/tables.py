@@ -1,15 +1,11 @@
 """Generated tables, and quick ways to audit them."""
 
-from contextlib import nullcontext
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 
 import reportgen
-from reportgen.analyses.model import comparison
-from reportgen.analyses.model.reliance import measure_reliance
-from reportgen.analyses.model.suite import MAX_TRAIN_ROWS
+from reportgen.analyses.model.drivers import cross_validate
+from reportgen.models.experiment import folds_of
 
 QUICK = {"tuning": {"calls": 0}, "suite": {"algorithms": ["linear", "nearest_neighbours"]}, "jobs": 1}
 TASKS = ("binary", "multiclass", "regression")
@@ -40,22 +36,17 @@ def recording(task="binary", rows=600, seed=0):
     return frame if task == "regression" else frame.assign(y=np.where(frame.y > frame.y.median(), "yes", "no"))
 
 
-def audit(data, target="y", rests_on=False, **settings):
-    """An audit without tuning and with a small suite, unless `settings` say otherwise.
-
-    What the score rests on takes twenty fits of boosting, which is most of a small audit's time, so it is measured only
-    for the tests that ask for it.
-    """
-    settings = QUICK | settings
-    spared = not rests_on and settings["jobs"] == 1 and "compute" not in settings
-    with patch.object(comparison, "measure_reliance", unless_small) if spared else nullcontext():
-        return reportgen.audit(data, target, **settings)
-
-
-def unless_small(model, sample, *others, **options):
-    """On a large table the same fits also give the best rival."""
-    return measure_reliance(model, sample, *others, **options) if len(sample) > MAX_TRAIN_ROWS else None
+def audit(data, target="y", **settings):
+    """An audit without tuning and with a small suite, unless `settings` say otherwise."""
+    return reportgen.audit(data, target, **(QUICK | settings))
 
 
 def findings(report, code):
     return [finding for finding in report.findings if finding.code == code]
+
+
+def cross_validated(model, experiment, sample=None, with_drivers=False):
+    """On the audit's own folds."""
+    sample = sample or experiment.sample
+    columns = [(name,) for name in model.columns(sample) if with_drivers]
+    return cross_validate(model, sample, folds_of(sample.rows, experiment.config), columns)

@@ -1,6 +1,7 @@
 """Data flows one way, so a part imports only from the parts before it."""
 
 import ast
+import json
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 from textwrap import dedent
 
+import pytest
 from jinja2.nodes import Operand
 
 from reportgen.report.wording import environment
@@ -59,17 +61,48 @@ def test_no_template_asks_which_of_two_numbers_is_larger():
     assert [name for name, tree in trees.items() if any(one.op in ordering for one in tree.find_all(Operand))] == []
 
 
+def test_few_files_ask_whether_the_model_is_finished():
+    files = [*PACKAGE.rglob("*.py"), *(PACKAGE.parent / "templates").rglob("*.[hj]*")]
+    assert len([path for path in files if re.search(r"\.(is_validation|can_refit)\b", path.read_text())]) <= 5
+
+
+def following(recipe, folder, code_in=None, wording_in=None, more=""):
+    """The page and the JSON of an audit by a copy of the project, in which the recipe's blocks have been pasted."""
+    page = (
+        (PACKAGE.parent / "docs" / "architecture.md").read_text().partition(f"## {recipe}\n")[2].partition("\n## ")[0]
+    )
+    for name in ("reportgen", "templates"):
+        shutil.copytree(PACKAGE.parent / name, folder / name, dirs_exist_ok=True)
+    for kind, path in (("python", code_in), ("jinja", wording_in)):
+        if path:
+            with (folder / path).open("a") as file:
+                file.write(dedent("".join(re.findall(rf"(?s)```{kind}\n(.*?) *```", page))))
+    table(rows=400).assign(e=lambda f: f.e.abs().mask(f.index < 2, -0.5)).to_csv(folder / "t.csv", index=False)
+    command = f"-m reportgen run t.csv --target y --out out --format html,json --jobs 1 --set tuning.calls=0 {more}"
+    subprocess.run([sys.executable, *command.split()], cwd=folder, check=True)
+    return (folder / "out" / "report.html").read_text(), json.loads((folder / "out" / "report.json").read_text())
+
+
 def test_following_the_architecture_page_adds_a_check(tmp_path):
-    page = (PACKAGE.parent / "docs" / "architecture.md").read_text()
-    code, wording = (dedent("".join(re.findall(rf"(?s)```{kind}\n(.*?) *```", page))) for kind in ("python", "jinja"))
-    for folder in ("reportgen", "templates"):
-        shutil.copytree(PACKAGE.parent / folder, tmp_path / folder)
-    with (tmp_path / "reportgen" / "checks" / "values.py").open("a") as module:
-        module.write(code)
-    (tmp_path / "templates" / "findings" / "stray-negatives.j2").write_text(wording)
-    table(rows=400).assign(e=lambda f: f.e.abs().mask(f.index < 2, -0.5)).to_csv(tmp_path / "t.csv", index=False)
-    command = "-m reportgen run t.csv --target y --out out --format html --jobs 1 --set tuning.calls=0"
-    subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)
-    html = (tmp_path / "out" / "report.html").read_text()
+    html, _ = following(
+        "Adding a check", tmp_path, "reportgen/checks/values.py", "templates/findings/stray-negatives.j2"
+    )
     assert "e: Negative in 0.5% of 400</title>" in html
     assert "they are 0.5% of the rows" in html and "A few negative values (stray-negatives)" in html
+
+
+def test_following_the_architecture_page_adds_a_metric(tmp_path):
+    html, document = following("Adding a metric", tmp_path, code_in="reportgen/models/metrics.py")
+    (cleared_rightly, _), (missed, _) = document["model"]["confusion"]["counts"]
+    score = document["model"]["test"]["npv"]
+    assert score["low"] < score["value"] == pytest.approx(cleared_rightly / (cleared_rightly + missed))
+    assert re.search(rf"(?s)Negative predictive value</td>((?!</tr>).)*{score['value']:.1%}", html)
+
+
+def test_following_the_architecture_page_adds_a_section(tmp_path):
+    html, _ = following(
+        "Adding a section", tmp_path, wording_in="templates/sections/misses.html", more="--set report.omit=folds"
+    )
+    names = re.findall(r'<section id="(\w+)"', html)
+    assert names[names.index("misses") - 1 :][:3] == ["errors", "misses", "threshold"]
+    assert re.search(r"(?s)the model misses \d+ cases\.</p>\s*<figure[^>]*><img src=.data:image/png", html)

@@ -1,7 +1,7 @@
 """Small measurements that several checks share."""
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from reportgen.data.binning import binned, group_means
 from reportgen.data.encoding import standardised
@@ -16,8 +16,6 @@ STRETCH_ROWS, STRETCHES = 15, (4, 40)
 """A stretch needs enough rows for a steady mean; and the fewest and most stretches."""
 LOOKUP_ROWS, MIN_LOOKUP_BINS, MAX_LOOKUP_BINS = 12, 4, 100
 """The same for the bins of a number that predicts the target by itself."""
-MIN_EXPECTED = 5
-"""Levels with fewer expected rows on a side are pooled, as a chi-squared test needs."""
 
 
 def clustering(groups: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,10 +39,10 @@ def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
     third[np.lexsort((rows.unit, rows.stratum))] = np.arange(len(rows)) % 3
     size = bins.max() + 1
     cell = third * size + bins
-    counts = np.bincount(cell, minlength=3 * size).reshape(3, size, 1)
-    sums = np.column_stack([np.bincount(cell, target, 3 * size) for target in targets.T]).reshape(3, size, -1)
+    counts, weight = rows.counts(cell, 3 * size).reshape(3, size, 1), rows.relative_weight
+    sums = np.column_stack([np.bincount(cell, weight * target, 3 * size) for target in targets.T]).reshape(3, size, -1)
     table = (sums.sum(axis=0) - sums + 0.01 * targets.mean(axis=0)) / (counts.sum(axis=0) - counts + 0.01)
-    return value_of(task.skill, Predictions(rows, table[third, bins].squeeze())) or task.chance
+    return value_of(task.check_metric, Predictions(rows, table[third, bins].squeeze())) or task.chance
 
 
 def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
@@ -56,7 +54,7 @@ def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
     filled = np.nan_to_num(standardised(values))
     if task.outputs > 1 or np.ptp(filled) == 0 or np.ptp(rows.y) == 0:
         return by_lookup
-    if task.classes and (area := separation(filled, rows.y == 1)):
+    if task.classes and (area := separation(filled, rows.y == 1, rows)):
         return max(by_lookup, area.value, 1 - area.value)
     return max(by_lookup, float(np.corrcoef(filled, rows.y)[0, 1] ** 2))
 
@@ -67,32 +65,3 @@ def skill_of_order(task: Task, rows: Rows, place: np.ndarray, significance: floa
     share, p_value = clustering(stretches, task.outcomes(rows.y))
     predicts = share.max() >= MIN_ORDER_SHARE and p_value.min() * len(p_value) < significance
     return lookup_skill(task, rows, stretches) if predicts else None
-
-
-def shift_in_numbers(first: np.ndarray, second: np.ndarray, least: float) -> tuple[float, float]:
-    """The largest gap between the two cumulative distributions, and a p-value for a move in place, spread or shape.
-
-    A gap under `least` cannot matter, and is not tested further.
-    """
-    shape = stats.ks_2samp(first, second, method="asymp")
-    if shape.statistic < least:
-        return float(shape.statistic), 1.0
-    place, spread = stats.mannwhitneyu(first, second, method="asymptotic"), stats.mood(first, second)
-    p_values = [shape.pvalue, place.pvalue, spread.pvalue]
-    return float(shape.statistic), float(min(len(p_values) * np.nanmin(p_values), 1))
-
-
-def shift_in_counts(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """The share of rows that would have to change level, beyond chance, and a p-value."""
-    table = np.array([first, second], float)
-    sizes = table.sum(axis=1)
-    rare = table.sum(axis=0) * sizes.min() / sizes.sum() < MIN_EXPECTED
-    table = np.column_stack([table[:, ~rare], table[:, rare].sum(axis=1)])
-    table = table[:, table.sum(axis=0) > 0]
-    if table.shape[1] < 2 or not sizes.all():
-        return 0.0, 1.0
-    pooled = table.sum(axis=0) / sizes.sum()
-    gap, noise = table[0] / sizes[0] - table[1] / sizes[1], (1 / sizes).sum()
-    distance = np.sqrt(np.maximum(gap**2 - pooled * (1 - pooled) * noise, 0)).sum() / 2
-    # The likelihood ratio stays honest in thin cells, where Pearson's statistic overstates.
-    return float(distance), float(stats.chi2_contingency(table, correction=False, lambda_="log-likelihood").pvalue)

@@ -11,7 +11,7 @@ from reportgen.checks.model import BROKEN_FIT, MIN_ROWS, follows_outcome
 from reportgen.config.schema import Thresholds
 from reportgen.data.rounding import MIN_ROWS_TO_NAME
 from reportgen.errors import NotAssessed
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 
 Direction = Literal["too_low", "too_high", "too_confident", "too_timid"]
 
@@ -31,7 +31,7 @@ LOST_R2, CLEAR_Z = 0.05, 3
 class Miscalibration(Facts):
     direction: Direction
     error: float | None
-    """The mean gap between promised and observed rates. None in a regression."""
+    """The mean gap between predicted and observed rates. None in a regression."""
     overconfident: bool
     label: str | None
     predicted: float
@@ -43,7 +43,7 @@ class Miscalibration(Facts):
 @check("miscalibration", "calibration", explained_by=(*BROKEN_FIT, "overfitting", "underfitting", "seen-rows"))
 def miscalibration(measured: Measurements) -> Iterator[Finding[Miscalibration]]:
     model, task, limits = needed(measured.model.audited), measured.data.task, measured.data.limits
-    if not (model.traits.has_probabilities if task.classes else model.traits.is_fixed):
+    if not (model.traits.has_probabilities if task.classes else measured.model.calibration):
         raise NotAssessed("no_probabilities")
     if len(model.judged.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
@@ -74,8 +74,8 @@ def miscalibration(measured: Measurements) -> Iterator[Finding[Miscalibration]]:
     # Nothing about our own fitting explains the predictions of a model that we did not fit.
     validation = measured.model.validation
     stands_alone = validation is not None and follows_outcome(measured) and validation.suspicion is None
-    bins = zip(curve.promised, curve.observed, curve.rows, strict=True) if curve else ()
-    points = [(promised, observed.value) for promised, observed, rows in bins if rows >= MIN_ROWS_TO_NAME]
+    bins = zip(curve.predicted, curve.observed, curve.rows, strict=True) if curve else ()
+    points = [(predicted, observed.value) for predicted, observed, rows in bins if rows >= MIN_ROWS_TO_NAME]
     yield Finding(warn_if(not by_design), facts, fix=fix, evidence=points, stands_alone=stands_alone)
 
 

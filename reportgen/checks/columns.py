@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analyses.data.copies import Way, copied_columns
 from reportgen.analyses.data.correlation import Combination, Correlation, Pair
 from reportgen.analyses.data.measurements import DataMeasurements
-from reportgen.checks.declaration import check
+from reportgen.checks.declaration import Need, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, dropping
 from reportgen.data.hashing import factorize
 from reportgen.data.personal import Evidence, Holds
@@ -34,7 +34,7 @@ class DuplicateColumn(ColumnFacts):
     way: Way
 
 
-@check("duplicate-column", "correlation")
+@check("duplicate-column", "correlation", needs=(Need.FEATURES,))
 def duplicate_column(data: DataMeasurements) -> Iterator[Finding[DuplicateColumn]]:
     for pair, way in copied_columns(data.dataset, _correlation(data)):
         facts = DuplicateColumn(column=pair.first, first=pair.first, second=pair.second, way=way)
@@ -75,7 +75,7 @@ class HighCardinality(ColumnFacts):
     target_encoded: bool
 
 
-@check("high-cardinality", "columns", explained_in_column_by=("group-leak", "target-leak"))
+@check("high-cardinality", "columns", explained_in_column_by=("group-leak", "target-leak"), needs=(Need.FITTING,))
 def high_cardinality(data: DataMeasurements) -> Iterator[Finding[HighCardinality]]:
     categories = [column for column in data.dataset.features if not column.is_numeric]
     if not categories:
@@ -96,7 +96,7 @@ class Collinearity(Facts):
     combinations: list[Combination]
 
 
-@check("collinearity", "correlation", explained_in_column_by=("disguised-missing", "outliers"))
+@check("collinearity", "correlation", explained_in_column_by=("disguised-missing", "outliers"), needs=(Need.FEATURES,))
 def collinearity(data: DataMeasurements) -> Iterator[Finding[Collinearity]]:
     correlation = _correlation(data)
     copies = {pair.second for pair, _ in copied_columns(data.dataset, correlation)}

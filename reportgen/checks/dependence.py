@@ -1,6 +1,7 @@
 """Checks that the test rows are independent of the training rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from reportgen.analyses.data.profile import whole_rows
 from reportgen.analyses.data.repeats import overlapping_test_rows, training_twins
 from reportgen.analyses.evidence.shifts import across_split
 from reportgen.analyses.inflation import Inflation
-from reportgen.checks.declaration import Harm, Mends, check
+from reportgen.checks.declaration import Harm, Mends, Need, check
 from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
 from reportgen.checks.rows import MIN_ROWS
 from reportgen.data.hashing import factorize
@@ -28,7 +29,7 @@ class IdentifierLeak(ColumnFacts):
     chance: float
 
 
-@check("identifier-leak", explained_in_column_by=("group-leak",))
+@check("identifier-leak", explained_in_column_by=("group-leak",), needs=(Need.FITTING,))
 def identifier_leak(data: DataMeasurements) -> Iterator[Finding[IdentifierLeak]]:
     identifiers, task = data.dataset.with_role("identifier", "id"), data.task
     if not identifiers:
@@ -40,7 +41,7 @@ def identifier_leak(data: DataMeasurements) -> Iterator[Finding[IdentifierLeak]]
         # Levels are sorted, so their numbers run in the identifiers' own order.
         if (score := data.skill_in_order_of(column.values, data.limits.significance / len(identifiers))) is not None:
             fix: dict[str, Any] = {"drop": [column.name]} | ({"id": None} if data.config.data.id == column.name else {})
-            facts = IdentifierLeak(column=column.name, metric=task.skill, score=score, chance=task.chance)
+            facts = IdentifierLeak(column=column.name, metric=task.check_metric, score=score, chance=task.chance)
             yield Finding("info", facts, fix={"data": fix})
 
 
@@ -57,7 +58,21 @@ class SharedGroups(Facts):
     """How much larger the squared error is on unseen groups, where that is notable."""
 
 
-@check("group-leak", harm=Harm.LEAK, sets_aside=Mends.GROUPS, news_by_column=True)
+def _groups_shared_with_development(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
+    """Whether a finished model recognises a group is not measured, only whether ours do, so it is never critical."""
+    for finding in group_leak.judge(data):
+        if finding.facts.shared_rows:
+            yield replace(finding, severity=warn_if(finding.severity != "info"), fix={})
+
+
+@check(
+    "group-leak",
+    harm=Harm.LEAK,
+    sets_aside=Mends.GROUPS,
+    news_by_column=True,
+    needs=(Need.TWO_SAMPLES, Need.FEATURES),
+    without_fitting=_groups_shared_with_development,
+)
 def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
     dataset = data.dataset
     if dataset.split.rule == "time":
@@ -90,7 +105,7 @@ class TrainTestOverlap(Facts):
     method: str
 
 
-@check("train-test-overlap", harm=Harm.LEAK, sets_aside=Mends.COPIES)
+@check("train-test-overlap", harm=Harm.LEAK, sets_aside=Mends.COPIES, needs=(Need.TWO_SAMPLES,))
 def train_test_overlap(data: DataMeasurements) -> Iterator[Finding[TrainTestOverlap]]:
     dataset = data.dataset
     copies, same_id = overlapping_test_rows(dataset)
@@ -124,7 +139,7 @@ class TimeOverlap(Facts):
     own_file: bool
 
 
-@check("time-overlap", harm=Harm.DOUBTFUL_SCORE)
+@check("time-overlap", harm=Harm.DOUBTFUL_SCORE, needs=(Need.TWO_SAMPLES,))
 def time_overlap(data: DataMeasurements) -> Iterator[Finding[TimeOverlap]]:
     dataset = data.dataset
     if (time := dataset.declared.get("time")) is None:

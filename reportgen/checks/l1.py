@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analyses.measurements import Measurements, needed
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import Facts, Finding
 from reportgen.errors import NotAssessed
 from reportgen.models.l1.fitting import MAX_EPOCHS
@@ -28,7 +28,7 @@ class NotConverged(Facts):
     diverged: bool
 
 
-@check("not-converged", "learning", harm=Harm.WEAK_FIT)
+@check("not-converged", "learning", harm=Harm.WEAK_FIT, needs=(Need.FITTING,))
 def not_converged(measured: Measurements) -> Iterator[Finding[NotConverged]]:
     final, tuning = needed(measured.audited_l1.final), measured.data.config.tuning
     if final.tuned and tuning.space.learning_rate and not final.diverged:
@@ -49,7 +49,7 @@ class TuningAtBound(Facts):
     high: float
 
 
-@check("tuning-at-bound", "tuning", explained_by=("no-signal", "target-leak"))
+@check("tuning-at-bound", "tuning", explained_by=("no-signal", "target-leak"), needs=(Need.FITTING,))
 def tuning_at_bound(measured: Measurements) -> Iterator[Finding[TuningAtBound]]:
     l1 = measured.audited_l1
     if not measured.data.config.tuning.calls:

@@ -34,7 +34,7 @@ def suspect_labels(measured: Measurements) -> Iterator[Finding[SuspectLabels]]:
     data, dataset, task = measured.data, measured.data.dataset, measured.data.task
     if not task.classes:
         raise NotAssessed("no_classes")
-    if measured.model.traits.is_fixed and measured.model.suspects is None:
+    if measured.model.suspects is None and not measured.model.traits.has_probabilities:
         raise NotAssessed("no_probabilities")
     suspects = needed(measured.model.suspects)
     if not suspects.examined:

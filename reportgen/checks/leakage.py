@@ -1,14 +1,15 @@
 """Checks for columns that may not be known when a prediction is needed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-from reportgen.analyses.data.leaks import Leak
+from reportgen.analyses.data.leaks import Leak, leaked
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.evidence.leaks import leak_in_rows
 from reportgen.analyses.inflation import Inflation
 from reportgen.analyses.measurements import Measurements, needed
-from reportgen.checks.declaration import Harm, Mends, check
+from reportgen.checks.declaration import Harm, Mends, Need, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, dropping
 from reportgen.errors import NotAssessed
 from reportgen.models.tasks import PerTask
@@ -28,12 +29,27 @@ class TargetLeak(ColumnFacts):
     inflation: Inflation
 
 
-@check("target-leak", harm=Harm.LEAK, sets_aside=Mends.COLUMNS, asks_when_known=True)
+def _as_left_in(leak: Finding, measured: Measurements) -> Finding:
+    """A leak can be kept from our benchmarks, and never from a finished model. It is critical if that may use it."""
+    is_read, validation = measured.audited_reads(leak.columns), measured.model.validation
+    if is_read or (is_read is None and (validation is None or validation.suspicion)):
+        return replace(leak, set_aside=False, fix={})
+    return replace(leak, set_aside=False, severity="warning")
+
+
+@check(
+    "target-leak",
+    harm=Harm.LEAK,
+    sets_aside=Mends.COLUMNS,
+    asks_when_known=True,
+    needs=(Need.FEATURES,),
+    left_in=_as_left_in,
+)
 def target_leak(data: DataMeasurements) -> Iterator[Finding[TargetLeak]]:
     data.require_rows()
     if not data.leaks:
         return
-    inflation = data.inflation_by_leaks()
+    inflation = data.inflation_by_columns(leaked(data.leaks))
     for leak in data.leaks:
         facts = TargetLeak(column=leak.columns[0], proof=leak, inflation=inflation)
         picture = partial(leak_in_rows, data.dataset, leak, data.target_sentinels[1])
@@ -53,6 +69,7 @@ class DominantFeature(Facts):
     explained_in_column_by=("group-leak",),
     news_by_column=True,
     asks_when_known=True,
+    needs=(Need.FEATURES,),
 )
 def dominant_feature(measured: Measurements) -> Iterator[Finding[DominantFeature]]:
     """Only ever a note, and without lines to paste: the numbers cannot tell such a column from a good measurement."""
@@ -66,9 +83,12 @@ def dominant_feature(measured: Measurements) -> Iterator[Finding[DominantFeature
     if not drivers or data.leaks or (drivers[1:] and drivers[0].share < AHEAD_IN_IMPORTANCE * drivers[1].share):
         return
     name, runner_up = drivers[0].column, [driver.column for driver in drivers[1:2]]
-    full, without, without_next = (data.linear_skill_without(gone) for gone in ([], [name], runner_up))
-    least_loss = max(CARRIED_SHARE * (full - task.chance), AHEAD_IN_LOSS * (full - without_next))
-    carries, alone = task.above_chance(full) >= GOOD_MODEL and full - without >= least_loss, data.skill_alone(name)
+    inflation, alone = data.inflation_by_columns([name]), data.skill_alone(name)
+    carries = (
+        task.above_chance(inflation.with_fault) >= GOOD_MODEL
+        and inflation.size >= CARRIED_SHARE * (inflation.with_fault - task.chance)
+        and inflation.size >= AHEAD_IN_LOSS * data.inflation_by_columns(runner_up).size
+    )
     if carries or task.above_chance(alone) >= ALL_BUT[task]:
-        facts = DominantFeature(alone=alone, inflation=Inflation(task.skill, full, without), carries=carries)
+        facts = DominantFeature(alone=alone, inflation=inflation, carries=carries)
         yield Finding("info", facts, (name,))

@@ -7,10 +7,11 @@ from reportgen.analyses.measurements import Measurements, needed
 from reportgen.analyses.model import segments
 from reportgen.analyses.model.folds import Spread, unevenness
 from reportgen.analyses.model.rival import Rival
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
-from reportgen.models.metrics import Estimate, difference
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import difference
 from reportgen.models.tasks import PerTask
 
 MIN_ROWS = 50
@@ -20,11 +21,12 @@ WORSE_Z, WORSE_MARGIN = 3, 0.05
 """Clearly worse than guessing is by this many standard errors, and by this much skill."""
 RIVAL_MARGINS, LEAST_RIVAL_SIGNAL = 1.7, 0.08
 """The best of several algorithms beats chance by luck more easily, so it needs this many half intervals."""
-FLATTERY, SURE_FLATTERY = PerTask(classes=3, numbers=4.5), PerTask(classes=2.5, numbers=3.75)
+MAX_TRAIN_VALIDATION_GAP = PerTask(classes=3, numbers=4.5)
+SURE_TRAIN_VALIDATION_GAP = PerTask(classes=2.5, numbers=3.75)
 """Times `score_gap`: how far the training score lies above the held-out one, and above the end of its interval."""
-BY_HEART = PerTask(classes=3.0, numbers=2.0)
-"""Any model does somewhat better on its own rows. One that knows them by heart errs this many times less there."""
-ONCE_TUNED = 1.5
+OVERFIT_ERROR_RATIO = PerTask(classes=3.0, numbers=2.0)
+"""Any model does somewhat better on its own rows. One that overfits errs this many times less there."""
+TUNED_RATIO_FACTOR = 1.5
 """A tuned penalty has already made the best of the rows, so the ratio has to be larger to need action."""
 MISSED_BY_SETTINGS, MISSED_BY_FORM, CERTAIN_GAIN = 1 / 3, 2 / 3, 0.05
 """The share of a rival's lead over guessing that the model misses, where config can mend that and where it cannot."""
@@ -47,28 +49,15 @@ class NoSignal(Facts):
     """Where a finished model does follow the outcome, and still does worse than guessing."""
 
 
-@check("no-signal", "model", harm=Harm.BROKEN_DATA)
-def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
-    task, score = measured.data.task, _held_out_skill(measured)
-    rival = measured.model.rival_in_skill
+def _beside_guessing(measured: Measurements) -> NoSignal:
+    task, score, rival = measured.data.task, _held_out_skill(measured), measured.model.rival_in_skill
     above = rival is not None and rival.score.low > task.chance
-    facts = NoSignal(metric=task.skill, score=score, chance=task.chance, rival=rival, rival_above_chance=above)
-    if measured.model.traits.is_fixed:
-        yield from _no_signal_in_fixed_model(measured, facts)
-    elif not (_learns(measured) or _rival_learns(measured)):
-        yield Finding("critical", facts)
-    elif (test := needed(measured.model.audited).test) is not None:
-        lead = difference(task.skill, test, task.guess(measured.data.dataset.train, test.rows))
-        if lead and -lead.value > max(WORSE_Z * lead.error, WORSE_MARGIN):
-            on_test = needed(measured.model.audited).scores["test"][task.skill]
-            yield Finding(
-                "critical", facts.model_copy(update={"on_test": on_test, "guess_on_test": on_test.value - lead.value})
-            )
+    return NoSignal(metric=task.check_metric, score=score, chance=task.chance, rival=rival, rival_above_chance=above)
 
 
-def _no_signal_in_fixed_model(measured: Measurements, facts: NoSignal) -> Iterator[Finding[NoSignal]]:
+def _no_signal_as_given(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     """That one of our models could learn the outcome does not help this one."""
-    task, dataset = measured.data.task, measured.data.dataset
+    task, dataset, facts = measured.data.task, measured.data.dataset, _beside_guessing(measured)
     if task.signal(needed(measured.model.audited).judged) < -SIGNAL_Z:
         config = measured.data.config.model
         can_turn = task.has_threshold and isinstance(config.scores, str) and not dataset.target.personal
@@ -77,6 +66,20 @@ def _no_signal_in_fixed_model(measured: Measurements, facts: NoSignal) -> Iterat
     elif not _learns(measured):
         wrong_scale = follows_outcome(measured) and facts.score.value < task.chance
         yield Finding("critical", facts.model_copy(update={"why": "scale" if wrong_scale else None}))
+
+
+@check("no-signal", "model", harm=Harm.BROKEN_DATA, without_fitting=_no_signal_as_given)
+def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
+    task, facts = measured.data.task, _beside_guessing(measured)
+    if not (_learns(measured) or _rival_learns(measured)):
+        yield Finding("critical", facts)
+    elif (test := needed(measured.model.audited).test) is not None:
+        lead = difference(task.check_metric, test, task.guess(measured.data.dataset.train, test.rows))
+        if lead and -lead.value > max(WORSE_Z * lead.error, WORSE_MARGIN):
+            on_test = needed(measured.model.audited).scores["test"][task.check_metric]
+            yield Finding(
+                "critical", facts.model_copy(update={"on_test": on_test, "guess_on_test": on_test.value - lead.value})
+            )
 
 
 class Overfitting(Facts):
@@ -88,17 +91,20 @@ class Overfitting(Facts):
     """Whether it falls behind the L1 model; None if it is that model."""
 
 
-@check("overfitting", "model", harm=Harm.WEAK_FIT)
+@check("overfitting", "model", harm=Harm.WEAK_FIT, needs=(Need.FITTING,))
 def overfitting(measured: Measurements) -> Iterator[Finding[Overfitting]]:
     task, gap, held = measured.data.task, measured.data.limits.score_gap, _held_out_skill(measured)
-    own = needed(measured.model.audited).scores["train"][task.skill].value
-    if own - held.value < FLATTERY[task] * gap or own - held.high < SURE_FLATTERY[task] * gap:
+    own = needed(measured.model.audited).scores["train"][task.check_metric].value
+    if (
+        own - held.value < MAX_TRAIN_VALIDATION_GAP[task] * gap
+        or own - held.high < SURE_TRAIN_VALIDATION_GAP[task] * gap
+    ):
         return
     fix, benchmark = measured.audited.default_settings(), measured.model.benchmark
-    by_heart = 1 - held.value >= BY_HEART[task] * (1 if fix or benchmark else ONCE_TUNED) * (1 - own)
+    by_heart = 1 - held.value >= OVERFIT_ERROR_RATIO[task] * (1 if fix or benchmark else TUNED_RATIO_FACTOR) * (1 - own)
     # A forest fits its own rows perfectly by design. That does harm only if it then trails a plain linear model.
-    trails = held.value < benchmark.scores["cv"][task.skill].low if benchmark else None
-    facts = Overfitting(metric=task.skill, train=own, cv=held.value, by_heart=by_heart, trails=trails)
+    trails = held.value < benchmark.scores["cv"][task.check_metric].low if benchmark else None
+    facts = Overfitting(metric=task.check_metric, train=own, cv=held.value, by_heart=by_heart, trails=trails)
     yield Finding(warn_if(by_heart and facts.trails is not False), facts, fix=fix)
 
 
@@ -115,6 +121,7 @@ class Underfitting(Facts):
     "suite",
     harm=Harm.WEAK_FIT,
     explained_by=("no-signal", "not-converged", "disguised-missing", "outliers", "target-leak", "group-leak"),
+    needs=(Need.FEATURES,),
 )
 def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
     task, rival, learns = measured.data.task, measured.model.rival_in_skill, _learns(measured)
@@ -127,7 +134,7 @@ def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
     # A linear model misses something in most tables, which is a note. Nearer to guessing than to the rival is a fault.
     missed = 1 - max(task.above_chance(rival.audited), 0) / task.above_chance(rival.score.value)
     matters = missed >= (MISSED_BY_SETTINGS if fix else MISSED_BY_FORM) and rival.gain.low >= CERTAIN_GAIN
-    facts = Underfitting(metric=task.skill, rival=rival, learns=learns, tunable=bool(fix))
+    facts = Underfitting(metric=task.check_metric, rival=rival, learns=learns, tunable=bool(fix))
     if not fix and measured.model.traits.kind in ("l1", "suite"):
         fix = {"model": {"algorithm": rival.algorithm} | ({"params": {}} if measured.data.config.model.params else {})}
     yield Finding(warn_if(matters or not learns), facts, fix=fix, fix_is_choice=not facts.tunable)
@@ -140,10 +147,10 @@ class UnstableFolds(Facts):
     unshuffled: bool
 
 
-@check("unstable-folds", "folds", explained_by=(*BROKEN_FIT, "outliers", "underfitting"))
+@check("unstable-folds", "folds", explained_by=(*BROKEN_FIT, "outliers", "underfitting"), needs=(Need.FITTING,))
 def unstable_folds(measured: Measurements) -> Iterator[Finding[UnstableFolds]]:
     data, model = measured.data, needed(measured.model.audited)
-    spread, rule = needed(measured.model.folds).spread.get(data.task.skill), data.dataset.split.rule
+    spread, rule = needed(measured.model.folds).spread.get(data.task.check_metric), data.dataset.split.rule
     if spread is None or len(model.judged.rows) < MIN_ROWS:
         raise NotAssessed("too_few_rows")
     if (
@@ -151,7 +158,7 @@ def unstable_folds(measured: Measurements) -> Iterator[Finding[UnstableFolds]]:
         and unevenness(model, data.task) < data.limits.significance
     ):
         ordered = not data.config.cross_validation.shuffle and rule not in ("time", "blocks") and not data.series
-        facts = UnstableFolds(metric=data.task.skill, spread=spread, rule=rule, unshuffled=ordered)
+        facts = UnstableFolds(metric=data.task.check_metric, spread=spread, rule=rule, unshuffled=ordered)
         yield Finding("warning", facts, fix={"cross_validation": {"shuffle": True}} if ordered else {})
 
 
@@ -177,6 +184,7 @@ class WeakSegment(Facts):
     "weak-segment",
     explained_by=("no-signal", "not-converged", "target-leak", "group-leak", "seen-rows"),
     explained_in_column_by=("disguised-missing", "outliers"),
+    needs=(Need.FEATURES,),
 )
 def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
     data, model = measured.data, needed(measured.model.audited)
@@ -207,7 +215,7 @@ def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
 
 def _held_out_skill(measured: Measurements) -> Estimate:
     model = needed(measured.model.audited)
-    if (score := model.scores[model.judged_side].get(measured.data.task.skill)) is None:
+    if (score := model.scores[model.judged_side].get(measured.data.task.check_metric)) is None:
         raise NotAssessed("too_few_rows")
     return score
 

@@ -10,7 +10,7 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.series import is_monotone
 from reportgen.analyses.evidence.shifts import outcome_along_file
 from reportgen.analyses.inflation import Inflation
-from reportgen.checks.declaration import Harm, Mends, check
+from reportgen.checks.declaration import Harm, Mends, Need, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
 
@@ -25,7 +25,7 @@ class SortedRows(Facts):
     """Whether the rows form a series or groups, which shuffling would part."""
 
 
-@check("sorted-rows", explained_by=("group-leak", "serial-rows"))
+@check("sorted-rows", explained_by=("group-leak", "serial-rows"), needs=(Need.FITTING,))
 def sorted_rows(data: DataMeasurements) -> Iterator[Finding[SortedRows]]:
     dataset = data.dataset
     _require_shuffled_split(data)
@@ -39,7 +39,7 @@ def sorted_rows(data: DataMeasurements) -> Iterator[Finding[SortedRows]]:
     by_target = is_monotone(y) or np.count_nonzero(np.diff(y)) < data.task.classes
     unshuffled = score is not None and not data.config.cross_validation.shuffle and dataset.split.rule != "random"
     facts = SortedRows(
-        metric=data.task.skill,
+        metric=data.task.check_metric,
         score=score,
         by_target=by_target,
         date=date,
@@ -63,7 +63,7 @@ class SerialRows(Facts):
     own_test_file: bool
 
 
-@check("serial-rows", harm=Harm.LEAK, sets_aside=Mends.SERIES)
+@check("serial-rows", harm=Harm.LEAK, sets_aside=Mends.SERIES, needs=(Need.FITTING,))
 def serial_rows(data: DataMeasurements) -> Iterator[Finding[SerialRows]]:
     split = data.dataset.split
     _require_shuffled_split(data)

@@ -9,14 +9,14 @@ import numpy as np
 
 from reportgen.analyses.evidence.shifts import since_summary
 from reportgen.analyses.past import Past
+from reportgen.analyses.shift.nights import Aspect
 from reportgen.analyses.trend.age import newest_row, rhythm
 from reportgen.analyses.trend.baseline import WINDOW, selected_alike
-from reportgen.analyses.trend.distances import Aspect
 from reportgen.analyses.trend.size import shrinkage
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import ColumnFacts, Facts, Finding, warn_if
 from reportgen.errors import NotAssessed
-from reportgen.models.metrics import Z_95
+from reportgen.models.intervals import Z_95
 
 DROP_Z = 2.6
 """Standard errors. Noise falls this far on one night in two hundred."""
@@ -164,7 +164,7 @@ class HoldoutReuse(Facts):
     configurations: int
 
 
-@check("holdout-reuse")
+@check("holdout-reuse", needs=(Need.FITTING,))
 def holdout_reuse(past: Past) -> Iterator[Finding[HoldoutReuse]]:
     if past.now.holdout is None:
         raise NotAssessed("test_scores_hidden")

@@ -6,7 +6,6 @@ from functools import reduce
 from typing import Any
 
 from reportgen.checks.advice import beside_config, combined
-from reportgen.checks.applicability import for_validation, why_inapplicable
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.declaration import Check
 from reportgen.checks.finding import RANK, CheckResult, Finding, Items, Verdict, dropping
@@ -35,8 +34,17 @@ class Outcome:
 
 def run_checks(measurements: object, config: Config, done: Collection[str] = ()) -> dict[str, Outcome]:
     """Run the checks that judge this kind of measurements, apart from those that are `done`."""
-    due = [one for one in CHECKS.values() if isinstance(measurements, one.needs) and one.code not in done]
+    due = [one for one in CHECKS.values() if isinstance(measurements, one.judges) and one.code not in done]
     return {one.code: run_check(one, measurements, config) for one in due}
+
+
+def as_left_in(outcomes: dict[str, Outcome], measured: object) -> dict[str, Outcome]:
+    """For a model that cannot be refitted without the faults that were set aside."""
+    return outcomes | {
+        code: replace(outcome, findings=tuple(revise(finding, measured) for finding in outcome.findings))
+        for code, outcome in outcomes.items()
+        if (revise := CHECKS[code].left_in)
+    }
 
 
 def ranked_findings(
@@ -63,16 +71,12 @@ def run_check(check: Check, measurements: Any, config: Config) -> Outcome:
     reason = "; ".join(mute.reason for mute in mutes if mute.reason) or None
     if any(not mute.columns for mute in mutes):
         return Outcome(CheckResult(code, "muted", reason))
-    if why_not := why_inapplicable(code, measurements.dataset):
-        return Outcome(CheckResult(code, "not_assessed", why_not))
     try:
         found = check(measurements)
     except NotAssessed as why:
         return Outcome(CheckResult(code, "not_assessed", str(why)))
     except Exception as error:
         return Outcome(CheckResult(code, "error", Fault.of(code, error).error))
-    if measurements.dataset.is_validation:
-        found = [adapted for one in found if (adapted := for_validation(one))]
     if check.asks_when_known:
         found = _without_known(found, set(config.data.known))
     muted = {name for mute in mutes for name in mute.columns}

@@ -10,7 +10,7 @@ from reportgen.analyses.data.repeats import (
     variance_among_copies,
 )
 from reportgen.analyses.inflation import Inflation
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import AffectedRows, Facts, Finding, warn_if
 from reportgen.sources.source import facts_of
 
@@ -56,7 +56,7 @@ class DuplicateRows(Facts):
     inflation: Inflation | None
 
 
-@check("duplicate-rows", "data", harm=Harm.DOUBTFUL_SCORE, explained_by=("train-test-overlap",))
+@check("duplicate-rows", "data", harm=Harm.DOUBTFUL_SCORE, explained_by=("train-test-overlap",), needs=(Need.FEATURES,))
 def duplicate_rows(data: DataMeasurements) -> Iterator[Finding[DuplicateRows]]:
     dataset, together = data.dataset, data.dataset.duplicates.together.sum()
     if (repeats := count_repeats(dataset)) is None:
@@ -83,7 +83,7 @@ class ConflictingLabels(Facts):
     share: float
 
 
-@check("conflicting-labels", harm=Harm.DOUBTFUL_SCORE)
+@check("conflicting-labels", harm=Harm.DOUBTFUL_SCORE, needs=(Need.FEATURES,))
 def conflicting_labels(data: DataMeasurements) -> Iterator[Finding[ConflictingLabels]]:
     dataset = data.dataset
     if conflicts := count_conflicts(dataset):

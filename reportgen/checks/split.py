@@ -6,8 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analyses.data import shift
-from reportgen.analyses.data.joint_shift import joint_shifts
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.outliers import share_of_variance
 from reportgen.analyses.evidence.shifts import (
@@ -17,8 +15,9 @@ from reportgen.analyses.evidence.shifts import (
     outcome_across_split,
 )
 from reportgen.analyses.measurements import Measurements, needed
-from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
-from reportgen.checks.declaration import Harm, check
+from reportgen.analyses.shift import split as shift
+from reportgen.analyses.shift.joint import joint_shifts
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, dropping, warn_if
 from reportgen.data.rounding import rounded
 from reportgen.errors import NotAssessed
@@ -54,11 +53,13 @@ class FeatureShift(ColumnFacts):
     "feature-shift",
     harm=Harm.SHIFT,
     explained_in_column_by=("unseen-category", "spelling-variants", "group-leak"),
+    needs=(Need.TWO_SAMPLES, Need.FEATURES),
+    fix_needs_fitting=True,
 )
 def feature_shift(data: DataMeasurements) -> Iterator[Finding[FeatureShift]]:
-    train, test = shift.independent_sides(data.dataset)
+    train, test = shift.compared_sides(data.dataset)
     features, limits = data.dataset.features, data.limits
-    shifts = [(column, one) for column in features for one in shift.shifts_of(column, train, test, limits.shift)]
+    shifts = [(column, one) for column in features for one in shift.shifts_of(column, train, test)]
     if not shifts and train.in_time_order:
         raise NotAssessed("too_few_stretches")
     found = {
@@ -97,9 +98,10 @@ class TargetShift(Facts):
     p_value: float
     extreme_rows: int = 0
     """Test rows far beyond all training rows, where that is the only difference."""
+    carries_threshold: bool = False
 
 
-@check("target-shift", harm=Harm.SHIFT)
+@check("target-shift", harm=Harm.SHIFT, needs=(Need.TWO_SAMPLES,))
 def target_shift(data: DataMeasurements) -> Iterator[Finding[TargetShift]]:
     if facts := PerTask(classes=_shift_in_classes, numbers=_shift_in_values)[data.task](data):
         dataset, sides = data.dataset, partial(outcome_across_split, data.dataset)
@@ -114,7 +116,12 @@ class UnseenCategory(ColumnFacts):
     examples: list[str]
 
 
-@check("unseen-category", explained_in_column_by=("spelling-variants", "group-leak"))
+@check(
+    "unseen-category",
+    explained_in_column_by=("spelling-variants", "group-leak"),
+    needs=(Need.TWO_SAMPLES, Need.FEATURES),
+    fix_needs_fitting=True,
+)
 def unseen_category(data: DataMeasurements) -> Iterator[Finding[UnseenCategory]]:
     categories = [column for column in data.dataset.features if not column.is_numeric]
     if not categories:
@@ -144,7 +151,7 @@ class ScoreGap(Facts):
     """Both are None while test scores are hidden."""
 
 
-@check("score-gap", "suite", harm=Harm.DOUBTFUL_SCORE, explained_by=("train-test-overlap",))
+@check("score-gap", "suite", harm=Harm.DOUBTFUL_SCORE, explained_by=("train-test-overlap",), needs=(Need.FITTING,))
 def score_gap(measured: Measurements) -> Iterator[Finding[ScoreGap]]:
     data = measured.data
     if (gap := needed(measured.model.suite).gap) is None:
@@ -158,25 +165,29 @@ def score_gap(measured: Measurements) -> Iterator[Finding[ScoreGap]]:
 
 def _shift_in_classes(data: DataMeasurements) -> TargetShift | None:
     dataset, task, limits = data.dataset, data.task, data.limits
-    counts = [
-        np.bincount(rows.y, minlength=task.classes) for rows in shift.independent_sides(dataset, dataset.target.y)
-    ]
-    distance, p_value = shift_in_counts(*counts)
-    before, after = (np.bincount(rows.y, minlength=task.classes) / len(rows) for rows in (dataset.train, dataset.test))
+    # A threshold by costs is carried over from the first sample, so even a few groups are then worth testing.
+    carries_threshold = data.config.model.costs is not None
+    distance, p_value = shift.shift_in_outcome(dataset, 2 if carries_threshold else shift.MIN_ROWS)
+    before, after = (rows.counts(rows.y, task.classes) / len(rows) for rows in (dataset.train, dataset.test))
     moved = max(task.classes_to_find, key=lambda label: abs(after[label] - before[label]))
     least = limits.shift * min(CLASS_DISTANCE, RARE_CLASS_DISTANCE * min(before[moved], 1 - before[moved]))
     if distance < least or p_value >= limits.significance:
         return None
     return TargetShift(
-        label=task.labels[moved], train=before[moved], test=after[moved], distance=distance, p_value=p_value
+        label=task.labels[moved],
+        train=before[moved],
+        test=after[moved],
+        distance=distance,
+        p_value=p_value,
+        carries_threshold=carries_threshold,
     )
 
 
 def _shift_in_values(data: DataMeasurements) -> TargetShift | None:
-    dataset, (train, test) = data.dataset, shift.independent_sides(data.dataset, data.dataset.target.y)
-    distance, p_value = shift_in_numbers(train.y, test.y, data.limits.shift)
-    before, after = rounded(dataset.columns[dataset.target.name], map(np.median, (dataset.train.y, dataset.test.y)))
-    moved = p_value < data.limits.significance
+    dataset, (distance, p_value) = data.dataset, shift.shift_in_outcome(data.dataset)
+    medians = [float(rows.quantiles(rows.y, 0.5)) for rows in (dataset.train, dataset.test)]
+    before, after = rounded(dataset.columns[dataset.target.name], medians)
+    moved = distance >= data.limits.shift and p_value < data.limits.significance
     extreme = 0 if moved else int(shift.extreme_test_rows(dataset).sum())
     facts = TargetShift(train=before, test=after, distance=distance, p_value=p_value, extreme_rows=extreme)
     return facts if moved or extreme else None

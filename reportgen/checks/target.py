@@ -1,6 +1,7 @@
 """Checks of the target, and of how many rows there are to learn it from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -9,12 +10,12 @@ import numpy as np
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.target_shape import Cap, LinearFit, find_caps, gain_from_logarithm
 from reportgen.analyses.evidence.distributions import up_to_limits
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import Facts, Finding, warn_if
 from reportgen.config.schema import ModelConfig, SplitConfig
 from reportgen.data.rows import Rows
 from reportgen.errors import NotAssessed
-from reportgen.models.metrics import wilson
+from reportgen.models.intervals import estimate_mean
 
 NEAR_LIMIT, CLEARLY_UNDER, SURELY_NEAR = 1.5, 0.9, 1.15
 """Multiples of `minority_share`. A table right at the limit is a note, so that it does not flip from night to night."""
@@ -33,26 +34,32 @@ class ClassImbalance(Facts):
     decided: bool
 
 
-@check("class-imbalance", "target")
+def _imbalance_as_a_note(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]:
+    """Rare outcomes are what a finished model is usually for."""
+    return (replace(finding, severity="info", fix={}) for finding in class_imbalance.judge(data))
+
+
+@check("class-imbalance", "target", without_fitting=_imbalance_as_a_note)
 def class_imbalance(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]:
     dataset, model, counts = data.dataset, data.config.model, _class_counts(data)
     # A stray class beside two ordinary ones is told as a rare class, and does not make accuracy misleading.
     learnable = counts >= data.limits.rare_class_rows
     weighed = learnable if learnable.sum() > 1 else counts > 0
+    train, counts = dataset.train, dataset.train.counts(dataset.train.y, data.task.classes)
     rarest, commonest = int(np.where(weighed, counts, len(dataset)).argmin()), int(counts.argmax())
     limit = data.limits.minority_share * 2 / weighed.sum()  # of many classes, each is measured against its even share
-    share = wilson(counts[rarest] / counts.sum(), counts.sum())
+    share = estimate_mean(train.y == rarest, train)
     if share.high >= NEAR_LIMIT * limit:
         return
     if model.costs:
         raise NotAssessed("costs_given")
-    totals = np.bincount(dataset.target.y)
+    shares = np.bincount(dataset.target.y, dataset.weight) / dataset.weight.sum()
     facts = ClassImbalance(
         rarest=dataset.target.labels[rarest],
-        rows=totals[rarest],
-        share=totals[rarest] / len(dataset),
+        rows=np.count_nonzero(dataset.target.y == rarest),
+        share=shares[rarest],
         commonest=dataset.target.labels[commonest],
-        commonest_share=totals[commonest] / len(dataset),
+        commonest_share=shares[commonest],
         decided=model.threshold != ModelConfig().threshold,
     )
     fix = {}
@@ -74,12 +81,20 @@ class RareClass(Facts):
     classes: list[ClassRows]
 
 
-@check("rare-class", "target")
+def _rare_among_test_rows(data: DataMeasurements) -> Iterator[Finding[RareClass]]:
+    return _rare_among(data, data.dataset.test)
+
+
+@check("rare-class", "target", without_fitting=_rare_among_test_rows)
 def rare_class(data: DataMeasurements) -> Iterator[Finding[RareClass]]:
+    return _rare_among(data, data.dataset.train)
+
+
+def _rare_among(data: DataMeasurements, counted: Rows) -> Iterator[Finding[RareClass]]:
     dataset = data.dataset
     labels, train = dataset.target.labels, _class_counts(data)
     test = np.bincount(dataset.test.y, minlength=len(labels))
-    rare = ((test if dataset.is_validation else train) < data.limits.rare_class_rows) | (test == 0)
+    rare = (np.bincount(counted.y, minlength=len(labels)) < data.limits.rare_class_rows) | (test == 0)
     if not rare.any():
         return
     classes = [ClassRows(label=labels[i], train=train[i], test=test[i]) for i in np.argsort(train) if rare[i]]
@@ -110,7 +125,7 @@ class SkewedTarget(Facts):
     logged: LinearFit
 
 
-@check("skewed-target", "target", harm=Harm.WEAK_FIT)
+@check("skewed-target", "target", harm=Harm.WEAK_FIT, needs=(Need.FITTING,))
 def skewed_target(data: DataMeasurements) -> Iterator[Finding[SkewedTarget]]:
     _require_numbers(data)
     data.require_rows()
@@ -138,16 +153,23 @@ class SmallSample(Facts):
     short_of: Shortage
 
 
-@check("small-sample", "split", harm=Harm.WEAK_FIT)
+def _few_test_rows(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
+    return _too_few(data, data.dataset.test, fitted_columns=0)
+
+
+@check("small-sample", "split", harm=Harm.WEAK_FIT, without_fitting=_few_test_rows)
 def small_sample(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
+    return _too_few(data, data.dataset.train, fitted_columns=len(data.dataset.features))
+
+
+def _too_few(data: DataMeasurements, counted: Rows, fitted_columns: int) -> Iterator[Finding[SmallSample]]:
     dataset, rule = data.dataset, data.dataset.split.rule
-    counted = dataset.test if dataset.is_validation else dataset.train
     groups, test_rows, features = counted.unit_count, len(dataset.test), len(dataset.features)
     rows = groups if rule in ("stratified", "random") else len(counted)
     shortages: dict[Shortage, bool] = {
         "rows": rows < data.limits.min_rows,
         "groups": rule == "group" and groups < MIN_GROUPS,
-        "rows_for_columns": rows < features and not dataset.is_validation,
+        "rows_for_columns": rows < fitted_columns,
         "test_rows": test_rows < MIN_TEST_ROWS,
     }
     if short_of := next((name for name, holds in shortages.items() if holds), None):

@@ -8,12 +8,11 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.analyses.data.model_outputs import likely_output
 from reportgen.analyses.evidence.distributions import from_shares
 from reportgen.analyses.measurements import Measurements, needed
-from reportgen.analyses.validation.measurements import Validation
-from reportgen.checks.declaration import Harm, check
+from reportgen.checks.declaration import Harm, Need, check
 from reportgen.checks.finding import AffectedRows, Facts, Finding, Severity, warn_if
 from reportgen.checks.model import MIN_ROWS
 from reportgen.errors import NotAssessed
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 from reportgen.models.tasks import PerTask
 
 MODEST_SLOPE = PerTask(classes=1.2, numbers=1.02)
@@ -40,9 +39,9 @@ class SeenRows(Facts):
     beats_its_claims: bool = False
 
 
-@check("seen-rows", "model", harm=Harm.LEAK)
+@check("seen-rows", "model", harm=Harm.LEAK, needs=(Need.FINISHED_MODEL,))
 def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
-    validation, task = _validation(measured), measured.data.task
+    validation, task = needed(measured.model.validation), measured.data.task
     if not validation.benchmarks:
         yield _perfect_without_benchmark(measured)
         return
@@ -65,7 +64,7 @@ def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
         raise NotAssessed("inputs_unknown")
     severity: Severity = "critical" if proven else warn_if(remembers or almost_all)
     facts = SeenRows(
-        metric=task.skill,
+        metric=task.check_metric,
         score=honest.audited,
         honest=honest.score,
         algorithm=honest.algorithm,
@@ -78,11 +77,11 @@ def seen_rows(measured: Measurements) -> Iterator[Finding[SeenRows]]:
 def _perfect_without_benchmark(measured: Measurements) -> Finding[SeenRows]:
     """Nothing can be proven, since the problem may be an easy one."""
     task, model = measured.data.task, needed(measured.model.audited)
-    if len(model.judged.rows) < MIN_ROWS or (score := model.scores["test"].get(task.skill)) is None:
+    if len(model.judged.rows) < MIN_ROWS or (score := model.scores["test"].get(task.check_metric)) is None:
         raise NotAssessed("too_few_rows")
     if task.above_chance(score.value) < PERFECT:
         raise NotAssessed("no_features")
-    return Finding("warning", SeenRows(metric=task.skill, score=score.value))
+    return Finding("warning", SeenRows(metric=task.check_metric, score=score.value))
 
 
 class MissingScores(Facts):
@@ -105,7 +104,7 @@ def missing_scores(measured: Measurements) -> Iterator[Finding[MissingScores]]:
             rows=rows,
             share=share,
             outcome_without=dataset.target.y[dataset.unscored].mean() if comparable else None,
-            outcome_with=dataset.test.y.mean() if comparable else None,
+            outcome_with=dataset.test.mean(dataset.test.y) if comparable else None,
         )
         yield Finding(
             warn_if(share >= UNSCORED_SHARE), facts, tuple(names), rows=AffectedRows.of(dataset, dataset.unscored)
@@ -137,9 +136,9 @@ class ScoreShift(Facts):
     """The columns that have moved too, the least stable first."""
 
 
-@check("score-shift", "stability", harm=Harm.SHIFT)
+@check("score-shift", "stability", harm=Harm.SHIFT, needs=(Need.FINISHED_MODEL,))
 def score_shift(measured: Measurements) -> Iterator[Finding[ScoreShift]]:
-    validation = _validation(measured)
+    validation = needed(measured.model.validation)
     if (score := validation.score_stability) is None:
         raise NotAssessed("no_development_scores")
     if score.shift != "none" and score.p_value < measured.data.limits.significance:
@@ -156,15 +155,21 @@ class ScoreDecay(Facts):
     latest: Estimate
 
 
-@check("score-decay", "periods", harm=Harm.DOUBTFUL_SCORE, explained_by=("no-signal", "seen-rows"))
+@check(
+    "score-decay",
+    "periods",
+    harm=Harm.DOUBTFUL_SCORE,
+    explained_by=("no-signal", "seen-rows"),
+    needs=(Need.FINISHED_MODEL,),
+)
 def score_decay(measured: Measurements) -> Iterator[Finding[ScoreDecay]]:
-    periods = _validation(measured).periods
+    periods = needed(measured.model.validation).periods
     if "time" not in measured.data.dataset.declared:
         raise NotAssessed("no_time")
     if periods is None or (decay := periods.decay) is None:
         raise NotAssessed("too_few_rows")
     if decay.earlier.value - decay.latest.value >= DECAY and decay.z >= DECAY_Z:
-        yield Finding("warning", ScoreDecay(metric=measured.data.task.skill, **vars(decay)), (periods.column,))
+        yield Finding("warning", ScoreDecay(metric=measured.data.task.check_metric, **vars(decay)), (periods.column,))
 
 
 class ModelOutput(Facts):
@@ -172,15 +177,9 @@ class ModelOutput(Facts):
     alone: float
 
 
-@check("model-output", "drivers", harm=Harm.DOUBTFUL_SCORE, news_by_column=True)
+@check("model-output", "drivers", harm=Harm.DOUBTFUL_SCORE, news_by_column=True, needs=(Need.FITTING,))
 def model_output(data: DataMeasurements) -> Iterator[Finding[ModelOutput]]:
     data.require_rows()
     if output := likely_output(data):
-        facts = ModelOutput(metric=data.task.skill, alone=output.alone)
+        facts = ModelOutput(metric=data.task.check_metric, alone=output.alone)
         yield Finding("info", facts, output.columns, {"model": {"scores": output.scores}} if output.scores else {})
-
-
-def _validation(measured: Measurements) -> Validation:
-    if not measured.model.traits.is_fixed:
-        raise NotAssessed("model_is_refitted")
-    return needed(measured.model.validation)

@@ -12,7 +12,7 @@ from reportgen.analyses.data.sentinels import Sentinel, as_written, is_nines
 from reportgen.analyses.data.spellings import Difference, find_variants
 from reportgen.analyses.evidence.distributions import around_codes, spelling_rows
 from reportgen.analyses.inflation import Inflation
-from reportgen.checks.declaration import Harm, Mends, check
+from reportgen.checks.declaration import Harm, Mends, Need, check
 from reportgen.checks.finding import AffectedRows, ColumnFacts, Facts, Finding, Severity, warn_if
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
@@ -31,7 +31,9 @@ class MissingValues(ColumnFacts):
     share: float
 
 
-@check("missing-values", "columns", explained_in_column_by=("target-leak",))
+@check(
+    "missing-values", "columns", explained_in_column_by=("target-leak",), needs=(Need.FEATURES,), fix_needs_fitting=True
+)
 def missing_values(data: DataMeasurements) -> Iterator[Finding[MissingValues]]:
     counts = {column.name: int(column.gaps.sum()) - column.non_finite for column in data.dataset.features}
     for name, count in sorted(counts.items(), key=lambda item: -item[1]):
@@ -98,7 +100,7 @@ class NonFinite(ColumnFacts):
     rows: int
 
 
-@check("non-finite")
+@check("non-finite", needs=(Need.FEATURES,))
 def non_finite(data: DataMeasurements) -> Iterator[Finding[NonFinite]]:
     for column in data.dataset.with_role("feature", "target", "empty"):
         if column.non_finite:
@@ -132,7 +134,7 @@ class SpellingVariants(ColumnFacts):
     example: list[str] | None
 
 
-@check("spelling-variants")
+@check("spelling-variants", needs=(Need.FEATURES,))
 def spelling_variants(data: DataMeasurements) -> Iterator[Finding[SpellingVariants]]:
     dataset = data.dataset
     columns = [column for column in dataset.with_role("feature", "target", "group") if column.levels is not None]

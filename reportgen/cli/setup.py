@@ -72,8 +72,7 @@ def _validate(source: Path, options: Namespace) -> Exit:
         print(f"error: {error}", file=sys.stderr)
         return Exit.BAD_INPUT
     dataset = experiment.dataset
-    first_side = "development" if dataset.is_validation else "training"
-    before = f"{len(dataset.train):,} {first_side} and " if dataset.split.is_divided else ""
+    before = f"{len(dataset.train):,} {dataset.first_side} and " if dataset.split.is_divided else ""
     say(
         f"{source}: valid. A {experiment.task.name} target, {len(dataset.features):,} of {len(dataset.columns):,} "
         f"columns as features, {before}{len(dataset.test):,} test rows."

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from reportgen.config.base import Name, Names, OneOrMore, Section
 from reportgen.config.locations import Location, SqlSource, TestLocation, Url
 
-COLUMN_KEYS = ("target", "id", "group", "time", "drop", "known", "sensitive", "public", "types", "unify", "keep_case")
+ROLE_KEYS = ("target", "time", "group", "id", "weight")
+COLUMN_KEYS = (*ROLE_KEYS, "drop", "known", "sensitive", "public", "types", "unify", "keep_case")
 """The keys that name columns. They are matched to the table's names whatever their letter case."""
 ALL_COLUMNS = "*"
 """Among markers by column, the key of those that apply to every column."""
@@ -60,6 +61,7 @@ class DataConfig(Section):
         description="A regular expression whose first bracket is the part of `group` that names the group.",
     )
     time: Name | None = Field(default=None, description="The column that says when each row happened.")
+    weight: Name | None = Field(default=None, description="The column that says how much each row counts.")
     drop: Names = Field(default=[], description="Columns to leave out.")
     known: Names = Field(default=[], description="Columns that are confirmed to be at hand when a prediction is made.")
     sensitive: Names = Field(default=[], description="Columns whose values appear in no output.")

@@ -16,6 +16,7 @@ from pydantic import (
 from reportgen.config.base import Name, Names, OneOrMore, RelativePath, Section
 from reportgen.config.data import DataConfig
 from reportgen.config.email import EmailConfig
+from reportgen.resources import SECTION_FILES
 
 Auto = Literal["auto"]
 Cost = Annotated[float, Field(gt=0, le=1e15)]
@@ -39,33 +40,7 @@ AlgorithmName = Literal[
     "random_dummy",
     "extra_trees",
 ]
-SectionName = Literal[
-    "data",
-    "correlation",
-    "target",
-    "split",
-    "model",
-    "deciles",
-    "stability",
-    "periods",
-    "drivers",
-    "regions",
-    "learning",
-    "calibration",
-    "errors",
-    "threshold",
-    "subgroups",
-    "folds",
-    "tuning",
-    "suite",
-    "trend",
-    "limits",
-    "sign_off",
-    "checklist",
-    "columns",
-    "glossary",
-    "provenance",
-]
+SectionName: Any = Literal[tuple(path.stem for path in SECTION_FILES)]
 
 
 def _ascending(bounds: list[float]) -> list[float]:
@@ -221,7 +196,7 @@ class Thresholds(Section):
     inflation: Share = Field(default=0.03, description="The gain in AUC or R² from a fault that counts as material.")
     shift: Share = Field(default=0.1, description="The distance between two distributions (0 to 1) that matters.")
     score_gap: Share = Field(default=0.03, description="The difference in AUC or R² between two scores that matters.")
-    calibration_error: Share = Field(default=0.08, description="The mean gap between promised and observed rates.")
+    calibration_error: Share = Field(default=0.08, description="The mean gap between predicted and observed rates.")
     holdout_configs: int = Field(default=5, ge=1, description="More configurations than this wear a test set out.")
 
 

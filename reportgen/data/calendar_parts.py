@@ -4,13 +4,14 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.sources.months import ENGLISH_MONTHS
+
 CalendarPart = Literal["month", "weekday", "hour"]
 
 LEAST_SPAN: dict[CalendarPart, int] = {"month": 330, "weekday": 14, "hour": 2}
 """In days. Over less, a part never comes round again, and says no more than the date itself."""
-_MONTHS = "January February March April May June July August September October November December"
 NAMES: dict[str, list[str]] = {
-    "month": _MONTHS.split(),
+    "month": [name.capitalize() for name in ENGLISH_MONTHS],
     "weekday": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
     "hour": [f"{hour:02}:00" for hour in range(24)],
 }

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
-from reportgen.config.data import DataConfig
+from reportgen.config.data import ROLE_KEYS, DataConfig
 from reportgen.config.schema import Config
 from reportgen.data.duplicates import Duplicates, find_duplicates
 from reportgen.data.hashing import occurrence, row_hashes
@@ -18,6 +18,7 @@ from reportgen.data.subgroups import check_subgroups
 from reportgen.data.table import Column, Source, Table
 from reportgen.data.target import Target, customary_positive, read_target, with_positive_class
 from reportgen.data.types.levels import sorted_levels
+from reportgen.data.weights import read_weights
 from reportgen.errors import InputError
 from reportgen.sources.cells import Cells
 from reportgen.sources.names import plain_spelling
@@ -29,6 +30,7 @@ Role = Literal[
     "id",
     "group",
     "time",
+    "weight",
     "dropped",
     "set_aside",
     "identifier",
@@ -47,8 +49,9 @@ class Dataset:
     columns: dict[str, Column]
     roles: dict[str, Role]
     declared: dict[str, Column]
-    """The id, group and time columns, under those three names."""
+    """The id, group, time and weight columns, under those names."""
     target: Target
+    weight: np.ndarray
     duplicates: Duplicates
     split: Split
     train: Rows
@@ -60,6 +63,8 @@ class Dataset:
     lines: np.ndarray
     """For every row of the table as read, its line in its source."""
     repeats_removed: int
+    weightless: int
+    """How many rows were left out because their weight is 0."""
     times_as_read: Column | None
     """The time column with all its rows, since the newest ones often have no target yet."""
     cells: dict[str, Cells]
@@ -81,6 +86,10 @@ class Dataset:
         return len(self.unlabelled)
 
     @property
+    def first_side(self) -> str:
+        return "development" if self.is_validation else "training"
+
+    @property
     def rows_to_score(self) -> int:
         return len(self.test) + len(self.unscored) + len(self.invalid_scores)
 
@@ -100,7 +109,10 @@ def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) 
     keep = ~table.columns[data.target].gaps
     from_test_file = np.arange(len(keep)) >= table.source.rows
     _require_target(data.target, keep, from_test_file)
-    unlabelled = np.flatnonzero(~keep)
+    unlabelled, weight = np.flatnonzero(~keep), read_weights(table, data.weight, keep)
+    keep &= weight > 0
+    if not all(keep[from_test_file == side].any() for side in np.unique(from_test_file)):
+        raise InputError(f"The weight '{data.weight}' is 0 in every row of one of the two files.", "data.weight")
 
     columns = {name: unify(column) if name in data.unify else column for name, column in table.columns.items()}
     roles = {name: _role(column, data, keep) for name, column in columns.items()}
@@ -120,9 +132,9 @@ def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) 
         duplicates = duplicates.among(keep[labelled])
     if not keep.all():
         columns = {name: column.take(np.flatnonzero(keep)) for name, column in columns.items()}
-        from_test_file = from_test_file[keep]
+        from_test_file, weight = from_test_file[keep], weight[keep]
 
-    declared = {role: columns[name] for role in ("id", "group", "time") if (name := getattr(data, role))}
+    declared = {role: columns[name] for role in ROLE_KEYS[1:] if (name := getattr(data, role))}
     if data.group_pattern:
         declared["group"] = grouped_by(declared["group"], data.group_pattern)
     target = read_target(columns[data.target], data, from_test_file)
@@ -133,7 +145,7 @@ def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) 
         split = split_rows(target, duplicates, declared, from_test_file, config)
     _require_variation(target, split)
     positive = customary_positive(target) if is_validation and data.positive_class == "auto" else data.positive_class
-    target = with_positive_class(target, positive, split.train)
+    target = with_positive_class(target, positive, split.rows(split.train, target, weight))
     return Dataset(
         source=table.source,
         test_source=table.test_source,
@@ -141,14 +153,16 @@ def build_dataset(table: Table, config: Config, has_fitted_model: bool = False) 
         roles=roles,
         declared=declared,
         target=target,
+        weight=weight,
         duplicates=duplicates,
         split=split,
-        train=split.rows(split.train, target),
-        test=split.rows(split.test, target),
+        train=split.rows(split.train, target, weight),
+        test=split.rows(split.test, target, weight),
         table_rows=np.flatnonzero(keep),
         unlabelled=unlabelled,
         lines=table.lines,
-        repeats_removed=int((~keep).sum()) - len(unlabelled),
+        repeats_removed=len(labelled) - len(weight),
+        weightless=len(keep) - len(labelled) - len(unlabelled),
         times_as_read=table.columns[data.time] if data.time else None,
         cells=table.cells,
         is_validation=is_validation,
@@ -196,10 +210,8 @@ def _renamed(column: Column, names: list[str]) -> Column:
 
 
 def _role(column: Column, data: DataConfig, keep: np.ndarray) -> Role:
-    declared: tuple[Role, ...] = ("target", "time", "group", "id")
-    for role in declared:
-        if getattr(data, role) == column.name:
-            return role
+    if role := next((key for key in ROLE_KEYS if getattr(data, key) == column.name), None):
+        return cast(Role, role)
     if column.name in data.drop:
         return "dropped"
     gaps = column.gaps[keep]
@@ -212,23 +224,25 @@ def _role(column: Column, data: DataConfig, keep: np.ndarray) -> Role:
 
 def _score_roles(names: list[str], roles: dict[str, Role]) -> dict[str, Role]:
     for name in names:
-        if roles[name] in ("target", "time", "group", "id"):
+        if roles[name] in ROLE_KEYS:
             raise InputError(f"'{name}' is `data.{roles[name]}`, so it cannot also hold the scores.", "model.scores")
     return dict.fromkeys(names, "score")
 
 
 def _first_copies(columns: dict[str, Column], roles: dict[str, Role], from_test_file: np.ndarray) -> np.ndarray:
     """Training rows come first, so a test row that copies one of them goes too."""
-    compared = [column for name, column in columns.items() if roles[name] in ("feature", "target", "score")]
+    compared = [column for name, column in columns.items() if roles[name] in ("feature", "target", "score", "weight")]
     return occurrence(row_hashes(compared, len(from_test_file))) == 0
 
 
 def _refuse_conflicting_roles(data: DataConfig) -> None:
-    for key in ("id", "group", "time", "drop", "sensitive"):
+    for key in (*ROLE_KEYS[1:], "drop", "sensitive"):
         value = getattr(data, key)
         if data.target in (value if isinstance(value, list) else [value]):
             why = "The report has to show its classes or its scale" if key == "sensitive" else "It has one role only"
             raise InputError(f"'{data.target}' is the target. {why}: remove it from `data.{key}`.", f"data.{key}")
+    if data.weight and data.weight in (data.id, data.group, data.time):
+        raise InputError(f"'{data.weight}' is the weight. It has one role only: name another column.", "data.weight")
 
 
 def _require_target(name: str, filled: np.ndarray, from_test_file: np.ndarray) -> None:

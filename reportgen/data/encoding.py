@@ -155,31 +155,39 @@ class Encoder:
                 out[:] = np.isnan(values) if term.kind == "gap" else values == term.level
         return matrix.T
 
-    def scaling(self, matrix: np.ndarray, fit: np.ndarray, targets: np.ndarray, as_log_odds: bool) -> Scaling:
+    def scaling(
+        self, matrix: np.ndarray, fit: np.ndarray, weight: np.ndarray, targets: np.ndarray, as_log_odds: bool
+    ) -> Scaling:
         """From each fold's fitting rows alone; `fit` has a row mask for each fold, and `targets` a row an output."""
         total, squares = np.zeros((2, len(fit), matrix.shape[1]))
+        weights = fit * weight
         step = max(1, _BLOCK_CELLS // matrix.shape[1])
         for start in range(0, len(matrix), step):
-            block, mask = matrix[start : start + step].astype(float), fit[:, start : start + step].astype(float)
+            block, mask = matrix[start : start + step].astype(float), weights[:, start : start + step]
             total += mask @ block
             squares += mask @ np.square(block, out=block)
         kinds = np.array([term.kind for term in self.terms])
         gappy = np.flatnonzero(kinds == "gap") - 1
-        rows = fit.sum(axis=1, keepdims=True)
+        rows = weights.sum(axis=1, keepdims=True)
         filled = np.broadcast_to(rows, total.shape).astype(float)
         filled[:, gappy] -= total[:, gappy + 1]
-        mean = total / np.maximum(filled, 1)
+        mean = total / np.maximum(filled, weight.min())
         variance = (squares - total * mean) / rows
         # In a sample of a large table, a level needs the same share of the rows as in the whole.
         needed = max(self.min_level_rows * len(matrix) // self.train_rows, min(self.min_level_rows, MIN_LEVEL_ROWS))
         usable = (variance > 1e-9 * np.maximum(mean**2, 1e-3)) & (kinds != "encoded")
-        usable &= np.isin(kinds, ["number", "gap"]) | (total >= needed)
+        usable &= np.isin(kinds, ["number", "gap"]) | (
+            (fit.astype(np.float32) @ matrix if np.ptp(weight) else total) >= needed
+        )
         factor = np.where(usable, 1 / np.sqrt(np.where(usable, variance, 1)), 0)
         encoded, tables = np.flatnonzero(kinds == "encoded"), []
         for position in encoded:
             term, cells = self.terms[position], matrix[:, position].astype(int)
             levels, outcome = self.level_numbers[term.column].max() + 1, targets[term.level].astype(float)
-            by_fold = [target_encoding.lookup_table(cells[mask], outcome[mask], levels, as_log_odds) for mask in fit]
+            by_fold = [
+                target_encoding.lookup_table(cells[mask], outcome[mask], weight[mask], levels, as_log_odds)
+                for mask in fit
+            ]
             tables.append(np.array(by_fold, np.float32))
         return Scaling(mean.astype(np.float32), factor.astype(np.float32), gappy, encoded, tables)
 

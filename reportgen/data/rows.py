@@ -11,6 +11,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from reportgen.data.hashing import factorize, mix, occurrence
 
 _SAMPLED_UNITS = 100
+_ARRAYS = ("index", "y", "unit", "stratum", "weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +43,68 @@ class Rows:
     """Rows of one unit (a group, duplicates or a moment) are never parted. A seeded hash, so it orders them too."""
     stratum: np.ndarray
     """The class, or 0 in a regression."""
+    weight: np.ndarray
+    """Multiplies the row's part in every fit, score and share. Only the ratios between weights matter."""
     in_time_order: bool = False
+
+    @classmethod
+    def independent(cls, y: np.ndarray) -> Self:
+        """Rows of equal weight that belong to no split."""
+        index = np.arange(len(y))
+        return cls(index, y, index, np.zeros_like(index), np.ones(len(y)))
 
     def __len__(self) -> int:
         return len(self.index)
 
     def take(self, which: np.ndarray) -> Self:
-        return replace(
-            self, index=self.index[which], y=self.y[which], unit=self.unit[which], stratum=self.stratum[which]
-        )
+        taken: dict[str, Any] = {name: getattr(self, name)[which] for name in _ARRAYS}
+        return replace(self, **taken)
 
     def followed_by(self, other: Self) -> Self:
-        names = ("index", "y", "unit", "stratum")
-        joined: dict[str, Any] = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names}
+        joined: dict[str, Any] = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _ARRAYS}
         return replace(self, **joined)
+
+    def unweighted(self) -> Self:
+        return replace(self, weight=np.ones(len(self)))
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool(len(self) and np.ptp(self.weight))
+
+    @property
+    def relative_weight(self) -> np.ndarray:
+        """With a mean of 1, so that weighted counts add up to the number of rows."""
+        return self.weight / self.weight.mean() if self.is_weighted else np.ones(len(self))
+
+    @property
+    def are_independent_and_equal(self) -> bool:
+        return not self.is_weighted and self.clusters.max() + 1 == len(self)
+
+    def mean(self, values: np.ndarray) -> Any:
+        """Along the first axis."""
+        return np.average(values, axis=0, weights=self.weight) if self.is_weighted else values.mean(axis=0)
+
+    def counts(self, bins: np.ndarray, size: int = 0) -> np.ndarray:
+        """The weighted number of rows in each bin."""
+        return np.bincount(bins, self.relative_weight, size)
+
+    def means_by(self, bins: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """0 for a bin without rows."""
+        return np.bincount(bins, self.weight * values) / np.maximum(
+            np.bincount(bins, self.weight), np.finfo(float).tiny
+        )
+
+    def quantiles(self, values: np.ndarray, shares: Any) -> np.ndarray:
+        """For each share, the least value at or below which that share of the weight lies."""
+        order = np.argsort(values)
+        below = np.cumsum(self.weight[order])
+        return values[order[np.searchsorted(below, np.multiply(shares, below[-1] * (1 - 1e-12)))]]
+
+    def bins(self, values: np.ndarray, most: int) -> np.ndarray:
+        """Numbers from 0 up for at most `most` ordered bins of about equal weight. Equal values share a bin."""
+        if len(edges := np.unique(values)) > most:
+            edges = self.quantiles(values, np.arange(1, most) / most)
+        return np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
 
     @property
     def unit_count(self) -> int:

@@ -41,8 +41,10 @@ class Split:
     def method(self) -> str:
         return "test_file" if self.own_test_file else self.rule if self.is_divided else "none"
 
-    def rows(self, index: np.ndarray, target: Target) -> Rows:
-        return Rows(index, target.y[index], self.unit[index], _strata(target)[index], self.rule == "time")
+    def rows(self, index: np.ndarray, target: Target, weight: np.ndarray) -> Rows:
+        return Rows(
+            index, target.y[index], self.unit[index], _strata(target)[index], weight[index], self.rule == "time"
+        )
 
 
 def split_rows(

@@ -31,6 +31,8 @@ class Column:
     """In such a column, how many cells are the other text. If the column's kind is number, they became gaps."""
     has_namesake: bool = False
     """Whether another column's name differs from this one's only in capitals or spaces."""
+    weight: np.ndarray | None = None
+    """The rows' weights, where a column is summarised apart from its dataset."""
 
     @property
     def is_numeric(self) -> bool:
@@ -41,7 +43,7 @@ class Column:
         return np.isnan(self.values) if self.is_numeric else self.values < 0
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, values=self.values[rows])
+        return replace(self, values=self.values[rows], weight=None if self.weight is None else self.weight[rows])
 
 
 @dataclass(frozen=True, eq=False)

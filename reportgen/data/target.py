@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.config.data import DataConfig
 from reportgen.data.personal import Recognition, recognise
+from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 from reportgen.data.types.answers import NO_AND_YES
 from reportgen.errors import InputError, nearest, suggestion
@@ -73,7 +74,7 @@ def read_target(column: Column, config: DataConfig, from_test_file: np.ndarray) 
     return Target(column.name, task, y, shown, personal, labels if personal else ())
 
 
-def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Target:
+def with_positive_class(target: Target, wanted: str, train: Rows) -> Target:
     """Put the positive class second. Training rows alone say which is rarer, so test labels cannot turn the model."""
     if target.task != "binary":
         if wanted != "auto":
@@ -83,7 +84,7 @@ def with_positive_class(target: Target, wanted: str, train: np.ndarray) -> Targe
             )
         return target
     if wanted == "auto":
-        first_is_positive = target.y[train].mean() > 0.5
+        first_is_positive = train.mean(train.y) > 0.5
     elif label := find_label(wanted, target.real_labels):
         first_is_positive = label == target.real_labels[0]
     elif target.personal:

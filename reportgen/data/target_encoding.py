@@ -21,16 +21,18 @@ def cells_of(levels: np.ndarray, parts: np.ndarray | int) -> np.ndarray:
     return levels * (PARTS + 1) + parts
 
 
-def lookup_table(cells: np.ndarray, outcome: np.ndarray, levels: int, as_log_odds: bool) -> np.ndarray:
-    """For each cell, the standardised encoding. `cells` and `outcome` are those of one fold's fitting rows."""
-    size = levels * (PARTS + 1)
-    counts = np.bincount(cells, minlength=size).reshape(levels, -1)
-    sums = np.bincount(cells, outcome - outcome.mean(), size).reshape(levels, -1)
+def lookup_table(
+    cells: np.ndarray, outcome: np.ndarray, weight: np.ndarray, levels: int, as_log_odds: bool
+) -> np.ndarray:
+    """For each cell, the standardised encoding. The arrays are those of one fold's fitting rows."""
+    size, mean = levels * (PARTS + 1), np.average(outcome, weights=weight)
+    counts = np.bincount(cells, weight, size).reshape(levels, -1)
+    sums = np.bincount(cells, weight * (outcome - mean), size).reshape(levels, -1)
     all_counts, all_sums = counts.sum(axis=1, keepdims=True), sums.sum(axis=1, keepdims=True)
-    prior_rows = _prior_rows(all_counts[:, 0], all_sums[:, 0], outcome.var())
+    prior_rows = _prior_rows(all_counts[:, 0], all_sums[:, 0], np.average(np.square(outcome - mean), weights=weight))
     table = (all_sums - sums) / (all_counts - counts + prior_rows)
     if as_log_odds:
-        table = special.logit(np.clip(table + outcome.mean(), SUREST_SHARE, 1 - SUREST_SHARE))
+        table = special.logit(np.clip(table + mean, SUREST_SHARE, 1 - SUREST_SHARE))
     own = table.ravel()[cells]
     return (table.ravel() - own.mean()) / own.std() if np.ptp(own) > 0 else np.zeros(size)
 
@@ -38,6 +40,6 @@ def lookup_table(cells: np.ndarray, outcome: np.ndarray, levels: int, as_log_odd
 def _prior_rows(counts: np.ndarray, sums: np.ndarray, variance: float) -> float:
     """How many rows the overall mean is worth beside a level's own: the variance within levels over that between."""
     rows, seen = counts.sum(), np.count_nonzero(counts)
-    within = (rows * variance - (sums**2 / np.maximum(counts, 1)).sum()) / max(rows - seen, 1)
+    within = (rows * variance - (sums[counts > 0] ** 2 / counts[counts > 0]).sum()) / max(rows - seen, 1)
     between = variance - within
     return max(within / between, 1.0) if between > 0 else np.inf

@@ -9,9 +9,10 @@ from pydantic import BaseModel, ValidationError
 
 from reportgen.config.loading import Job
 from reportgen.history.runs import Record
+from reportgen.sources.months import ENGLISH_MONTHS
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-_MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
+_MONTH_NAME = f"(?:{'|'.join(name[:length] for name in ENGLISH_MONTHS for length in (None, 4, 3))})"
 _GAP = r"[-_./ ]"
 _TIME = r"(?:[-_.T /]?[0-2]\d(?:[-_.:h]?[0-5]\d){0,2}(?:\.\d+)?(?:Z|\+\d\d:?\d\d)?)?"
 _DATES = (

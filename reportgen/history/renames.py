@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.history.runs import Record
 from reportgen.history.snapshot import Snapshot, kind_family, read_record
 from reportgen.history.summaries import ColumnSummary
+from reportgen.sources.names import name_words
 
 ALIKE = 0.1
 """The largest difference in any share between two summaries of one column, beside that of sampling."""
@@ -99,7 +100,7 @@ def _respelled(olds: list[str], names: list[str]) -> list[Pair]:
 
 def _named_alike(olds: list[str], names: list[str]) -> list[Pair]:
     """One name is the other with words before or after it."""
-    spaced = {name: " {} ".format(re.sub(r"[\W_]+", " ", name.casefold()).strip()) for name in (*olds, *names)}
+    spaced = {name: f" {' '.join(name_words(name, with_numbers=True))} " for name in (*olds, *names)}
     return [(old, name) for old in olds for name in names if spaced[old] in spaced[name] or spaced[name] in spaced[old]]
 
 

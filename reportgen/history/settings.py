@@ -48,6 +48,7 @@ def reading_names(dataset: Dataset, data: DataConfig, hidden: Container[str]) ->
             "keep_case": name in data.keep_case,
             "decimal": data.decimal != "auto" and data.decimal,
             "date_format": data.date_format,
+            "weight": data.weight,
         }
         if given := {key: value for key, value in settings.items() if value}:
             names[name] = short_name(given)

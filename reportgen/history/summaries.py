@@ -1,5 +1,7 @@
 """What is stored of one column. A column whose values may not be shown gets a summary that holds none of them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
@@ -46,7 +48,8 @@ class ColumnSummary(BaseModel):
 def watched(dataset: Dataset) -> list[Column]:
     """The columns that can drift, in the order in which they get the MAX_SUMMARIES places."""
     inputs = dataset.with_role("score") + dataset.with_role("feature", "constant", "empty")
-    return dataset.with_role("target") + inputs + dataset.with_role("group", "time", "identifier", "text")
+    columns = dataset.with_role("target") + inputs + dataset.with_role("group", "time", "identifier", "text")
+    return [replace(column, weight=dataset.weight) for column in columns] if "weight" in dataset.declared else columns
 
 
 def summaries_of(dataset: Dataset, privacy: Privacy) -> dict[str, ColumnSummary]:
@@ -62,7 +65,7 @@ def summarise(column: Column, privacy: Privacy) -> ColumnSummary:
     summary, shown = ColumnSummary(filled=np.count_nonzero(~column.gaps)), privacy.shows_values(column)
     if column.is_numeric and shown and summary.filled >= MIN_ROWS_FOR_QUANTILES:
         summary.median, *cuts = rounded_quantiles(column, [0.5, *_QUANTILES])
-        summary.cuts = sorted(set(cuts))
+        summary.cuts = sorted({*cuts, *_below_codes(cuts, column)})
         summary.shares = shares_up_to(summary.cuts, column).round(4).tolist()
     elif levels := list(privacy.named_levels(column).values()):
         summary.levels = levels
@@ -80,9 +83,20 @@ def summarise(column: Column, privacy: Privacy) -> ColumnSummary:
     return summary
 
 
+def _below_codes(cuts: list[float], column: Column) -> list[float]:
+    """A code that is rare tonight would share a bin with the next one, and rows could move between them unseen."""
+    codes = np.unique(cuts)
+    is_coded = len(codes) < len(cuts) and len(value_counts(column)) <= MAX_LEVELS_TO_NAME
+    return (codes - np.diff(codes).min(initial=1)).round(9).tolist() if is_coded else []
+
+
+def weights_of_filled(column: Column) -> np.ndarray:
+    return np.ones(np.count_nonzero(~column.gaps)) if column.weight is None else column.weight[~column.gaps]
+
+
 def shares_up_to(cuts: list[float], column: Column) -> np.ndarray:
-    filled = column.values[~column.gaps]
-    return np.array([np.count_nonzero(filled <= cut) for cut in cuts]) / max(len(filled), 1)
+    filled, weight = column.values[~column.gaps], weights_of_filled(column)
+    return np.array([weight @ (filled <= cut) for cut in cuts]) / (weight.sum() or 1)
 
 
 def shares_of_levels(levels: list[str], column: Column) -> np.ndarray:
@@ -122,5 +136,5 @@ def _hashes(names: np.ndarray) -> np.ndarray:
 
 def _level_shares(column: Column) -> tuple[np.ndarray, np.ndarray]:
     assert column.levels is not None
-    filled = column.values[~column.gaps]
-    return column.levels, np.bincount(filled, minlength=len(column.levels)) / max(len(filled), 1)
+    filled, weight = column.values[~column.gaps], weights_of_filled(column)
+    return column.levels, np.bincount(filled, weight, len(column.levels)) / (weight.sum() or 1)

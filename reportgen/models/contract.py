@@ -25,9 +25,9 @@ class Traits:
     """A user's object may not survive being sent to another process."""
 
     @property
-    def is_fixed(self) -> bool:
-        """Whether it can only be scored: it cannot be refitted, nor do without a column."""
-        return self.kind in ("fitted", "scores")
+    def can_refit(self) -> bool:
+        """A finished model can only be scored. It cannot be cross-validated, nor do without a column."""
+        return self.kind not in ("fitted", "scores")
 
     def supports(self, metric: str) -> bool:
         return self.has_probabilities or not METRICS[metric].needs_probabilities
@@ -68,7 +68,11 @@ class Model(ABC):
 
 
 def cross_predict(model: Model, sample: Sample, folds: Folds) -> Predictions:
-    pairs = zip(model.fit_folds(sample, folds.fit), folds.held, strict=True)
+    return held_out(model.fit_folds(sample, folds.fit), sample, folds)
+
+
+def held_out(fits: Iterable[Fitted], sample: Sample, folds: Folds) -> Predictions:
+    pairs = zip(fits, folds.held, strict=True)
     return pooled(sample.rows, folds, [fitted.predict(sample.take(held)) for fitted, held in pairs])
 
 

@@ -70,12 +70,12 @@ class UsersEstimator(Model):
         for part in map(sample.take, masks):
             scaling = part.scaling(np.ones((1, len(part)), bool))
             estimator = self._fresh() if np.ptp(part.rows.y) else _CONSTANT[sample.task]()
-            scale, features = sample.task.requested_scale(part.rows.y), self.features(part, scaling)
+            scale, features = sample.task.requested_scale(part.rows), self.features(part, scaling)
             y = self._outcomes(scale.forward(part.rows.y))
             with _contained(features, partial(self._fit_anew, y=y, part=part)):
                 self._fit(estimator, features, y, part)
                 if scale.needs_residuals:
-                    scale = scale.with_residuals(y - np.ravel(estimator.predict(features)))
+                    scale = scale.with_residuals(y - np.ravel(estimator.predict(features)), part.rows)
             positions = None
             if sample.task.classes:
                 positions = np.array([part.rows.y[np.argmax(y == label)] for label in estimator.classes_])
@@ -113,18 +113,20 @@ class UsersEstimator(Model):
 
     def _fit(self, estimator: Any, features: Any, y: np.ndarray, part: Sample) -> None:
         splitting = [one for one in parts.parts_of(estimator) if parts.splits_by_group(one)]
+        keyword = parts.weight_parameter(estimator) if part.rows.is_weighted else None
+        weights = {keyword: part.rows.relative_weight} if keyword else {}
         if self.groups is None or not splitting:
-            estimator.fit(features, y)
+            estimator.fit(features, y, **weights)
             return
         groups = self.groups[part.rows.index]
         resampling = [one for one in parts.parts_of(estimator) if hasattr(one, "cv")]
         if any(inner in splitting for outer in resampling for inner in list(parts.parts_of(outer))[1:]):
             with config_context(enable_metadata_routing=True):  # an inner splitter sees only some of the rows
-                estimator.fit(features, y, groups=groups)
+                estimator.fit(features, y, groups=groups, **weights)
             return
         for one in splitting:  # not every wrapper can pass groups on, but each takes a list of splits
             one.cv = list(one.cv.split(features, y, groups))
-        estimator.fit(features, y)
+        estimator.fit(features, y, **weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +165,13 @@ def _require_usable(experiment: Experiment, estimator: Any) -> None:
             f"`estimator` holds a frozen {parts.name_of(frozen)}, which cannot be refitted and may have seen the rows "
             "that the audit holds out. Unfreeze it, or fit the whole model and pass it as `fitted`, with new rows."
         )
-    if task.lead == "log_loss" and not hasattr(estimator, "predict_proba"):
+    if experiment.config.data.weight and parts.weight_parameter(estimator) is None:
+        raise InputError(
+            f"`estimator` cannot take the weights, since the `fit` of this {parts.name_of(estimator)}, or of a model "
+            "inside it, has no `sample_weight`. Choose a model that has, or remove `data.weight`.",
+            "data.weight",
+        )
+    if task.main_metric == "log_loss" and not hasattr(estimator, "predict_proba"):
         raise InputError(
             "Log loss needs an `estimator` with predict_proba. Name another metric.", "cross_validation.metric"
         )

@@ -48,7 +48,7 @@ class Experiment:
         size = max(search_rows(len(encoder.terms), task), _rows_for_classes(len(encoder.terms), task))
         rows = dataset.train.take(dataset.train.sample(size))
         _require_scorable_folds(rows, config)
-        return cls(config, dataset, task, Sample(task, encoder, rows, _matrix(dataset, encoder, rows)))
+        return cls(config, dataset, task, Sample(task, encoder, rows, _matrix(dataset, encoder, rows), config.seed))
 
     @property
     def shows_test(self) -> bool:

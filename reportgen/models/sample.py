@@ -17,6 +17,7 @@ class Sample:
     encoder: Encoder
     rows: Rows
     matrix: np.ndarray
+    seed: int = 0
     donors: dict[str, np.ndarray] = field(default_factory=dict)
     """For a shuffled column, the row of the dataset whose value each row holds, for models that read raw columns."""
 
@@ -31,7 +32,9 @@ class Sample:
         """The preprocessing that each mask of rows leads to."""
         task, y = self.task, self.rows.y
         targets = task.indicators(task.transformed(y) if self.encoder.level_numbers else y[:0])
-        return self.encoder.scaling(self.matrix, fit, targets, as_log_odds=bool(task.classes))
+        return self.encoder.scaling(
+            self.matrix, fit, self.rows.relative_weight, targets, as_log_odds=bool(task.classes)
+        )
 
     def at_most(self, size: int) -> Self:
         return self if len(self) <= size else self.take(self.rows.sample(size))

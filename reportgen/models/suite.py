@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 from scipy.special import softmax
 from sklearn import dummy, ensemble, linear_model, neighbors, svm, tree
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils.validation import has_fit_parameter
 
 from reportgen.config.schema import Algorithm, AlgorithmName, Config
 from reportgen.data.encoding import Scaling
+from reportgen.data.rows import Rows
 from reportgen.errors import InputError, suggestion
 from reportgen.models.contract import Model, Traits
 from reportgen.models.metrics import Predictions
@@ -47,6 +51,8 @@ class RandomTargetRegressor(RegressorMixin, BaseEstimator):
 class SuiteMember(Model):
     algorithm: Algorithm
     seed: int
+    has_few_rows: bool = False
+    """Whether a number for each pair of rows, fitted or predicted, fits in memory."""
 
     @property
     def traits(self) -> Traits:
@@ -56,23 +62,31 @@ class SuiteMember(Model):
     def fit_folds(self, sample: Sample, masks: np.ndarray) -> Iterator["MemberFit"]:
         task, scalings = sample.task, sample.scaling(masks)
         for fold, mask in enumerate(masks):
-            scaling, scale = scalings.take([fold]), task.scale_of(sample.rows.y[mask])
-            features, y = scaling.apply(sample.matrix[mask]), scale.forward(sample.rows.y[mask])
-            terms = _likeliest_terms(features, task.indicators(y))
-            estimator = self._fit(task, features[:, terms], y)
+            rows = sample.rows.take(mask)
+            scaling, scale = scalings.take([fold]), task.scale_of(rows)
+            features, y = scaling.apply(sample.matrix[mask]), scale.forward(rows.y)
+            terms = likeliest_terms(features, task.indicators(y))
+            estimator = self._fit(task, features[:, terms], y, rows)
             if scale.needs_residuals:
-                scale = scale.with_residuals(y - estimator.predict(features[:, terms]))
+                scale = scale.with_residuals(y - estimator.predict(features[:, terms]), rows)
             yield MemberFit(estimator, scaling, terms, scale)
 
-    def _fit(self, task: Task, features: np.ndarray, y: np.ndarray) -> Any:
+    def _fit(self, task: Task, features: np.ndarray, y: np.ndarray, rows: Rows) -> Any:
         if np.ptp(y) == 0:
             return _default("constant_dummy", task, *features.shape).fit(features, y)
         algorithm = self.algorithm
         estimator = _default(algorithm.name, task, *features.shape)
         if "random_state" in estimator.get_params():
             estimator.set_params(random_state=self.seed)
+        if self.has_few_rows and algorithm == Algorithm(name="support_vector_machine"):
+            # The default kernel, from one matrix product, which is several times as quick as libsvm's loop.
+            estimator.set_params(kernel=partial(rbf_kernel, gamma=1 / (features.shape[1] * features.var() or 1)))
+        weights = {"sample_weight": rows.relative_weight} if rows.is_weighted else {}
+        if weights and not has_fit_parameter(estimator, "sample_weight"):  # then rows are drawn by their weights
+            drawn = np.random.default_rng(self.seed).choice(len(y), len(y), p=rows.weight / rows.weight.sum())
+            features, y, weights = features[drawn], y[drawn], {}
         try:
-            estimator.set_params(**algorithm.params).fit(features, y)
+            estimator.set_params(**algorithm.params).fit(features, y, **weights)
             if algorithm.params:
                 estimator.predict(features[:1])  # some parameters fail only here
         except (ValueError, TypeError) as error:
@@ -99,7 +113,7 @@ class MemberFit:
 def members(config: Config) -> list[SuiteMember]:
     listed = config.suite.algorithms
     algorithms = [Algorithm(name=name) for name in DEFAULT] if listed == "default" else listed
-    return [SuiteMember(algorithm, config.seed) for algorithm in algorithms]
+    return [SuiteMember(algorithm, config.seed, has_few_rows=True) for algorithm in algorithms]
 
 
 def is_affordable(name: str, rows: int) -> bool:
@@ -117,7 +131,7 @@ def require_usable(config: Config, task: Task, rows: int) -> None:
             raise InputError(
                 f"{model.algorithm} {limit}. Choose gradient_boosting, or audit a sample.", "model.algorithm"
             )
-        if task.lead == "log_loss" and not audited.traits.has_probabilities:
+        if task.main_metric == "log_loss" and not audited.traits.has_probabilities:
             raise InputError(
                 f"{model.algorithm} gives no probabilities. Name another metric.", "cross_validation.metric"
             )
@@ -127,16 +141,18 @@ def require_usable(config: Config, task: Task, rows: int) -> None:
             raise InputError(f"{algorithm.name} has no parameter '{name}'. {suggestion(name, known)}", key)
 
 
+def boosting_size(task: Task, rows: int) -> tuple[int, float, int, int]:
+    """The rounds, the learning rate, the leaves of a tree, and the fewest rows in a leaf."""
+    rounds = int(np.clip(BOOSTED_TREES // task.outputs, *BOOSTING_ROUNDS))
+    rate = 0.2 if task.outputs <= BOOSTED_TREES // BOOSTING_ROUNDS[1] else 0.3
+    return rounds, rate, int(np.clip(rows // ROWS_A_LEAF, *LEAVES)), min(20, rows // 10 + 1)
+
+
 def _default(name: str, task: Task, rows: int, terms: int) -> Any:
-    boosting = {
-        "max_iter": int(np.clip(BOOSTED_TREES // task.outputs, *BOOSTING_ROUNDS)),
-        "learning_rate": 0.2 if task.outputs <= BOOSTED_TREES // BOOSTING_ROUNDS[1] else 0.3,
-        "max_leaf_nodes": int(np.clip(rows // ROWS_A_LEAF, *LEAVES)),
-        "min_samples_leaf": min(20, rows // 10 + 1),
-        "l2_regularization": 1.0,
-        "max_bins": 127,
-        "early_stopping": False,
-    }
+    sizes = zip(
+        ("max_iter", "learning_rate", "max_leaf_nodes", "min_samples_leaf"), boosting_size(task, rows), strict=True
+    )
+    boosting = {**dict(sizes), "l2_regularization": 1.0, "max_bins": 127, "early_stopping": False}
     forest = {"n_estimators": 50, "max_features": PerTask[Any]("sqrt", min(max(terms // 2, 1), 30))[task]}
     neighbours = {"n_neighbors": min(5, rows), "algorithm": "brute"}
     choices: dict[str, tuple[Any, Any, dict[str, Any]]] = {
@@ -177,7 +193,7 @@ def _predicted(estimator: Any, features: np.ndarray, task: Task) -> np.ndarray:
     return values
 
 
-def _likeliest_terms(standardised: np.ndarray, indicators: np.ndarray) -> np.ndarray | slice:
+def likeliest_terms(standardised: np.ndarray, indicators: np.ndarray) -> np.ndarray | slice:
     if standardised.shape[1] <= MAX_TERMS:
         return slice(None)
     centred = indicators - indicators.mean(axis=1, keepdims=True)

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from reportgen.data.rows import Rows
+
 ABSURD = 1e6
 """In standard deviations. A held-out value beyond this must not overflow."""
 
@@ -17,8 +19,8 @@ class TargetScale:
     spread: float = 1.0
 
     @classmethod
-    def of(cls, y: np.ndarray) -> Self:
-        return cls(y.mean(), y.std() or 1.0)
+    def of(cls, rows: Rows) -> Self:
+        return cls(*_mean_and_deviation(rows.y, rows))
 
     def forward(self, y: np.ndarray) -> np.ndarray:
         return y if self == TargetScale() else np.clip((y - self.centre) / self.spread, -ABSURD, ABSURD)
@@ -30,7 +32,7 @@ class TargetScale:
     def needs_residuals(self) -> bool:
         return False
 
-    def with_residuals(self, residuals: np.ndarray) -> Self:
+    def with_residuals(self, residuals: np.ndarray, rows: Rows) -> Self:
         return self
 
 
@@ -44,9 +46,9 @@ class LogScale(TargetScale):
     """Undoing a logarithm gives the median. This factor, which is Duan's, makes it the mean."""
 
     @classmethod
-    def of(cls, y: np.ndarray, offset: float = 0.0) -> Self:
-        logs = np.log(y + offset)
-        return cls(logs.mean(), logs.std() or 1.0, offset, logs.max())
+    def of(cls, rows: Rows, offset: float = 0.0) -> Self:
+        logs = np.log(rows.y + offset)
+        return cls(*_mean_and_deviation(logs, rows), offset, logs.max())
 
     def forward(self, y: np.ndarray) -> np.ndarray:
         return super().forward(np.log(y + self.offset))
@@ -59,6 +61,11 @@ class LogScale(TargetScale):
     def needs_residuals(self) -> bool:
         return True
 
-    def with_residuals(self, residuals: np.ndarray) -> Self:
+    def with_residuals(self, residuals: np.ndarray, rows: Rows) -> Self:
         """`residuals` are those of the fitting rows, on this scale."""
-        return replace(self, smearing=float(np.exp(np.clip(residuals * self.spread, -20, 20)).mean()))
+        return replace(self, smearing=float(rows.mean(np.exp(np.clip(residuals * self.spread, -20, 20)))))
+
+
+def _mean_and_deviation(values: np.ndarray, rows: Rows) -> tuple[float, float]:
+    mean = rows.mean(values)
+    return mean, np.sqrt(rows.mean(np.square(values - mean))) or 1.0

@@ -8,12 +8,13 @@ import numpy as np
 from scipy import special, stats
 
 from reportgen.config.schema import Config, MetricName
-from reportgen.data.binning import binned, group_means
+from reportgen.data.binning import binned
 from reportgen.data.dataset import Dataset
 from reportgen.data.rows import Rows
 from reportgen.data.target import TaskName
 from reportgen.errors import InputError
-from reportgen.models.metrics import METRICS, Predictions, standard_error
+from reportgen.models.intervals import interval
+from reportgen.models.metrics import METRICS, Predictions
 from reportgen.models.target_scale import LogScale, TargetScale
 
 Value = TypeVar("Value")
@@ -39,13 +40,16 @@ class Task(ABC):
     """If models are fitted to the target's logarithm, what is added to it first."""
 
     name: ClassVar[TaskName]
-    metrics: ClassVar[tuple[str, ...]]
     default_loss: ClassVar[str]
-    skill: ClassVar[str]
+    check_metric: ClassVar[str]
     """The score that checks judge by: 1 is perfect, and imbalance cannot fool it."""
     chance: ClassVar[float]
-    """The skill of guessing."""
+    """That score for guessing."""
     has_threshold: ClassVar[bool] = False
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(name for name, metric in METRICS.items() if self.name in metric.tasks)
 
     @property
     def classes(self) -> int:
@@ -62,39 +66,28 @@ class Task(ABC):
         return range(self.classes)[-self.outputs :]
 
     @property
-    def lead(self) -> str:
+    def main_metric(self) -> str:
         return self.headline[0]
 
-    def above_chance(self, skill: float) -> float:
+    def above_chance(self, score: float) -> float:
         """0 for guessing and 1 for perfection."""
-        return (skill - self.chance) / (1 - self.chance)
+        return (score - self.chance) / (1 - self.chance)
 
     def guess(self, train: Rows, rows: Rows) -> Predictions:
         """The naive baseline: the training rows' class shares, or their mean, for every row."""
-        return Predictions(rows, np.zeros_like(self.perfect(rows.y)) + self.perfect(train.y).mean(axis=0))
+        return Predictions(rows, np.zeros_like(self.perfect(rows.y)) + train.mean(self.perfect(train.y)))
 
-    def scale_of(self, y: np.ndarray) -> TargetScale:
+    def scale_of(self, rows: Rows) -> TargetScale:
         """The scale on which a model is fitted to these outcomes."""
         return TargetScale()
 
-    def requested_scale(self, y: np.ndarray) -> TargetScale:
+    def requested_scale(self, rows: Rows) -> TargetScale:
         """`data.target_transform` and nothing more, since the parameters of a user's estimator depend on the unit."""
         return TargetScale()
 
     def transformed(self, y: np.ndarray) -> np.ndarray:
         """After `data.target_transform`."""
         return y
-
-    def promised_class(self, values: np.ndarray) -> np.ndarray:
-        """The class whose probability a calibration curve follows: the positive one of two, or the likeliest."""
-        return np.ones(len(values), int) if self.has_threshold else values.argmax(axis=1)
-
-    def promises(self, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, what was predicted and what came true: of the promised class, or of the number."""
-        if not self.classes:
-            return predictions.values, predictions.y
-        promised = self.promised_class(predictions.values)
-        return predictions.values[np.arange(len(promised)), promised], predictions.y == promised
 
     def outcomes(self, y: np.ndarray) -> np.ndarray:
         """(row, output): the classes as indicators, or the numbers as ranks, which no long tail can sway."""
@@ -152,11 +145,7 @@ class Task(ABC):
 @dataclass(frozen=True)
 class Multiclass(Task):
     name: ClassVar[TaskName] = "multiclass"
-    metrics: ClassVar[tuple[str, ...]] = (
-        *("accuracy", "balanced_accuracy", "roc_auc", "average_precision"),
-        *("f1", "log_loss"),
-    )
-    default_loss, skill, chance = "log_loss", "roc_auc", 0.5
+    default_loss, check_metric, chance = "log_loss", "roc_auc", 0.5
 
     @property
     def outputs(self) -> int:
@@ -203,9 +192,9 @@ class Multiclass(Task):
         return self.row_loss(predictions.y, p), 1 - squares, variance
 
     def signal(self, predictions: Predictions) -> float:
-        if (area := METRICS[self.skill].measure(predictions)) is None:
+        if (area := METRICS[self.check_metric].measure(predictions)) is None:
             return 0.0
-        return (area.value - self.chance) / max(standard_error(area.influence, predictions.rows.clusters), 1e-12)
+        return (area.value - self.chance) / max(interval(area, predictions.rows).error, 1e-12)
 
 
 @dataclass(frozen=True)
@@ -213,11 +202,6 @@ class Binary(Multiclass):
     """The positive class comes second."""
 
     name: ClassVar[TaskName] = "binary"
-    metrics: ClassVar[tuple[str, ...]] = (
-        *("accuracy", "balanced_accuracy", "roc_auc", "average_precision"),
-        *("recall", "specificity", "precision", "f1", "log_loss"),
-        *("gini", "ks", "brier"),
-    )
     has_threshold = True
 
     @property
@@ -234,8 +218,7 @@ class Binary(Multiclass):
 @dataclass(frozen=True)
 class Regression(Task):
     name: ClassVar[TaskName] = "regression"
-    metrics: ClassVar[tuple[str, ...]] = ("r2", "rmse", "mae")
-    default_loss, skill, chance = "rmse", "r2", 0.0
+    default_loss, check_metric, chance = "rmse", "r2", 0.0
 
     def indicators(self, y: np.ndarray) -> np.ndarray:
         return y[None].astype(float)
@@ -246,11 +229,11 @@ class Regression(Task):
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return stats.rankdata(values)
 
-    def scale_of(self, y: np.ndarray) -> TargetScale:
-        return TargetScale.of(y) if self.log_offset is None else LogScale.of(y, self.log_offset)
+    def scale_of(self, rows: Rows) -> TargetScale:
+        return TargetScale.of(rows) if self.log_offset is None else LogScale.of(rows, self.log_offset)
 
-    def requested_scale(self, y: np.ndarray) -> TargetScale:
-        return replace(self.scale_of(y), centre=0.0, spread=1.0)
+    def requested_scale(self, rows: Rows) -> TargetScale:
+        return replace(self.scale_of(rows), centre=0.0, spread=1.0)
 
     def transformed(self, y: np.ndarray) -> np.ndarray:
         return y if self.log_offset is None else np.log(y + self.log_offset)
@@ -280,12 +263,15 @@ class Regression(Task):
         loss = self.row_error(predictions)
         loss = np.minimum(loss, np.quantile(loss, WILD_ERROR_QUANTILE))
         alike = binned(predictions.values, int(np.clip(len(loss) // ROWS_FOR_EXPECTED_ERROR, 2, MAX_ERROR_BINS)))
-        expected = group_means(alike, loss[:, None])[alike, 0]
-        return loss, expected, group_means(alike, np.square(loss - expected)[:, None])[alike, 0]
+        expected = predictions.rows.means_by(alike, loss)[alike]
+        return loss, expected, predictions.rows.means_by(alike, np.square(loss - expected))[alike]
 
     def signal(self, predictions: Predictions) -> float:
         # A small R² is noisy, but predictions that follow the target beyond chance have learned something.
-        return float(np.corrcoef(predictions.values, predictions.y)[0, 1] * np.sqrt(predictions.rows.unit_count))
+        rows = predictions.rows
+        covariance = np.cov(predictions.values, rows.y, aweights=rows.weight)
+        independent = rows.unit_count / np.square(rows.relative_weight).mean()
+        return float(covariance[0, 1] / np.sqrt(covariance.diagonal()).prod() * np.sqrt(independent))
 
 
 @dataclass(frozen=True)
@@ -310,8 +296,10 @@ def choose_task(dataset: Dataset, config: Config) -> Task:
     kind, headline = kinds[dataset.target.task], _headline(dataset, config)
     named = config.cross_validation.metric
     if named != "auto":
-        if named not in kind.metrics:
-            usable = ", ".join(m for m in kind.metrics if m in get_args(MetricName))
+        if kind.name not in METRICS[named].tasks:
+            usable = ", ".join(
+                name for name in METRICS if name in get_args(MetricName) and kind.name in METRICS[name].tasks
+            )
             raise InputError(
                 f"'{named}' does not apply to a {kind.name} target. Choose from: {usable}.", "cross_validation.metric"
             )
@@ -340,7 +328,7 @@ def _log_offset(dataset: Dataset, config: Config) -> float | None:
 
 def _headline(dataset: Dataset, config: Config) -> tuple[str, ...]:
     if dataset.target.task == "regression":
-        return Regression.metrics
+        return ("r2", "rmse", "mae")
     if dataset.target.task == "multiclass":
         return ("balanced_accuracy", "accuracy", "roc_auc")
     if dataset.is_validation:
@@ -349,7 +337,7 @@ def _headline(dataset: Dataset, config: Config) -> tuple[str, ...]:
             if config.model.sets_threshold
             else ("roc_auc", "gini", "ks", "brier")
         )
-    rarer_share = np.bincount(dataset.train.y, minlength=2).min() / len(dataset.train)
+    rarer_share = dataset.train.counts(dataset.train.y, 2).min() / len(dataset.train)
     if rarer_share < config.checks.thresholds.minority_share:
         return ("average_precision", "roc_auc", "recall", "precision")
     return ("roc_auc", "accuracy" if 2 * rarer_share > EVEN_ENOUGH else "balanced_accuracy", "recall", "precision")

@@ -67,13 +67,12 @@ class TrainedModel:
 
     def _predictions(self, frame: pd.DataFrame) -> Predictions:
         cells, typed = self._layout.read(frame)
-        index = np.arange(len(frame))
-        rows, fitted = Rows(index, np.zeros_like(index), index, np.zeros_like(index)), self._fitted
+        rows, fitted = Rows.independent(np.zeros(len(frame), int)), self._fitted
         if self._pipeline_labels is not None and isinstance(fitted, EstimatorFit):
             values = [originals.as_configured(cells[name], typed[name], self._layout.config) for name in typed]
             inputs = UsersColumns(pd.DataFrame(dict(zip(self._pipeline_labels, values, strict=True))), list(typed))
             fitted, matrix = replace(fitted, model=replace(fitted.model, inputs=inputs)), np.empty((len(rows), 0))
         else:
             columns = {name: self._layout.with_known_levels(column) for name, column in typed.items()}
-            matrix = self._encoder.transform(columns, index)
+            matrix = self._encoder.transform(columns, rows.index)
         return fitted.predict(Sample(self._task, self._encoder, rows, matrix))

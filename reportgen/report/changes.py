@@ -17,7 +17,7 @@ MOVE_MARGINS, LEAST_MOVE = 1.3, 0.01
 """A score has moved from this many joint half intervals, which noise reaches on one night in a hundred."""
 _BY_COLUMN = {code for code, check in CHECKS.items() if check.is_itemised or check.news_by_column}
 """Other findings name no column, or one that chance may swap for its neighbour."""
-_ABOUT_CHANGE = {code for code, check in CHECKS.items() if check.needs is Past}
+_ABOUT_CHANGE = {code for code, check in CHECKS.items() if check.judges is Past}
 _NEVER_NORMAL = {"stale-data"}
 _NOTHING_LEFT_TO_CHECK = ("no_identifier", "no_categories", "no_numbers", "time_split")
 

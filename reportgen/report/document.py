@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Any
 
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 from reportgen.report import schema
 from reportgen.report.page import Page
 from reportgen.report.provenance import provenance
@@ -126,7 +126,7 @@ def _audited_model(result: Result) -> schema.ModelEntry:
     return schema.ModelEntry(
         **(model.scores if model else {}),
         name=measured.traits.name,
-        metric=result.task.lead,
+        metric=result.task.main_metric,
         honest=model.scores.get("cv") if model and result.set_aside else None,
         inflated=result.inflated,
         rival=measured.rival,

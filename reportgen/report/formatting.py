@@ -8,18 +8,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-PERCENT_METRICS = (
-    "accuracy",
-    "balanced_accuracy",
-    "recall",
-    "specificity",
-    "precision",
-    "outcome_rate",
-    "selection_rate",
-    "mean_probability",
-    "calibration_gap",
-)
-IN_TARGET_UNIT = ("rmse", "mae", "bias", "mean_outcome", "mean_prediction")
+from reportgen.models.metrics import METRICS
+
 MAX_NAME_LENGTH = 120
 CELL_DIGITS = 7
 HEADER_LETTERS, CELL_LETTERS = 66, 24
@@ -77,9 +67,10 @@ def decimals(value: float, digits: int = 3) -> str:
 def score(value: float | None, metric: str) -> str:
     if value is None:
         return "–"
-    if metric in PERCENT_METRICS:
+    written_as = METRICS[metric].format if metric in METRICS else "decimals"
+    if written_as == "percent":
         return percent(value, 1).replace("-", "−")
-    return number(value) if metric in IN_TARGET_UNIT else decimals(value)
+    return number(value) if written_as == "target_unit" else decimals(value)
 
 
 def gap(difference: float, metric: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reportgen.analyses.model.scores import Assessment
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.declaration import Harm
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 from reportgen.report.result import Result
 from reportgen.report.wording import WordedFinding
 
@@ -69,7 +69,7 @@ def _cards(result: Result, model: Assessment) -> list[Card]:
 def _counts(model: Assessment) -> dict[str, float] | None:
     scores, baseline = model.scores[model.shown_side], model.baseline
     if {"recall", "specificity"} <= scores.keys():
-        recall, share = scores["recall"].value, model.shown.y.mean()
+        recall, share = scores["recall"].value, model.shown.rows.mean(model.shown.y)
         if recall:
             return {"found": 100 * recall, "false_alarms": 100 * recall * (1 / scores["precision"].value - 1)}
         return {"found": 0, "false_alarms": 100 * (1 - scores["specificity"].value) * (1 - share) / share}
@@ -81,7 +81,7 @@ def _counts(model: Assessment) -> dict[str, float] | None:
 def _essential_ideas(result: Result) -> list[str]:
     """These are on page one whatever else is."""
     rival = result.model.rival
-    if not result.has_signal or (result.model.traits.is_fixed and result.verdict == "fail"):
+    if not result.has_signal:
         return []
     return [idea for idea, holds in (("rests_on", result.rests_on), ("rival", rival and rival.clearly_better)) if holds]
 

@@ -27,8 +27,8 @@ from reportgen.report.formatting import plain
 from reportgen.report.front_page import front_page
 from reportgen.report.provenance import provenance
 from reportgen.report.result import Result
-from reportgen.report.sections import ReportSection, sections_of
-from reportgen.report.wording import WordedFinding, environment, tell, template_for
+from reportgen.report.sections import ReportSection, measurements_of, sections_of
+from reportgen.report.wording import WordedFinding, environment, tell
 
 Value = TypeVar("Value")
 
@@ -64,9 +64,8 @@ class Page:
         self._result = result
         self.guard = Guard(list(result.faults))
         self._env = environment(result.config.report.templates)
-        context: dict[str, Any] = {"target": result.data.target, "task": result.task, "labels": result.data.labels}
-        context["model"] = result.model.traits
-        self._context = context
+        shared = self._blaming_overrides(measurements_of, result, self._env)
+        self._context = context = {name: shared[name] for name in ("target", "task", "labels", "model", "voice")}
         self.worded = [
             self._attempt(finding.code, tell, self._env, finding, number, self._reported(finding.code), **context)
             or WordedFinding(
@@ -84,7 +83,7 @@ class Page:
         sections = [f"sections/{section.name}.html" for section in sections_of(self._result)]
         for name in (*sections, "report.html", "front.html", "findings.html", "brief.j2", "reading.j2", "checks.j2"):
             with suppress(TemplateError):  # it is met again, and told, when its part is written
-                template_for(self._env, name, self._result.model.traits)
+                self._env.get_template(name)
 
     def html(self, figures: dict[str, bytes], index_link: str | None = None) -> str:
         """`index_link` leads to the index page of the batch, if the audit is part of one."""
@@ -179,16 +178,15 @@ class Page:
 
     def _variables(self) -> dict[str, Any]:
         result = self.result
-        variables = vars(result) | vars(result.model) | vars(result.l1)
+        variables = measurements_of(result, self._env)
         variables |= {
             "title": result.title,
             "verdict": result.verdict,
             "news": result.news,
             "unchanged_since": result.unchanged_since,
-            "model": result.model.traits,
         }
         variables |= {"worded": self.worded, "front": front_page(result, self.worded)}
-        variables |= {"provenance": provenance(result), "target": result.data.target, "labels": result.data.labels}
+        variables |= {"provenance": provenance(result)}
         variables |= {"set_aside": result.set_aside, "rests_on": result.rests_on}
         variables |= {"column_table": partial(column_table, result, self.worded), "effect_chart": effect_chart}
         standing = [one for one in result.findings if not one.set_aside]
@@ -199,7 +197,7 @@ class Page:
         return variables | {"brief": self._blaming_overrides(self._env.get_template("brief.j2").make_module, variables)}
 
     def _write(self, section: ReportSection, variables: dict[str, Any]) -> Written:
-        module = template_for(self._env, f"sections/{section.name}.html", variables["model"]).make_module(variables)
+        module = self._env.get_template(f"sections/{section.name}.html").make_module(variables)
         return Written(section, vars(module)["heading"], vars(module).get("gloss", Markup()), Markup(module))
 
     def _attempt(self, part: str, work: Callable[..., Value], *args: Any, **options: Any) -> Value | None:

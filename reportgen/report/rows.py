@@ -121,5 +121,5 @@ def _predictions(part: Predictions, measured: Measurements) -> pd.DataFrame:
     table = pd.DataFrame(index=measured.data.dataset.table_rows[part.rows.index])
     table["prediction"] = np.array(task.labels, object)[part.called] if task.classes else part.values
     if task.classes and (traits.has_probabilities or (traits.kind == "scores" and not part.is_bare_calls)):
-        table["score"] = part.values[np.arange(len(table)), task.promised_class(part.values)]
+        table["score"] = part.forecast
     return table

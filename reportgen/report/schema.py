@@ -22,8 +22,8 @@ from reportgen.data.target import TaskName
 from reportgen.faults import Fault
 from reportgen.history.brief import Score
 from reportgen.history.snapshot import Flag
+from reportgen.models.intervals import Estimate
 from reportgen.models.l1.fitting import Settings
-from reportgen.models.metrics import Estimate
 from reportgen.sources.source import ReadingNote
 
 FORMAT_VERSION = 1

@@ -1,19 +1,28 @@
-"""The report's sections in order, and when each has something to show."""
+"""The report's sections. Each is one file in templates/sections, whose opening comment declares it in TOML."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment
 
 from reportgen.checks.catalogue import CHECKS
-from reportgen.config.schema import SectionName
 from reportgen.report.result import Result
+from reportgen.report.wording import environment
+from reportgen.resources import SECTION_FILES
 
 
 @dataclass(frozen=True)
 class ReportSection:
-    name: SectionName
+    name: str
     part: str
     """A key of `report_parts` in templates/terms.j2. The sections of a part stand together."""
-    has_content: Callable[[Result], object] = bool
+    place: int
+    needs: str = "true"
+    """A Jinja expression that is true if the section has something to show."""
+    figures: dict[str, str] = field(default_factory=dict)
+    """By the name of a function in report/figures, an expression for its arguments. The first is its subject."""
 
     @property
     def codes(self) -> list[str]:
@@ -21,40 +30,31 @@ class ReportSection:
         return [code for code, check in CHECKS.items() if check.section == self.name]
 
 
-SECTIONS = (
-    ReportSection("data", "data"),
-    ReportSection("target", "data"),
-    ReportSection("split", "data"),
-    ReportSection("columns", "data"),
-    ReportSection("correlation", "data", lambda result: result.data.correlation),
-    ReportSection("model", "performance", lambda result: result.model.audited),
-    ReportSection("deciles", "performance", lambda result: (found := result.model.validation) and found.deciles),
-    ReportSection("errors", "performance", lambda result: result.model.class_errors or result.model.residuals),
-    ReportSection("threshold", "performance", lambda result: result.model.thresholds),
-    ReportSection("calibration", "performance", lambda result: result.model.calibration),
-    ReportSection(
-        "stability", "performance", lambda result: (found := result.model.validation) and found.has_stability
+SECTIONS = sorted(
+    (
+        ReportSection(path.stem, **tomllib.loads(path.read_text("utf-8").partition("-#}")[0][3:]))
+        for path in SECTION_FILES
     ),
-    ReportSection("periods", "performance", lambda result: (found := result.model.validation) and found.periods),
-    ReportSection("subgroups", "performance", lambda result: result.model.subgroups),
-    ReportSection("folds", "performance", lambda result: result.model.folds),
-    ReportSection("trend", "performance", lambda result: result.changes),
-    ReportSection(
-        "drivers",
-        "explanation",
-        lambda result: result.model.drivers is not None and (result.model.folds or result.model.validation),
-    ),
-    ReportSection("regions", "explanation", lambda result: result.l1.regions),
-    ReportSection("learning", "training", lambda result: result.l1.loss_curve and result.l1.final),
-    ReportSection("tuning", "training", lambda result: result.l1.tuning),
-    ReportSection("suite", "training", lambda result: result.model.suite),
-    ReportSection("limits", "approval", lambda result: result.model.traits.is_fixed),
-    ReportSection("sign_off", "approval", lambda result: result.config.report.sign_off),
-    ReportSection("checklist", "appendix"),
-    ReportSection("glossary", "appendix"),
-    ReportSection("provenance", "appendix"),
+    key=lambda section: section.place,
 )
 
 
 def sections_of(result: Result) -> list[ReportSection]:
-    return [one for one in SECTIONS if one.name not in result.config.report.omit and one.has_content(result)]
+    variables = measurements_of(result, environment())
+    return [one for one in SECTIONS if one.name not in result.config.report.omit and evaluate(one.needs, variables)]
+
+
+def measurements_of(result: Result, env: Environment) -> dict[str, Any]:
+    """The variables that a section's declaration and its text share."""
+    names = {"model": result.model.traits, "target": result.data.target, "labels": result.data.labels}
+    words = {"terms": env.globals["terms"], "voice": env.get_template("voice.j2").make_module(names)}
+    return vars(result) | vars(result.model) | vars(result.l1) | names | words
+
+
+def evaluate(expression: str, variables: dict[str, Any]) -> Any:
+    return _compiled(expression)(variables)
+
+
+@cache
+def _compiled(expression: str) -> Any:
+    return environment().compile_expression(expression, undefined_to_none=False)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
+from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
@@ -15,7 +15,7 @@ from markupsafe import Markup
 from reportgen.checks.catalogue import CHECKS
 from reportgen.checks.finding import Finding
 from reportgen.config.yaml_text import dump_settings, inline
-from reportgen.models.contract import Traits
+from reportgen.models.metrics import METRICS
 from reportgen.report.formatting import FILTERS, TESTS, plain
 from reportgen.resources import TEMPLATES
 
@@ -85,11 +85,6 @@ def environment(overrides: Path | None = None) -> Environment:
     return _our_environment() if overrides is None else _environment(_Sandbox, [overrides, TEMPLATES])
 
 
-def template_for(env: Environment, name: str, model: Traits) -> Template:
-    """For a model that is only scored, a template in validation/ goes before the usual one of its name."""
-    return env.select_template([f"validation/{name}", name] if model.is_fixed else [name])
-
-
 def variables_of(finding: Finding, reported: Container[str] = (), **context: Any) -> dict[str, Any]:
     """`reported` holds the columns that the run before had this finding for, which are no news."""
     facts = dict(finding.facts)
@@ -108,7 +103,7 @@ def tell(
     env: Environment, finding: Finding, number: int, reported: Container[str] = (), **context: Any
 ) -> WordedFinding:
     variables = variables_of(finding, reported, **context)
-    words = vars(template_for(env, f"findings/{finding.code}.j2", context["model"]).make_module(variables))
+    words = vars(env.get_template(f"findings/{finding.code}.j2").make_module(variables))
     title, message, next_step = (Markup(words[part]).strip() for part in ("title", "message", "next_step"))
     headline, hint = Markup(words.get("headline", title)).strip(), Markup(words.get("config_hint", "")).strip()
     if finding.cause:
@@ -136,6 +131,8 @@ def _environment(kind: type[Environment], folders: list[Path], compiled: Bytecod
     env.filters.update(FILTERS)
     env.tests.update(TESTS)
     env.tests["negative"] = lambda value: value < 0
+    env.globals["declared_metrics"] = METRICS
+    env.globals["metric_labels"] = {name: metric.label for name, metric in METRICS.items()}
     env.globals["check_labels"] = _check_labels()
     env.globals["terms"] = env.get_template("terms.j2").module
     env.globals["parts"] = env.get_template("parts.html").module

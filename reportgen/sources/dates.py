@@ -1,34 +1,12 @@
 """Dates and date-times as people write them."""
 
 import re
-import unicodedata
 from datetime import date
 
 import numpy as np
 
-_MONTH_NAMES = """
-    january januar jänner janvier enero gennaio janeiro januari
-    february februar février febrero febbraio fevereiro februari
-    march märz maerz mrz mars marzo março maart mrt
-    april avril abril aprile
-    may mai mayo maggio maio mei
-    june juni juin junio giugno junho
-    july juli juillet julio luglio julho
-    august août agosto augustus
-    september septembre septiembre settembre setembro
-    october oktober octobre octubre ottobre outubro
-    november novembre noviembre novembro
-    december dezember décembre diciembre dicembre dezembro
-"""
-"""English, German, French, Spanish, Italian, Portuguese and Dutch."""
-MONTHS = {
-    spelling[:length]: number
-    for number, line in enumerate(_MONTH_NAMES.strip().splitlines(), 1)
-    for name in line.split()
-    for spelling in (name, unicodedata.normalize("NFD", name).encode("ascii", "ignore").decode())
-    for length in (3, 4, len(name))
-    if spelling[:length] != "jui"  # French cuts neither juin nor juillet so short
-}
+from reportgen.sources.months import MONTHS
+
 _MONTH_WORD = r"(?P<month>[^\W\d_]{3,12})"
 _ZONE = r"\s?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?"
 _TIME = rf"(\d{{1,2}})[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?\s?([ap]m)?{_ZONE}"

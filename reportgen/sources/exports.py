@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 
 from reportgen.errors import InputError
-from reportgen.sources.dates import MONTHS
+from reportgen.sources.months import MONTHS
 
 _MARK = r"[-_. ]?"
 _YEAR, _SHORT_YEAR = r"(?P<year>(?:19|20)\d\d)", r"(?<!\d{4})(?P<year>\d\d)(?!\d)"

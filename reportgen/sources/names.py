@@ -1,11 +1,32 @@
 """Column names: cleaning them, matching them, and making them unique."""
 
+import re
 import unicodedata
 from collections.abc import Collection
 
 import numpy as np
 
 from reportgen.sources.source import ReadingNote
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_WORD_OR_NUMBER = re.compile(r"\d+|[^\s\d!-/:-@\[-`{-~’、，・°º№]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKED_LETTERS = str.maketrans("łøđı", "lodi")
+
+
+def folded(text: str) -> str:
+    """In lower case and without accents, so that José and JOSE are one word."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", plain).translate(_STROKED_LETTERS)
+
+
+def words_of(text: str, with_numbers: bool = False) -> list[str]:
+    return [word for word in _WORD_OR_NUMBER.findall(folded(text)) if with_numbers or not word.isdigit()]
+
+
+def name_words(name: str, with_numbers: bool = False) -> list[str]:
+    """The words of a column's name: `customerID_2` has `customer` and `id`."""
+    return words_of(_CAMEL_HUMP.sub(" ", name), with_numbers)
 
 
 def clean_name(text: str) -> str:

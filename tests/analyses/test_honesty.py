@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.analyses.model.evaluation import cross_validate
+from reportgen.models.experiment import folds_of
 from reportgen.models.l1.model import L1Model
 from reportgen.models.metrics import estimate
 from tests.analyses.audits import audit, results
 from tests.data.studies import experiment
-from tests.tables import TASKS, table
+from tests.tables import TASKS, cross_validated, table
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -34,10 +34,10 @@ def test_other_test_labels_leave_the_fitted_model_as_it_was(task, tmp_path):
 
 def test_a_folds_own_labels_do_not_choose_its_settings():
     prepared = experiment(table("regression", rows=200))
-    sample, honest = prepared.sample, cross_validate(L1Model(prepared.config), prepared.sample, prepared.config)
-    held = honest.folds.held[0]
+    sample, honest = prepared.sample, cross_validated(L1Model(prepared.config), prepared)
+    held = folds_of(sample.rows, prepared.config).held[0]
     sample.rows.y[held] = 100 - sample.rows.y[held]
-    misled = cross_validate(L1Model(prepared.config), sample, prepared.config)
+    misled = cross_validated(L1Model(prepared.config), prepared, sample)
     assert misled.predictions.values[held] == pytest.approx(honest.predictions.values[held], abs=0.05)
     assert misled.predictions.values[~held] != pytest.approx(honest.predictions.values[~held], abs=0.05)
 
@@ -48,9 +48,7 @@ def test_on_pure_noise_the_tuned_cross_validated_score_is_at_chance():
         rng = np.random.default_rng(seed)
         noise = pd.DataFrame(rng.normal(size=(150, 20))).assign(y=np.arange(150) % 2)
         prepared = experiment(noise, cross_validation={"metric": "accuracy"})
-        scores.append(
-            estimate("accuracy", cross_validate(L1Model(prepared.config), prepared.sample, prepared.config).predictions)
-        )
+        scores.append(estimate("accuracy", cross_validated(L1Model(prepared.config), prepared).predictions))
     assert np.mean([score.value for score in scores]) == pytest.approx(0.5, abs=0.025)
     assert sum(score.low > 0.5 for score in scores) <= 2
 

@@ -17,7 +17,7 @@ from tests.checks.helpers import noise
 from tests.report.reading import words
 from tests.tables import table
 
-audit = partial(tables.audit, rests_on=True)
+audit = partial(tables.audit)
 BOOSTING = {"algorithms": ["gradient_boosting", "constant_dummy"]}
 
 

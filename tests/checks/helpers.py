@@ -10,6 +10,8 @@ from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.checks.advice import combined
 from reportgen.checks.catalogue import CHECKS
 from reportgen.faults import Guard
+from reportgen.models.contract import Traits
+from reportgen.report.wording import environment, tell
 from reportgen.workers import fixed_settings
 from tests.data.studies import experiment
 from tests.tables import QUICK, audit, findings
@@ -34,6 +36,11 @@ def judge(code, frame, **settings):
         found = CHECKS[code](DataMeasurements(experiment(frame, **settings), guard))
     assert guard.faults == []
     return found
+
+
+def worded(finding):
+    names = {"target": "y", "labels": ("no", "yes"), "model": Traits("l1", "l1")}
+    return tell(environment(), finding, 1, voice=environment().get_template("voice.j2").make_module(names), **names)
 
 
 def crashing(code):

@@ -11,10 +11,8 @@ from sklearn.tree import DecisionTreeClassifier
 from reportgen.analyses.model.rival import Rival
 from reportgen.checks.finding import Finding
 from reportgen.checks.model import NoSignal
-from reportgen.models.contract import Traits
-from reportgen.models.metrics import Estimate
-from reportgen.report.wording import environment, tell
-from tests.checks.helpers import days, follow, noise, passed, skipped, the
+from reportgen.models.intervals import Estimate
+from tests.checks.helpers import days, follow, noise, passed, skipped, the, worded
 from tests.tables import TASKS, audit, findings, table
 
 FEW_CALLS = {"calls": 4}
@@ -42,12 +40,13 @@ def test_no_signal_does_not_contradict_the_rivals_interval(low, told):
         metric="roc_auc", score=Estimate(0.5, 0.4, 0.6), chance=0.5, rival=rival, rival_above_chance=low > 0.5
     )
     finding = Finding("critical", facts, code="no-signal")
-    assert told in tell(environment(), finding, 1, target="y", labels=("no", "yes"), model=Traits("l1", "l1")).message
+    assert told in worded(finding).message
 
 
 def test_no_signal_without_a_rival():
-    report = audit(table().assign(y=table(seed=1).y), suite={"algorithms": ["constant_dummy"]})
-    assert "other algorithm" not in the(report, "no-signal").message
+    facts = NoSignal(metric="roc_auc", score=Estimate(0.5, 0.4, 0.6), chance=0.5, rival=None)
+    message = worded(Finding("critical", facts, code="no-signal")).as_text()["message"]
+    assert "where guessing gives 0.5. Either these columns" in message and "other algorithm" not in message
 
 
 def with_noise_columns(task, rows, columns):
@@ -91,7 +90,7 @@ def test_a_rule_that_no_line_can_follow():
     frame = table().assign(y=lambda f: f.a * f.b > 0)
     report = audit(frame, tuning=FEW_CALLS)
     finding = the(report, "underfitting", "warning")
-    assert finding.title.startswith("The model learns nothing") and "nearest neighbours scores" in finding.message
+    assert finding.title.startswith("The model learns nothing") and "gradient boosting scores" in finding.message
     assert passed(report, "no-signal")
 
 

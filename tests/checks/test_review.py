@@ -30,8 +30,8 @@ def test_every_check_stays_quiet_on_a_clean_table(clean, task):
     assert clean[task].verdict == "pass" and not clean[task].findings
     results = content_of(clean[task]).checks
     assert [one.code for one in results] == list(CHECKS)
-    assert {one.status for one in results if CHECKS[one.code].needs is Past} == {"not_assessed"}
-    others = {(one.status, one.reason) for one in results if CHECKS[one.code].needs is not Past}
+    assert {one.status for one in results if CHECKS[one.code].judges is Past} == {"not_assessed"}
+    others = {(one.status, one.reason) for one in results if CHECKS[one.code].judges is not Past}
     lacking = LACKING | (LACKING_IN_NUMBERS if task == "regression" else LACKING_IN_CLASSES)
     assert others == {("passed", None), *(("not_assessed", reason) for reason in lacking)}
 

@@ -128,7 +128,8 @@ def test_a_rule_that_changes_with_time():
 
 def test_dummies_alone_give_nothing_to_compare():
     report = audit(table(rows=200), suite={"algorithms": ["constant_dummy"]})
-    assert skipped(report, "score-gap") == skipped(report, "underfitting") == "The suite gave nothing to compare."
+    assert skipped(report, "score-gap") == "The suite gave nothing to compare."
+    assert report.to_dict()["model"]["rival"]["name"] == "gradient_boosting"
 
 
 def test_one_absurd_outcome_is_a_warning_on_whichever_side_it_falls():

@@ -6,9 +6,7 @@ from reportgen.analyses.data.leaks.leak import Leak, Marker
 from reportgen.analyses.inflation import Inflation
 from reportgen.checks.finding import Finding, Items
 from reportgen.checks.leakage import DominantFeature, TargetLeak
-from reportgen.models.contract import Traits
-from reportgen.report.wording import environment, tell
-from tests.checks.helpers import NOT_PROSE
+from tests.checks.helpers import NOT_PROSE, worded
 
 INFLATION = Inflation("roc_auc", 0.999, 0.8)
 X, XZ = ("x",), ("x", "z")
@@ -16,7 +14,7 @@ X, XZ = ("x",), ("x", "z")
 
 def told(code, facts, columns):
     finding = Finding("critical", facts, columns, code=code)
-    text = tell(environment(), finding, 1, target="y", model=Traits("l1", "l1")).as_text()["message"]
+    text = worded(finding).as_text()["message"]
     assert not NOT_PROSE.search(text), text
     return text
 

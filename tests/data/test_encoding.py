@@ -70,7 +70,7 @@ def with_products(task, rows=6000, levels=300):
 def held_out_skill(frame, **settings):
     prepared = experiment(frame, tuning={"calls": 0}, **settings)
     predictions = cross_predict(L1Model(prepared.config), prepared.sample, prepared.sample.rows.folds(5))
-    return value_of(prepared.task.skill, predictions)
+    return value_of(prepared.task.check_metric, predictions)
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -29,7 +29,7 @@ def test_task_and_labels(y, settings, task, labels):
 
 
 def test_a_rare_class_is_not_judged_by_accuracy():
-    assert experiment(table().assign(y=ROW % 30 == 0)).task.lead == "average_precision"
+    assert experiment(table().assign(y=ROW % 30 == 0)).task.main_metric == "average_precision"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from reportgen.analyses.past import Past
 from reportgen.checks.catalogue import CHECKS
 
-OVER_TIME = {code for code, check in CHECKS.items() if check.needs is Past}
+OVER_TIME = {code for code, check in CHECKS.items() if check.judges is Past}
 
 
 def news(document, kind):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from reportgen.analyses.trend.distances import distances
+from reportgen.analyses.shift.nights import distances
 from reportgen.data.privacy import Privacy
 from reportgen.data.table import Column
 from reportgen.history import summaries

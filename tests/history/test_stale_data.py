@@ -35,7 +35,7 @@ def flagged_nights(calendar, keep_runs=1000):
         runs = [*runs, now][-keep_runs:]
         past = SimpleNamespace(now=now, config=SimpleNamespace(data=SimpleNamespace(max_age_days=None)))
         try:
-            flagged += [day] * len(CHECKS["stale-data"](past))
+            flagged += [day] * len(list(CHECKS["stale-data"].judge(past)))
         except NotAssessed:
             continue
     return flagged

@@ -8,13 +8,12 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from reportgen.analyses.model.evaluation import cross_validate
 from reportgen.config.schema import Algorithm
 from reportgen.models.estimator import UsersEstimator
 from reportgen.models.l1.model import L1Model
 from reportgen.models.suite import SuiteMember
 from tests.data.studies import experiment
-from tests.tables import TASKS, table
+from tests.tables import TASKS, cross_validated, table
 
 
 def linear(prepared):
@@ -55,7 +54,7 @@ def test_a_fit_learns_nothing_from_rows_outside_its_mask(kind, task):
 def test_drivers_agree_with_scikit_learns_permutation_importance(kind):
     frame = table("regression", rows=1500).assign(y=lambda f: 3 * f.a - 2 * f.b + f.c + 0.5 * f.pop("e"), e=0.0)
     prepared = experiment(frame)
-    drivers = cross_validate(MODELS[kind](prepared, frame), prepared.sample, prepared.config, True).drivers[:3]
+    drivers = cross_validated(MODELS[kind](prepared, frame), prepared, with_drivers=True).drivers[:3]
     X = frame[list("abc")]
     theirs = permutation_importance(
         LinearRegression().fit(X, frame.y), X, frame.y, scoring="neg_mean_absolute_error", random_state=0
@@ -68,11 +67,11 @@ def test_a_column_that_a_pipeline_never_reads_drives_nothing():
     frame = table()
     prepared = experiment(frame)
     model = UsersEstimator.of(prepared, reading(["b", "c"], prepared))
-    assert {one.column for one in cross_validate(model, prepared.sample, prepared.config, True).drivers} == {"b", "c"}
+    assert {one.column for one in cross_validated(model, prepared, with_drivers=True).drivers} == {"b", "c"}
 
 
 def test_the_drivers_of_a_wide_table_are_found_by_blocks():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 300))).add_prefix("x")
     prepared = experiment(frame.assign(y=frame.x7 + frame.x150 - frame.x299), tuning={"calls": 0})
-    drivers = cross_validate(L1Model(prepared.config), prepared.sample, prepared.config, True).drivers
+    drivers = cross_validated(L1Model(prepared.config), prepared, with_drivers=True).drivers
     assert {one.column for one in drivers if one.matters} == {"x7", "x150", "x299"}

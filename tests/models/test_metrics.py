@@ -15,7 +15,7 @@ OF_NUMBERS = {"rmse": metrics.root_mean_squared_error, "mae": metrics.mean_absol
 
 def predictions(y, values, unit=None):
     index = np.arange(len(y))
-    return Predictions(Rows(index, y, index if unit is None else unit, np.zeros(len(y), int)), values)
+    return Predictions(Rows(index, y, index if unit is None else unit, np.zeros(len(y), int), np.ones(len(y))), values)
 
 
 def draw(rng, rows, classes, group_size=1):
@@ -81,7 +81,7 @@ def test_intervals_hold_the_true_score_about_95_times_in_100(classes, group_size
     sample = partial(draw, np.random.default_rng(1), classes=classes)
     population = sample(200_000)
     samples = [sample(150 * group_size, group_size=group_size) for _ in range(400)]
-    for name in METRICS.keys() - OF_NUMBERS.keys() if classes else OF_NUMBERS:
+    for name in [name for name, one in METRICS.items() if "binary" in one.tasks] if classes else OF_NUMBERS:
         truth = value_of(name, population)
         covered = np.mean([(score := estimate(name, p)).low <= truth <= score.high for p in samples])
         assert 0.9 <= covered <= 0.985, name
@@ -101,7 +101,7 @@ def test_gini_ks_and_brier_agree_with_scipy_and_scikit_learn(digits):
     rng = np.random.default_rng(3)
     risk = rng.beta(1, 4, 800).round(digits)
     y = (rng.random(800) < risk).astype(int)
-    scored = Predictions(Rows(np.arange(800), y, np.arange(800), y), np.column_stack([1 - risk, risk]))
+    scored = Predictions(Rows.independent(y), np.column_stack([1 - risk, risk]))
     theirs = {
         "gini": 2 * metrics.roc_auc_score(y, risk) - 1,
         "ks": stats.ks_2samp(risk[y == 1], risk[y == 0]).statistic,

@@ -17,12 +17,12 @@ from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
 from reportgen import InputError
-from reportgen.analyses.model.evaluation import cross_validate
 from reportgen.analyses.model.scores import assess
 from reportgen.models.estimator import UsersEstimator
+from reportgen.models.experiment import folds_of
 from reportgen.workers import fixed_settings
 from tests.data.studies import experiment
-from tests.tables import table
+from tests.tables import cross_validated, table
 
 
 def encoded(model):
@@ -34,8 +34,14 @@ def encoded(model):
 def assessed(frame, estimator, **settings):
     prepared = experiment(frame, **{"split": {"method": "random"}, "cross_validation": {"folds": 3}} | settings)
     model = UsersEstimator.of(prepared, estimator)
-    cv = cross_validate(model, prepared.sample, prepared.config)
-    return assess(prepared, model.traits, model.fit(prepared.sample), cv.folds, cv.predictions)
+    cv = cross_validated(model, prepared)
+    return assess(
+        prepared,
+        model.traits,
+        model.fit(prepared.sample),
+        folds_of(prepared.sample.rows, prepared.config),
+        cv.predictions,
+    )
 
 
 def by_hand(frame, estimator):

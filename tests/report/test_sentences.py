@@ -16,7 +16,7 @@ from tests.report.conftest import faulty_table
 from tests.report.reading import sections, words
 from tests.tables import table
 
-audit = partial(tables.audit, rests_on=True)
+audit = partial(tables.audit)
 TREES = {"algorithms": ["linear", "decision_tree", "gradient_boosting", "constant_dummy"]}
 
 
@@ -103,7 +103,7 @@ SENTENCES = [
     ),
     ("front", r"can be trusted for new data like this\.", "confirmed", "plain"),
     ("front", r"boosting scores AUC 0\.\d+ with every column, 0\.\d+ without [ab],", "faulty", "noise"),
-    ("front", "boosting would predict y better. Try it: it scored AUC 0.9", "curved", "large"),
+    ("front", "boosting would predict y better. It scored AUC 0.9", "curved", "large"),
     ("front", "worse than guessing on the test rows", "reversed", "noise"),
     ("front", "needs? a decision", "unfinished", "plain"),
     ("front", "since test scores are hidden", "costs", "plain"),

@@ -21,7 +21,9 @@ def ruled(classes=2, flipped=0):
 
 def predicted(y, risks):
     index = np.arange(len(y))
-    return Predictions(Rows(index, y.astype(int), index, y.astype(int)), np.column_stack([1 - risks, risks]))
+    return Predictions(
+        Rows(index, y.astype(int), index, y.astype(int), np.ones(len(y))), np.column_stack([1 - risks, risks])
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 3])

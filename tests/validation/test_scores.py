@@ -10,8 +10,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from reportgen import InputError
-from reportgen.checks import applicability
-from reportgen.checks.catalogue import CHECKS
 from tests.checks.helpers import follow, judge, passed, the
 from tests.tables import table
 from tests.validation.portfolios import FEATURES, alarms, loans, scored, values
@@ -262,7 +260,3 @@ def test_without_the_key_a_models_output_gets_a_pointer():
 
 def test_a_strong_measurement_between_0_and_1_is_no_probability():
     assert judge("model-output", load_breast_cancer(as_frame=True).frame.rename(columns={"target": "y"})) == []
-
-
-def test_the_checks_that_are_said_not_to_apply_exist():
-    assert {*applicability.ABOUT_FITTING, *applicability.ABOUT_TWO_SAMPLES, *applicability.ABOUT_FEATURES} <= {*CHECKS}

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analyses.data.series import Series
-from reportgen.analyses.inflation import MAX_ROWS, Inflation, forest_predictions, regrouped, skill
+from reportgen.analyses.inflation import MAX_ROWS, Inflation, check_score, memorised_predictions, regrouped
 from reportgen.data.rows import Rows
 from reportgen.data.split import blocks
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import difference
+from reportgen.models.intervals import estimate_mean
+from reportgen.models.metrics import Predictions, difference
 from reportgen.models.sample import Sample
+from reportgen.models.tasks import Task
 
 NEGLIGIBLE_ERROR = 0.01
 """Of the error of guessing. An error that rises by less does not matter, however small it was."""
@@ -52,14 +54,18 @@ def within_series(experiment: Experiment, series: Series, left_out: list[str]) -
 
 def _compare(experiment: Experiment, parted: Sample, together: Sample) -> Dependence:
     task = experiment.task
-    flattered, honest = forest_predictions(parted), forest_predictions(together)
-    inflation = Inflation(task.skill, skill(parted, flattered), skill(together, honest))
-    gap = difference(task.skill, honest, flattered)
-    is_material = inflation.size >= experiment.config.checks.thresholds.inflation and gap is not None and gap.high < 0
-    low, high, guessing = (
-        float(np.square(one.values - task.perfect(one.rows.y)).sum())
-        for one in (flattered, honest, task.guess(parted.rows, parted.rows))
-    )
+    flattered, honest = memorised_predictions(parted), memorised_predictions(together)
+    inflation = Inflation(task.check_metric, check_score(parted, flattered), check_score(together, honest))
+    losses = [_squared_errors(task, one) for one in (flattered, honest, task.guess(parted.rows, parted.rows))]
+    low, high, guessing = (float(parted.rows.mean(loss)) for loss in losses)
+    # The score may rest on the few groups that hold a rare class. The rows' losses draw on all of them.
+    gap, rise = difference(task.check_metric, honest, flattered), estimate_mean(losses[1] - losses[0], honest.rows)
+    is_clear = (gap is not None and gap.high < 0) or rise.low > 0
+    is_material = is_clear and inflation.size >= experiment.config.checks.thresholds.inflation
     error_ratio = high / max(low, ROUNDING_ERROR * guessing) if high - low > NEGLIGIBLE_ERROR * guessing else 1.0
     lead = inflation.with_fault - task.chance
     return Dependence(inflation, is_material, inflation.size / lead if lead > 0 else 0.0, error_ratio)
+
+
+def _squared_errors(task: Task, predictions: Predictions) -> np.ndarray:
+    return np.square(predictions.values - task.perfect(predictions.y)).reshape(len(predictions.y), -1).sum(axis=1)

@@ -1,5 +1,6 @@
 """What the checks of the data judge. Measurements that several of them need are made once, on first use."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,12 +15,11 @@ from reportgen.analyses.data.leaks import Leak, find_leaks, leaked
 from reportgen.analyses.data.series import Series, find_series
 from reportgen.analyses.inflation import (
     MAX_ROWS,
-    ROUGH_ROWS,
     Inflation,
+    check_score,
     inflation_by_copies,
-    linear_predictions,
     measure_inflation,
-    skill,
+    reference_predictions,
 )
 from reportgen.analyses.statistics import skill_alone, skill_of_order
 from reportgen.data.privacy import Privacy
@@ -37,6 +37,7 @@ class DataMeasurements:
         """`hidden` holds the columns that an earlier look at the table found private."""
         self.experiment, self.config, self.dataset = experiment, experiment.config, experiment.dataset
         self.task, self.limits = experiment.task, experiment.config.checks.thresholds
+        self.reference_scores: dict[frozenset[str], float] = {}
         self.correlation = guard.attempt("correlation", correlate, self.dataset, self.limits.correlation)
         # If the search for groups crashes, any column might be one, and no value is shown.
         privacy = guard.attempt("data", self._settle_privacy) or Privacy(frozenset(self.dataset.columns))
@@ -125,15 +126,17 @@ class DataMeasurements:
         rows = self.sample.rows.take(self.sample.rows.once())
         return skill_of_order(self.task, rows, places[rows.index].astype(float), significance)
 
-    def linear_skill_without(self, columns: list[str]) -> float:
-        return skill(self.sample, linear_predictions(self.sample.without(columns)))
+    def score_without(self, columns: Iterable[str]) -> float:
+        """That of the reference model."""
+        if (gone := frozenset(columns)) not in self.reference_scores:
+            self.reference_scores[gone] = check_score(self.sample, reference_predictions(self.sample.without(gone)))
+        return self.reference_scores[gone]
 
-    def inflation_by_leaks(self) -> Inflation:
-        sample = self.sample.at_most(ROUGH_ROWS)
-        return measure_inflation(sample, sample.without(leaked(self.leaks)))
+    def inflation_by_columns(self, columns: Iterable[str]) -> Inflation:
+        return Inflation(self.task.check_metric, self.score_without([]), self.score_without(columns))
 
     def inflation_by_sentinels(self) -> Inflation:
-        return measure_inflation(self.experiment.sample.at_most(ROUGH_ROWS), self.sample.at_most(ROUGH_ROWS))
+        return measure_inflation(self.experiment.sample.at_most(MAX_ROWS), self.sample, reference_predictions)
 
     def inflation_by_overlap(self, share: float) -> Inflation:
         return inflation_by_copies(self.sample.without(leaked(self.leaks)), share)

@@ -1,12 +1,12 @@
 """A feature that looks like the predictions of a model, which its owner may have meant to have audited."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.analyses.data.measurements import DataMeasurements
 from reportgen.data.table import Column
+from reportgen.sources.names import name_words
 
 _PREDICTION = {"pred", "preds", "predicted", "prediction", "predictions", "yhat", "hat", "forecast", "logit"}
 _PREDICTION |= {"prob", "proba", "probs", "probability", "propensity", "pd"}
@@ -51,7 +51,7 @@ def likely_output(data: DataMeasurements) -> LikelyOutput | None:
         return None
     best = max(candidates, key=lambda one: (bool(_words(one.name) & _PREDICTION), data.skill_alone(one.name)))
     name, alone = best.name, data.skill_alone(best.name)
-    if not (best in named or (_is_graded(best) and alone >= data.linear_skill_without([]) - SUMS_UP)):
+    if not (best in named or (_is_graded(best) and alone >= data.score_without([]) - SUMS_UP)):
         return None
     return LikelyOutput((name,), alone, name)
 
@@ -70,7 +70,7 @@ def _class_probabilities(data: DataMeasurements, shares: list[Column]) -> Likely
 
 
 def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
+    return set(name_words(name, with_numbers=True))
 
 
 def _averages_to_its_class_share(column: Column, y: np.ndarray) -> bool:

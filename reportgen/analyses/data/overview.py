@@ -38,6 +38,7 @@ class Overview:
     """As read, in both files."""
     rows_without_target: int
     repeats_removed: int
+    weightless: int
     target: str
     labels: tuple[str, ...]
     profile: Profile
@@ -98,6 +99,7 @@ def overview(data: DataMeasurements, guard: Guard) -> Overview:
         rows=len(dataset) + dataset.rows_without_target + dataset.repeats_removed,
         rows_without_target=dataset.rows_without_target,
         repeats_removed=dataset.repeats_removed,
+        weightless=dataset.weightless,
         target=dataset.target.name,
         labels=labels,
         profile=columns,

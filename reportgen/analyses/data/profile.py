@@ -75,6 +75,14 @@ class ClassBalance:
         return dict(sorted(zip(self.labels, (self.train + self.test).tolist(), strict=True), key=lambda item: -item[1]))
 
     @property
+    def positive_shares(self) -> list[float]:
+        return [float(side[1] / max(side.sum(), 1)) for side in (self.train, self.test)]
+
+    @property
+    def positive_is_rarer(self) -> bool:
+        return bool(self.train[1] < self.train[0])
+
+    @property
     def even(self) -> bool:
         counts = self.train + self.test
         return bool(counts.min() >= counts.max() / _EVEN_CLASSES)
@@ -117,14 +125,14 @@ def whole_rows(dataset: Dataset) -> np.ndarray:
 
 def class_balance(dataset: Dataset) -> ClassBalance:
     labels = dataset.target.labels
-    train, test = (np.bincount(rows.y, minlength=len(labels)) for rows in (dataset.train, dataset.test))
+    train, test = (rows.counts(rows.y, len(labels)).round().astype(int) for rows in (dataset.train, dataset.test))
     return ClassBalance(labels, train * dataset.split.is_divided, test)
 
 
 def distribution(dataset: Dataset) -> Distribution:
-    y = dataset.train.y
+    rows, y = dataset.train, dataset.train.y
     column = dataset.columns[dataset.target.name]
-    low, median, high = np.quantile(y, _RANGE)
+    low, median, high = rows.quantiles(y, _RANGE) if rows.is_weighted else np.quantile(y, _RANGE)
     skew = int(high - median > _LONG_TAIL * (median - low)) - int(median - low > _LONG_TAIL * (high - median))
     first, low, median, high, last = sorted(rounded(column, [low, median, high, *np.quantile(y, _HISTOGRAM_SPAN)]))
     margin = 0 if last > first else max(0.5, _HISTOGRAM_BINS * np.spacing(abs(last)))
@@ -132,10 +140,10 @@ def distribution(dataset: Dataset) -> Distribution:
     if (y % 1 == 0).all() and last - first < 2 * _HISTOGRAM_BINS:
         edges = np.arange(np.floor(first) - 0.5, last + 1.5)
     train, test = (
-        np.histogram(np.clip(rows.y, edges[0], edges[-1]), edges)[0] / len(rows)
-        for rows in (dataset.train, dataset.test)
+        np.histogram(np.clip(side.y, edges[0], edges[-1]), edges, weights=side.relative_weight)[0] / len(side)
+        for side in (dataset.train, dataset.test)
     )
-    return Distribution(edges, train * dataset.split.is_divided, test, low, median, high, float(y.mean()), skew)
+    return Distribution(edges, train * dataset.split.is_divided, test, low, median, high, float(rows.mean(y)), skew)
 
 
 def _column(column: Column, role: Role, privacy: Privacy, sensitive: Container[str]) -> ColumnProfile:

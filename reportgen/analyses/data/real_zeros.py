@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.data.personal.words import header_words
 from reportgen.data.table import Column
+from reportgen.sources.names import name_words
 
 _MARKED_ROWS, _TREND_ROWS, _TREND_COLUMNS = 50_000, 5_000, 100
 FEW_VALUES = 10
@@ -24,7 +24,7 @@ _AMOUNTS = frozenset(
 
 def is_an_amount(column: Column) -> bool:
     """Nobody has a blood pressure of zero, but a balance or a fee of zero is an everyday thing."""
-    return not _AMOUNTS.isdisjoint(header_words(column.name))
+    return not _AMOUNTS.isdisjoint(name_words(column.name))
 
 
 def mean_none(column: Column, features: list[Column]) -> bool:

@@ -1,12 +1,21 @@
 """Rows that repeat more often than chance explains: within a side, across the split, or with other outcomes."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from reportgen.analyses.data.profile import whole_rows
-from reportgen.analyses.inflation import MAX_ROWS, Inflation, measure_inflation, regrouped, ungrouped
+from reportgen.analyses.inflation import (
+    FEW_FOLDS,
+    MAX_ROWS,
+    Inflation,
+    measure_inflation,
+    memorised_predictions,
+    regrouped,
+    ungrouped,
+)
 from reportgen.data.dataset import Dataset
 from reportgen.data.hashing import factorize, occurrence
 from reportgen.models.experiment import Experiment
@@ -55,7 +64,7 @@ def inflation_by_duplicates(experiment: Experiment) -> Inflation:
     units = np.where(duplicates.together, pattern, len(pattern) + np.arange(len(pattern)))
     rows = regrouped(experiment.dataset.train, units)
     sample = experiment.encode(rows.take(rows.sample(MAX_ROWS)))
-    return measure_inflation(ungrouped(sample), sample)
+    return measure_inflation(ungrouped(sample), sample, partial(memorised_predictions, folds=FEW_FOLDS))
 
 
 def count_conflicts(dataset: Dataset) -> Conflicts | None:

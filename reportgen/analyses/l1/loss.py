@@ -43,11 +43,11 @@ def loss_curve(sample: Sample, settings: Settings, seed: int) -> LossCurve:
     folds = sample.rows.folds(FOLDS, seed=seed)
     fit, held = folds.fit[-1], folds.held[-1]
     batch = Batch(sample, fit[None])
-    history = []
+    history, shares = [], batch.shares_in(np.array([fit, held]))
 
     def record(weights: np.ndarray) -> None:
         losses = batch.problems.row_losses(batch.problems.margins(weights))[0]
-        history.append((losses[fit].mean(), losses[held].mean()))
+        history.append(shares @ losses)
 
     record(batch.problems.zeros())
     batch.fit(settings, watch=record)

@@ -1,4 +1,4 @@
-"""Do the predictions come true as often as they promise? Judged in points, in ratios and by the calibration slope."""
+"""Do the predictions match the observed rates? Judged in points, in ratios and by the calibration slope."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,14 @@ import numpy as np
 from scipy import special
 
 from reportgen.analyses.model.scores import Assessment
-from reportgen.data.binning import binned
-from reportgen.models.metrics import Z_95, Estimate, Predictions, mean_of, share_of, standard_error, wilson
+from reportgen.models.intervals import Estimate, Measured, estimate_mean, interval, mean_of
+from reportgen.models.metrics import Predictions
 from reportgen.models.tasks import Task
 
 BIN_ROWS, BINS = 40, (3, 10)
 """A bin needs this many rows for a steady rate; and the fewest and most bins."""
 RARE = 0.1
-"""Where the promises average less, or that much less than 1, bins of equal width would put nearly all rows in one."""
+"""If the probabilities average this close to 0 or 1, bins of equal width would put nearly all rows in one."""
 NOTICEABLE = 0.01
 """Under this p-value the report says that a gap is beyond chance, though it may be too small for a finding."""
 SUREST = 1e-4
@@ -24,7 +24,7 @@ NEWTON_STEPS, NEWTON_TOLERANCE, MAX_SLOPE = 50, 1e-7, 20
 
 @dataclass(frozen=True, eq=False)
 class Reliability:
-    promised: list[float]
+    predicted: list[float]
     observed: list[Estimate]
     rows: list[int]
     error: float
@@ -54,7 +54,7 @@ class OverallRate:
         """Observed over predicted."""
         if self.predicted <= 0 or self.observed.value < 0:
             return None
-        return Estimate(*(value / self.predicted for value in vars(self.observed).values()))
+        return self.observed.mapped(lambda value: value / self.predicted)
 
     @property
     def factor(self) -> float:
@@ -89,92 +89,92 @@ class Calibration:
 
 def calibrate(model: Assessment, task: Task) -> Calibration | None:
     if not task.classes:
-        return _of_numbers(model.judged) if model.traits.is_fixed else None
+        return None if "train" in model.sides else _of_numbers(model.judged)  # a least-squares fit has the right level
     if not model.traits.has_probabilities:
         return None
-    confidence, when_right = {}, {}
+    confidence, when_right = dict[str, float](), dict[str, float]()
     for side, predictions in model.sides.items():
         judged = np.isin(predictions.y, task.classes_to_find)
         given = predictions.values[np.arange(len(judged)), predictions.y]
-        if judged.any():
-            confidence[side] = float(given[judged].mean())
-        if (right := judged & (predictions.called == predictions.y)).any():
-            when_right[side] = float(given[right].mean())
+        for means, among in ((confidence, judged), (when_right, judged & (predictions.called == predictions.y))):
+            if mean := mean_of(given, predictions.rows, among):
+                means[side] = float(mean.value)
     curves = {side: _reliability(task, predictions) for side, predictions in model.sides.items() if side != "train"}
     rates = [_overall_rate(model.judged, task, label) for label in task.classes_to_find]
     rates.sort(key=lambda rate: (rate.p_value * len(rates) >= NOTICEABLE, -rate.factor))
-    slope = _logistic_slope(*task.promises(model.judged), model.judged.rows.clusters)
-    return Calibration(confidence, when_right, curves, rates, slope)
+    return Calibration(confidence, when_right, curves, rates, _logistic_slope(model.judged))
 
 
 def _reliability(task: Task, predictions: Predictions) -> Reliability:
-    values, (promise, came_true) = predictions.values, task.promises(predictions)
-    count = int(np.clip(len(promise) // BIN_ROWS, *BINS))
-    is_rare = bool(task.has_threshold and not RARE < promise.mean() < 1 - RARE)
-    bins = binned(promise, count) if is_rare else np.minimum(promise * count, count - 1).astype(int)
-    bins = (np.cumsum(np.bincount(bins) > 0) - 1)[bins]
-    rows = np.bincount(bins)
-    promised, observed = np.bincount(bins, promise) / rows, np.bincount(bins, came_true) / rows
+    rows, values, forecast, happened = predictions.rows, predictions.values, predictions.forecast, predictions.observed
+    count = int(np.clip(len(rows) // BIN_ROWS, *BINS))
+    is_rare = bool(task.has_threshold and not RARE < rows.mean(forecast) < 1 - RARE)
+    bins = rows.bins(forecast, count) if is_rare else rows.bins(np.minimum(forecast * count, count - 1) // 1, count)
+    weight, sizes, predicted = rows.relative_weight, rows.counts(bins), rows.means_by(bins, forecast)
+    observed = [estimate_mean(happened, rows, bins == number) for number in range(len(sizes))]
+    gap, share = np.array([rate.value for rate in observed]) - predicted, sizes / sizes.sum()
 
-    # Rows of one cluster err together, so a bin's variance is the larger of the promised and the clustered one.
-    clusters = predictions.rows.clusters
-    cells, cell = np.unique(bins * (clusters.max() + 1) + clusters, return_inverse=True)
-    surprise = came_true - promise - (observed - promised)[bins]
-    clustered = np.bincount(cells // (clusters.max() + 1), np.bincount(cell, surprise) ** 2)
-    variance = (np.maximum(np.bincount(bins, promise * (1 - promise)), clustered) + 0.25) / rows**2
-    gap, share = observed - promised, rows / rows.sum()
+    # Rows of one cluster err together, so a bin's variance is the larger of the predicted and the clustered one.
+    cells, cell = np.unique(bins * (rows.clusters.max() + 1) + rows.clusters, return_inverse=True)
+    by_cell = np.bincount(cell, weight * (happened - forecast - gap[bins]))
+    clustered = np.bincount(cells // (rows.clusters.max() + 1), by_cell**2)
+    one_case = np.bincount(bins, weight**2) / np.bincount(bins) / 4
+    variance = (np.maximum(np.bincount(bins, weight**2 * forecast * (1 - forecast)), clustered) + one_case) / sizes**2
     return Reliability(
-        promised.tolist(),
-        [wilson(rate, size) for rate, size in zip(observed, rows, strict=True)],
-        rows.tolist(),
+        predicted.tolist(),
+        observed,
+        np.bincount(bins).tolist(),
         float(np.abs(gap) @ share),
         float(np.sqrt(max((gap**2 - variance) @ share, 0))),
-        float(special.chdtrc(len(rows), (gap**2 / variance).sum())),
-        bool(values.max(axis=1).mean() > np.mean(values.argmax(axis=1) == predictions.y)),
+        float(special.chdtrc(len(sizes), (gap**2 / variance).sum())),
+        bool(rows.mean(values.max(axis=1)) > rows.mean(values.argmax(axis=1) == rows.y)),
         is_rare,
     )
 
 
 def _overall_rate(predictions: Predictions, task: Task, label: int) -> OverallRate:
     """A binomial likelihood ratio test, which holds even for a handful of cases."""
-    promise, happened, clusters = predictions.values[:, label], predictions.y == label, predictions.rows.clusters
-    predicted, observed = float(promise.mean()), share_of(happened, clusters)
-    surprise = happened - promise - (observed.value - predicted)
-    by_clusters = max(standard_error(surprise, clusters) ** 2 / max(surprise @ surprise, SUREST), 1.0)
+    rows, forecast, happened = predictions.rows, predictions.values[:, label], predictions.y == label
+    predicted, observed = float(rows.mean(forecast)), estimate_mean(happened, rows)
+    surprise = happened - forecast - (observed.value - predicted)
+    # How many times the variance of independent rows of equal weight the clusters and the weights bring about.
+    design_effect = (
+        estimate_mean(surprise, rows).error ** 2 * len(rows) / max(rows.mean(surprise**2), SUREST / len(rows))
+    )
     expected = np.clip(predicted, SUREST**2, 1 - SUREST**2)
     deviance = special.rel_entr([observed.value, 1 - observed.value], [expected, 1 - expected]).sum()
-    p_value = float(special.chdtrc(1, max(2 * len(promise) * deviance / by_clusters, 0)))
+    p_value = float(special.chdtrc(1, max(2 * len(rows) * deviance / max(design_effect, 1), 0)))
     return OverallRate(task.labels[label], predicted, observed, p_value)
 
 
-def _logistic_slope(promise: np.ndarray, came_true: np.ndarray, clusters: np.ndarray) -> Estimate | None:
-    log_odds = special.logit(np.clip(promise, SUREST, 1 - SUREST))
-    if np.ptp(log_odds) == 0 or came_true.all() or not came_true.any():
+def _logistic_slope(predictions: Predictions) -> Estimate | None:
+    rows, happened = predictions.rows, predictions.observed
+    log_odds = special.logit(np.clip(predictions.forecast, SUREST, 1 - SUREST))
+    if np.ptp(log_odds) == 0 or happened.all() or not happened.any():
         return None
-    terms = np.column_stack([np.ones(len(log_odds)), log_odds - log_odds.mean()])
-    weights = np.array([special.logit(came_true.mean()), 0.0])
+    terms = np.column_stack([np.ones(len(log_odds)), log_odds - rows.mean(log_odds)])
+    coefficients = np.array([special.logit(rows.mean(happened)), 0.0])
     for _ in range(NEWTON_STEPS):
-        fitted = special.expit(terms @ weights)
-        inverse = np.linalg.pinv((terms.T * (fitted * (1 - fitted))) @ terms)
-        step = inverse @ (terms.T @ (came_true - fitted))
-        weights += step / max(np.abs(step).max(), 1)
+        fitted = special.expit(terms @ coefficients)
+        inverse = np.linalg.pinv((terms.T * (rows.weight * fitted * (1 - fitted))) @ terms)
+        step = inverse @ (terms.T @ (residuals := rows.weight * (happened - fitted)))
+        coefficients += step / max(np.abs(step).max(), 1)
         if np.abs(step).max() < NEWTON_TOLERANCE:
-            margin = Z_95 * standard_error(terms @ inverse[1] * (came_true - fitted), clusters)
-            slope = float(weights[1])
-            return Estimate(slope, slope - margin, slope + margin) if abs(slope) < MAX_SLOPE else None
+            lever = terms @ inverse[1]
+            slope = Measured(coefficients[1], lever * residuals, lever**2 * fitted * (1 - fitted))
+            return interval(slope, rows) if abs(slope.value) < MAX_SLOPE else None
     return None
 
 
 def _of_numbers(predictions: Predictions) -> Calibration:
-    values, y, clusters = predictions.values, predictions.y, predictions.rows.clusters
-    bias = mean_of(values - y, clusters)
+    rows, values, y = predictions.rows, predictions.values, predictions.y
+    bias = estimate_mean(values - y, rows)
     p_value = float(2 * special.ndtr(-abs(bias.value) / bias.error)) if bias.error else float(bias.value == 0)
-    rate = OverallRate(None, float(values.mean()), mean_of(y, clusters), p_value)
+    rate = OverallRate(None, float(rows.mean(values)), estimate_mean(y, rows), p_value)
     if np.ptp(values) == 0 or np.ptp(y) == 0:
         return Calibration({}, {}, {}, [rate], None)
-    centred = values - values.mean()
-    slope = float(centred @ y / (centred @ centred))
-    left = y - y.mean() - slope * centred
-    margin = Z_95 * standard_error(centred * left / (centred @ centred), clusters)
-    lost = float((np.square(values - y).mean() - np.square(left).mean()) / y.var())
-    return Calibration({}, {}, {}, [rate], Estimate(slope, slope - margin, slope + margin), lost)
+    centred, deviations = values - rate.predicted, y - rate.observed.value
+    lever = rows.weight * centred / (rows.weight @ centred**2)
+    left = deviations - (slope := lever @ deviations) * centred
+    lost = float(rows.mean(np.square(values - y) - left**2) / rows.mean(deviations**2))
+    return Calibration({}, {}, {}, [rate], interval(Measured(slope, lever * left, centred**2), rows), lost)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.models.contract import Fitted
+from reportgen.data.rows import Folds
+from reportgen.models.contract import Fitted, Model, pooled
+from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
 
 FOLD_ROWS = 300
@@ -55,6 +57,21 @@ class Importance:
         self.by_fold.append(_shuffle(fitted, held, self.columns))
 
 
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    predictions: Predictions
+    drivers: list[Driver]
+
+
+def cross_validate(model: Model, sample: Sample, folds: Folds, column_sets: list[tuple[str, ...]]) -> CrossValidation:
+    """The importance of each set of columns is measured on the way, so that no fold's model has to be kept."""
+    importance, by_fold = Importance(column_sets), []
+    for fitted, held in zip(model.fit_folds(sample, folds.fit), map(sample.take, folds.held), strict=True):
+        by_fold.append(fitted.predict(held))
+        importance.add_fold(fitted, held)
+    return CrossValidation(pooled(sample.rows, folds, by_fold), rank_drivers(importance))
+
+
 def rank_drivers(importance: Importance) -> list[Driver]:
     """Largest first; columns whose shuffling does no clear harm are left out."""
     if not importance.by_fold:
@@ -94,7 +111,7 @@ def _shuffle(fitted: Fitted, held: Sample, column_sets: list[tuple[str, ...]]) -
         for result, names, after in zip(results[first:], batch, copies, strict=False):
             if np.allclose(after, before, rtol=0, atol=1e-5 * np.ptp(before)):  # rounding differs with a batch's size
                 continue
-            result[0] = np.mean(task.row_loss(held.rows.y, after) - loss)
+            result[0] = held.rows.mean(task.row_loss(held.rows.y, after) - loss)
             terms = held.encoder.positions.get(names[0], [])
             if height is not None and terms and held.encoder.terms[terms[0]].kind == "number":
                 move = (task.height(after) - height) * np.sign(held.matrix[order, terms[0]] - held.matrix[:, terms[0]])

@@ -75,7 +75,7 @@ def trace_effects(
         lent = np.concatenate([_evenly(rows, len(background)) for rows in lenders.values()])
         predictions = fitted.predict(copies.with_column_of(sample.take(lent), column.name))
         values = task.perfect(predictions.called) if by_calls else predictions.values
-        means = values.reshape(len(lenders), len(background), -1).mean(axis=1)
+        means = background.rows.mean(values.reshape(len(lenders), len(background), -1).swapaxes(0, 1))
         curves.append(_effect(column, list(lenders), means, task.classes_to_find))
     return Effects(curves, unshown, "calls" if by_calls else "probability" if task.classes else "number")
 

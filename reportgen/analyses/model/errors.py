@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
-from reportgen.models.metrics import Estimate, Predictions, separation, wilson
+from reportgen.models.intervals import Estimate, estimate_mean
+from reportgen.models.metrics import Predictions, separation
 from reportgen.models.tasks import Task
 
 _CURVE_POINTS = 300
@@ -74,39 +75,38 @@ class Residuals:
 
 
 def class_errors(predictions: Predictions, task: Task) -> ClassErrors:
-    labels = task.labels
-    confusion = confusion_matrix(predictions.y, predictions.called, labels=range(task.classes))
+    labels, rows, called, weight = task.labels, predictions.rows, predictions.called, predictions.rows.relative_weight
+    confusion = confusion_matrix(rows.y, called, labels=range(task.classes), sample_weight=weight)
     results = []
     for label in task.classes_to_find:
-        actual, score = predictions.y == label, predictions.values[:, label]
-        if (area := separation(score, actual)) is None:
+        actual, score = rows.y == label, predictions.values[:, label]
+        if (area := separation(score, actual, rows)) is None:
             continue
-        hits, rows, called = confusion[label, label], int(actual.sum()), confusion[:, label].sum()
-        precision, recall, _ = precision_recall_curve(actual, score, drop_intermediate=True)
+        precision, recall, _ = precision_recall_curve(actual, score, sample_weight=weight, drop_intermediate=True)
         results.append(
             ClassResult(
                 labels[label],
-                rows,
-                wilson(hits / rows, rows),
-                float(hits / called) if called else None,
+                round(weight[actual].sum()),
+                estimate_mean(called == label, rows, among=actual),
+                float(confusion[label, label] / calls) if (calls := confusion[:, label].sum()) else None,
                 float(area.value),
-                _thinned(np.array(roc_curve(actual, score)[:2])),
+                _thinned(np.array(roc_curve(actual, score, sample_weight=weight)[:2])),
                 _thinned(np.array([recall, precision])),
             )
         )
-    return ClassErrors(labels, confusion, len(predictions.y), sorted(results, key=lambda result: result.recall.value))
+    # Rounding the running total keeps the sum of the weighted counts.
+    counts = np.diff(confusion.cumsum().round(), prepend=0).astype(int).reshape(confusion.shape)
+    return ClassErrors(labels, counts, len(rows), sorted(results, key=lambda result: result.recall.value))
 
 
 def residuals(predictions: Predictions) -> Residuals:
-    errors = predictions.values - predictions.y
-    thirds = np.array_split(np.abs(errors)[np.argsort(predictions.values, kind="stable")], 3)
-    standard_error = np.linalg.norm(np.bincount(predictions.rows.clusters, errors - errors.mean())) / len(errors)
-    biased = abs(errors.mean()) > max(BIAS_Z * standard_error, BIAS_SHARE * np.abs(errors).mean())
-    shown = predictions.take(predictions.rows.sample(MAX_POINTS))
-    median, ninety = map(float, np.quantile(np.abs(errors), [0.5, 0.9]))
-    comparable = len(errors) >= 3 and np.ptp(predictions.values) > 0 and thirds[0].any()
-    ratio = thirds[2].mean() / thirds[0].mean() if comparable else 1.0
-    return Residuals(len(errors), shown.y, shown.values, median, ninety, float(errors.mean() * biased), float(ratio))
+    rows, errors = predictions.rows, predictions.values - predictions.y
+    bias, sizes = estimate_mean(errors, rows), np.abs(errors)
+    biased = abs(bias.value) > max(BIAS_Z * bias.error, BIAS_SHARE * rows.mean(sizes))
+    shown, thirds = predictions.take(rows.sample(MAX_POINTS)), rows.means_by(rows.bins(predictions.values, 3), sizes)
+    median, ninety = map(float, rows.quantiles(sizes, [0.5, 0.9]))
+    ratio = thirds[-1] / thirds[0] if thirds[0] else 1.0
+    return Residuals(len(errors), shown.y, shown.values, median, ninety, bias.value * biased, float(ratio))
 
 
 def _thinned(curve: np.ndarray) -> np.ndarray:

@@ -1,43 +1,21 @@
 """Any model through the audit's folds, and then fitted on every training row."""
 
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from reportgen.analyses.model.drivers import Driver, Importance, rank_drivers
+from reportgen.analyses.model.drivers import CrossValidation, Driver, cross_validate
+from reportgen.analyses.model.learning import RowCurve, row_curve
 from reportgen.analyses.model.scores import Assessment, Scores, assess, at_fold_thresholds, scores_of
-from reportgen.config.schema import Config
+from reportgen.analyses.model.threshold import Tradeoffs, weigh_thresholds
 from reportgen.data.rows import Folds
 from reportgen.faults import Guard
-from reportgen.models.contract import Fitted, Model, pooled
+from reportgen.models.contract import Fitted, Model
 from reportgen.models.experiment import Experiment, folds_of
-from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
 from reportgen.workers import Inline, start
 
 AnyModel = TypeVar("AnyModel", bound=Model)
-
-
-@dataclass(frozen=True, eq=False)
-class CrossValidation:
-    folds: Folds
-    predictions: Predictions
-    drivers: list[Driver]
-
-
-def cross_validate(model: Model, sample: Sample, config: Config, with_drivers: bool = False) -> CrossValidation:
-    """The drivers are measured on the way, so that no fold's model has to be kept."""
-    folds, importance = (
-        folds_of(sample.rows, config),
-        Importance([(name,) for name in model.columns(sample) if with_drivers]),
-    )
-    by_fold = []
-    for fitted, mask in zip(model.fit_folds(sample, folds.fit), folds.held, strict=True):
-        held = sample.take(mask)
-        by_fold.append(fitted.predict(held))
-        importance.add_fold(fitted, held)
-    return CrossValidation(folds, pooled(sample.rows, folds, by_fold), rank_drivers(importance))
 
 
 class Evaluation(Generic[AnyModel]):
@@ -46,7 +24,12 @@ class Evaluation(Generic[AnyModel]):
     def __init__(self, model: AnyModel, experiment: Experiment, workers: Executor, guard: Guard, audited: bool) -> None:
         self.model, self.experiment, self._guard = model, experiment, guard
         self.workers = workers if model.traits.runs_in_workers else Inline()
-        self._folds = start(self.workers, cross_validate, model, experiment.sample, experiment.config, audited)
+        self.sample, self.folds = self._folded()
+        columns = [(name,) for name in model.columns(self.sample) if audited]
+        self._started = start(self.workers, cross_validate, model, self.sample, self.folds, columns)
+
+    def _folded(self) -> tuple[Sample, Folds]:
+        return self.experiment.sample, folds_of(self.experiment.sample.rows, self.experiment.config)
 
     @cached_property
     def tuning(self) -> Future[AnyModel]:
@@ -63,7 +46,11 @@ class Evaluation(Generic[AnyModel]):
 
     @cached_property
     def cross_validation(self) -> CrossValidation | None:
-        return self._guard.attempt("folds", Future.result, self._folds)
+        return self._guard.attempt("folds", Future.result, self._started)
+
+    @property
+    def drivers(self) -> list[Driver] | None:
+        return self.cross_validation.drivers if self.cross_validation else None
 
     @cached_property
     def assessment(self) -> Assessment | None:
@@ -71,12 +58,18 @@ class Evaluation(Generic[AnyModel]):
         if cv is None:
             return None
         return self._guard.attempt(
-            "model", assess, self.experiment, self.model.traits, fitted, cv.folds, cv.predictions
+            "model", assess, self.experiment, self.model.traits, fitted, self.folds, cv.predictions
         )
+
+    def start_row_curve(self) -> Future[RowCurve | None] | None:
+        return start(self.workers, row_curve, self.tuned, self.sample, self.experiment.config.seed)
+
+    def tradeoffs(self, model: Assessment) -> Tradeoffs | None:
+        return weigh_thresholds(model.judged, model.threshold, self.experiment.config.model.costs)
 
     def cv_scores(self) -> Scores | None:
         """The cross-validated scores alone, without tuning or a final fit."""
         if (cv := self.cross_validation) is None:
             return None
-        predictions = at_fold_thresholds(cv.predictions, cv.folds, self.experiment.config.model)
+        predictions = at_fold_thresholds(cv.predictions, self.folds, self.experiment.config.model)
         return scores_of(self.experiment.task, self.model.traits, predictions)

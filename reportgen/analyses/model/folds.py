@@ -41,8 +41,9 @@ class FoldScores:
     spread: dict[str, Spread]
 
 
-def score_folds(model: Assessment, task: Task) -> FoldScores:
-    assert model.fold is not None
+def score_folds(model: Assessment, task: Task) -> FoldScores | None:
+    if model.fold is None:
+        return None
     folds = []
     for number in np.unique(model.fold):
         held = model.judged.take(model.fold == number)

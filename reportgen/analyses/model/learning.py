@@ -10,7 +10,8 @@ from reportgen.data.hashing import mix
 from reportgen.data.rows import Folds, Rows, first_share
 from reportgen.errors import InputError
 from reportgen.models.contract import Model, pooled
-from reportgen.models.metrics import Estimate, difference, estimate, value_of
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import difference, estimate, value_of
 from reportgen.models.sample import Sample
 
 MAX_ROWS, FOLDS = 12_000, 4
@@ -38,7 +39,7 @@ class RowCurve:
 
 
 def row_curve(model: Model, sample: Sample, seed: int) -> RowCurve | None:
-    sample, metric = sample.at_most(MAX_ROWS), sample.task.skill
+    sample, metric = sample.at_most(MAX_ROWS), sample.task.check_metric
     folds = sample.rows.folds(FOLDS, seed=seed)
     masks = _growing(sample.rows, folds)
     own, held = [], []

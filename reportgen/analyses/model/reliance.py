@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from reportgen.analyses.data.correlation import Correlation
-from reportgen.analyses.model.drivers import Importance, rank_drivers
+from reportgen.analyses.inflation import check_score, comparison_folds
+from reportgen.analyses.model.drivers import cross_validate
 from reportgen.data.rows import Folds
-from reportgen.models.contract import Model, Traits, cross_predict, pooled
+from reportgen.models.contract import Model, Traits, cross_predict
 from reportgen.models.metrics import METRICS, Predictions, value_of
 from reportgen.models.sample import Sample
 
@@ -36,30 +37,33 @@ class Reliance:
     predictions: Predictions
     supports: list[Support]
     """The weightiest first, without those that the user has confirmed."""
+    check_scores: dict[frozenset[str], float]
+    """By the columns that were left out, so that no check has to fit the same model again."""
 
 
 def measure_reliance(
-    model: Model, sample: Sample, folds: Folds, correlation: Correlation | None, known: list[str]
+    model: Model, sample: Sample, correlation: Correlation | None, known: list[str], folds: Folds | None = None
 ) -> Reliance:
-    families = _families(model.columns(sample), correlation)
-    importance, by_fold = Importance(families), []
-    for fitted, mask in zip(model.fit_folds(sample, folds.fit), folds.held, strict=True):
-        by_fold.append(fitted.predict(sample.take(mask)))
-        importance.add_fold(fitted, sample.take(mask))
-    predictions, metric = pooled(sample.rows, folds, by_fold), sample.task.lead
+    families, folds = _families(model.columns(sample), correlation), folds or comparison_folds(sample)
+    held_out = cross_validate(model, sample, folds, families)
+    predictions, metric = held_out.predictions, sample.task.main_metric
     full, guessing = value_of(metric, predictions), value_of(metric, sample.task.guess(sample.rows, predictions.rows))
+    scores = {frozenset[str](): check_score(sample, predictions)}
     if full is None or guessing is None:
-        return Reliance(model.traits, predictions, [])
+        return Reliance(model.traits, predictions, [], scores)
     family_of, tried = {family[0]: family for family in families}, {}
-    for rank, driver in enumerate([one for one in rank_drivers(importance) if one.matters][:MAX_SUPPORTS]):
+    for rank, driver in enumerate([one for one in held_out.drivers if one.matters][:MAX_SUPPORTS]):
         columns = tuple(name for name in family_of[driver.column] if name not in known)
-        if columns and (without := value_of(metric, cross_predict(model, sample.without(columns), folds))) is not None:
-            tried[rank] = Support(columns, metric, full, without)
+        if columns:
+            refitted = cross_predict(model, sample.without(columns), folds)
+            scores[frozenset(columns)] = check_score(sample, refitted)
+            if (without := value_of(metric, refitted)) is not None:
+                tried[rank] = Support(columns, metric, full, without)
     supports = [one for one in tried.values() if one.worth >= LEAST_LOSS * abs(full - guessing)]
     # Two leaks can stand in for each other, so the leading column is asked about even if none is needed.
     if not supports and 0 in tried:
         supports = [replace(tried[0], is_replaceable=True)]
-    return Reliance(model.traits, predictions, sorted(supports, key=lambda one: -one.worth))
+    return Reliance(model.traits, predictions, sorted(supports, key=lambda one: -one.worth), scores)
 
 
 def _families(columns: list[str], correlation: Correlation | None) -> list[tuple[str, ...]]:

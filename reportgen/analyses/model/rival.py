@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.models.metrics import METRICS, Estimate, Predictions, difference, estimate
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import METRICS, Predictions, difference, estimate
 
 LEAST_GAIN, CLEAR_Z = 0.01, 2.7
 """The best of several is picked, so its lead needs more standard errors than one comparison would."""
@@ -28,9 +29,12 @@ class Rival:
         return not self.flattered and self.gain.value >= LEAST_GAIN and self.gain.value > CLEAR_Z * self.gain.error
 
 
-def best_rival(metric: str, audited: Predictions, others: list[tuple[str, Predictions]]) -> Rival | None:
+def best_rival(
+    metric: str, audited: Predictions, others: list[tuple[str, Predictions]], flattered: bool = False
+) -> Rival | None:
     rivals = [rival for name, theirs in others if (rival := compare(metric, audited, name, theirs))]
-    return max(rivals, key=lambda one: (one.clearly_better, one.gain.value), default=None)
+    best = max(rivals, key=lambda one: (one.clearly_better, one.gain.value), default=None)
+    return replace(best, flattered=flattered) if best else None
 
 
 def compare(metric: str, audited: Predictions, name: str, other: Predictions) -> Rival | None:
@@ -41,5 +45,5 @@ def compare(metric: str, audited: Predictions, name: str, other: Predictions) ->
         return None
     own = score.value - gap.value
     if not METRICS[metric].higher_is_better:
-        gap = Estimate(*(-value / (own or 1.0) for value in (gap.value, gap.high, gap.low)))
+        gap = gap.mapped(lambda value: -value / (own or 1.0))
     return Rival(name, metric, score, own, gap, len(ours.rows))

@@ -9,7 +9,8 @@ from reportgen.config.schema import ModelConfig
 from reportgen.data.rows import Folds, Rows
 from reportgen.models.contract import Fitted, Traits
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import Estimate, Predictions, estimate, value_of
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import Predictions, estimate, value_of
 from reportgen.models.tasks import Task
 
 Scores = dict[str, Estimate]

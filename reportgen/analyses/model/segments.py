@@ -61,48 +61,49 @@ def weakest_segments(dataset: Dataset, task: Task, held_out: Predictions) -> lis
     if len(cv.rows) < 4 * MIN_ROWS:
         raise NotAssessed("too_few_rows")
     by_row = np.column_stack([np.ones(len(cv.rows)), *task.loss_against_expectation(cv), task.row_error(cv)])
+    by_row *= cv.rows.relative_weight[:, None] ** [1, 1, 1, 2, 1]  # a variance goes with the square of the weight
     return [_weakest(column, task, cv, by_row) for column in dataset.features]
 
 
 def copes(task: Task, predictions: Predictions, inside: np.ndarray) -> bool:
     rows = predictions.rows
-    own, guessing = (task.row_loss(rows.y, one.values) for one in (predictions, task.guess(rows, rows)))
+    own, guessing = (rows.weight * task.row_loss(rows.y, one.values) for one in (predictions, task.guess(rows, rows)))
     here, elsewhere = (1 - own[part].sum() / max(guessing[part].sum(), 1e-300) for part in (inside, ~inside))
     return bool(here >= KEPT_SKILL * elsewhere > 0)
 
 
 def is_where_a_line_fits_worst(experiment: Experiment, segment: Segment) -> bool:
-    """Whether a forest copes inside the segment, and beats a linear model elsewhere too."""
+    """Whether the reference model copes inside the segment, and beats a linear model elsewhere too."""
     rows = segment.predictions.rows
     members, sample = rows.index[segment.inside], experiment.encode(rows.take(rows.sample(inflation.MAX_ROWS)))
-    forest = inflation.forest_predictions(sample)
-    if not copes(experiment.task, forest, np.isin(forest.rows.index, members)):
+    flexible = inflation.reference_predictions(sample)
+    if not copes(experiment.task, flexible, np.isin(flexible.rows.index, members)):
         return False
     rest = sample.take(~np.isin(sample.rows.index, members))
-    flexible, linear = inflation.forest_predictions(rest), inflation.linear_predictions(rest)
-    return (
-        inflation.skill(rest, flexible) - inflation.skill(rest, linear) >= experiment.config.checks.thresholds.score_gap
-    )
+    flexible, linear = inflation.reference_predictions(rest), inflation.linear_predictions(rest)
+    gain = inflation.check_score(rest, flexible) - inflation.check_score(rest, linear)
+    return gain >= experiment.config.checks.thresholds.score_gap
 
 
 def _weakest(whole: Column, task: Task, cv: Predictions, by_row: np.ndarray) -> Segment:
-    """`by_row` holds a one, the loss, its expectation, its variance and the error for each row."""
+    """`by_row` holds a one, the loss, its expectation, its variance and the error for each row, all weighted."""
     column = whole.take(cv.rows.index)
     bins = binned(column.values, _BINS) if column.is_numeric else column.values + 1
     by_bin = group_means(bins, by_row) * np.bincount(bins)[:, None]
     runs = _runs(len(by_bin), bool(column.gaps.any())) if column.is_numeric else None
     inside = by_bin if runs is None else runs @ by_bin
-    rows, observed, promised, variance, errors = inside.T
-    other_rows, other_observed, other_promised, _, other_errors = np.maximum(by_row.sum(axis=0) - inside, 1e-12).T
+    rows, observed, expected, variance, errors = inside.T
+    other_rows, other_observed, other_expected, _, other_errors = np.maximum(by_row.sum(axis=0) - inside, 1e-12).T
 
     # Measured against the other rows, so that a model that is too sure everywhere has no weak segment.
-    elsewhere = np.maximum(other_observed / other_promised, LEAST_ELSEWHERE[task])
-    ratio = observed / np.maximum(promised * elsewhere, 1e-12)
+    elsewhere = np.maximum(other_observed / other_expected, LEAST_ELSEWHERE[task])
+    ratio = observed / np.maximum(expected * elsewhere, 1e-12)
     # On a square-root scale, since a sum of a few large losses is skewed.
-    z = 2 * (np.sqrt(ratio) - 1) * promised / np.sqrt(np.maximum(variance * (1 + rows / other_rows), 1e-12))
+    z = 2 * (np.sqrt(ratio) - 1) * expected / np.sqrt(np.maximum(variance * (1 + rows / other_rows), 1e-12))
 
-    usable = (rows >= max(MIN_ROWS, MIN_SHARE * len(by_row))) & (rows <= MAX_SHARE * len(by_row))
-    matters = (ratio >= LOSS_RATIO[task]) & ((observed - promised) / np.maximum(rows, 1) >= LEAST_EXCESS[task])
+    usable = (rows >= MIN_SHARE * len(by_row)) & (rows <= MAX_SHARE * len(by_row))
+    usable &= (np.bincount(bins) if runs is None else runs @ np.bincount(bins)) >= MIN_ROWS
+    matters = (ratio >= LOSS_RATIO[task]) & ((observed - expected) / np.maximum(rows, 1) >= LEAST_EXCESS[task])
     error_inside, error_outside = errors / np.maximum(rows, 1), other_errors / other_rows
     matters &= error_inside >= WORSE_ERRORS * error_outside
     z = np.where(usable & matters, z, 0)
@@ -113,7 +114,7 @@ def _weakest(whole: Column, task: Task, cv: Predictions, by_row: np.ndarray) -> 
         cv,
         members,
         z[top],
-        observed[top] / max(promised[top], 1e-12),
+        observed[top] / max(expected[top], 1e-12),
         int(usable.sum()),
         error_inside[top],
         error_outside[top],

@@ -7,7 +7,8 @@ import numpy as np
 from reportgen.analyses.model.rival import Rival
 from reportgen.analyses.model.scores import Assessment, guesses
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import Estimate, Predictions, estimate, value_of
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import Predictions, estimate, value_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def measure_standing(
         ours = model.judged.take(np.isin(model.judged.rows.index, theirs.rows.index))
     else:
         side, ours = model.shown_side, model.shown
-        metric = task.lead if task.lead in model.scores[side] else task.skill
+        metric = task.main_metric if task.main_metric in model.scores[side] else task.check_metric
     audited, guessing = estimate(metric, ours), value_of(metric, guesses(task, experiment.dataset.train, ours.rows))
     if audited is None or guessing is None:
         return None

@@ -15,7 +15,9 @@ from scipy import special
 
 from reportgen.data.binning import binned
 from reportgen.data.hashing import factorize
-from reportgen.models.metrics import Z_95, Predictions, separation
+from reportgen.data.rows import Rows
+from reportgen.models.intervals import Z_95
+from reportgen.models.metrics import Predictions, separation
 from reportgen.models.tasks import Task
 
 GapMeasure = Literal["selection_rate", "roc_auc", "calibration", "bias", "mae"]
@@ -87,12 +89,12 @@ class Contrast:
 class LevelComparison:
     """Compares all the levels of one column with their other rows at once."""
 
-    def __init__(self, level: np.ndarray, clusters: np.ndarray) -> None:
-        self.level, self.count = level, int(level.max()) + 1
-        self.rows = np.bincount(level)
+    def __init__(self, level: np.ndarray, rows: Rows) -> None:
+        self.level, self.count, self.weight = level, int(level.max()) + 1, rows.relative_weight
+        self.rows = rows.counts(level)
         self.comparisons = 1 if self.count == 2 else self.count
         # Rows of one cluster err together, so they are summed before they are squared.
-        self._cell = factorize(clusters.astype(np.int64) * self.count + level)
+        self._cell = factorize(rows.clusters.astype(np.int64) * self.count + level)
         self._level_of_cell = np.empty(self._cell.max() + 1, int)
         self._level_of_cell[self._cell] = level
         cells = np.bincount(self._level_of_cell)
@@ -102,12 +104,12 @@ class LevelComparison:
         self, values: np.ndarray, among: np.ndarray | None = None, least_variance: np.ndarray | float = 0.0
     ) -> Contrast:
         """`least_variance` is each row's by chance alone: a few rows that all agree show none of their own."""
-        weights = np.ones(len(values)) if among is None else among.astype(float)
+        weights = self.weight if among is None else self.weight * among
         rows, sums = self._sums(weights), self._sums(values * weights)
-        inside_rows, outside_rows = np.maximum(rows, 1), np.maximum(rows.sum() - rows, 1)
+        inside_rows, outside_rows = np.maximum([rows, rows.sum() - rows], self.weight.min())
         inside, outside = sums / inside_rows, (sums.sum() - sums) / outside_rows
         by_cell = np.bincount(self._cell, (values - inside[self.level]) * weights)
-        variance = np.maximum(np.bincount(self._level_of_cell, by_cell**2), self._sums(least_variance * weights))
+        variance = np.maximum(np.bincount(self._level_of_cell, by_cell**2), self._sums(least_variance * weights**2))
         error = np.sqrt(variance / inside_rows**2 + (variance.sum() - variance) / outside_rows**2)
         comparable = (rows > 0) & (rows < rows.sum())
         t = np.where(comparable, inside - outside, 0) / np.maximum(error, np.finfo(float).tiny ** 0.5)
@@ -126,11 +128,11 @@ class ClassCalls:
     """One class against the rest: its outcomes, scores and calls, and what like scores lead one to expect."""
 
     def __init__(self, predictions: Predictions, task: Task, label: int) -> None:
-        self.label, self.score = task.labels[label], predictions.values[:, label]
+        self.rows, self.label, self.score = predictions.rows, task.labels[label], predictions.values[:, label]
         self.happened, self.called = predictions.y == label, predictions.called == label
         self.classes_tried = len(task.classes_to_find)
         self.bins = _like_predictions(self.score)
-        self.expected = _mean_of_bin(self.happened, self.bins)
+        self.expected = self.rows.means_by(self.bins, self.happened)[self.bins]
         self.surprise, self.variance = self.happened - self.expected, self.expected * (1 - self.expected)
         # Bare calls say nothing of the risk among those called, which differs wherever outcome rates do.
         self.is_graded = bool(((self.score > self.score.min()) & (self.score < self.score.max())).any())
@@ -202,7 +204,9 @@ class ClassGaps:
         near_guessing = (lead.z <= -self.z) & (lead.inside <= NEAR_GUESSING * lead.outside)
         for level in _levels((unexpected | near_guessing) & (lead.outside - lead.inside >= LEAST_AUC_GAP)):
             rows = compare.level == level
-            inside, outside = (separation(calls.score[side], calls.happened[side]) for side in (rows, ~rows))
+            inside, outside = (
+                separation(calls.score[side], calls.happened[side], calls.rows.take(side)) for side in (rows, ~rows)
+            )
             if inside and outside and inside.value < outside.value:
                 areas = Disparity("roc_auc", float(inside.value), float(outside.value))
                 yield self._gap(level, areas, min(lead.z[level], beyond.z[level]))
@@ -211,7 +215,7 @@ class ClassGaps:
         """From -0.5 to 0.5. The bins serve as ranks, which saves sorting each level."""
         bins, compare = self.calls.bins, self.compare
         width = bins.max() + 1
-        counts = np.bincount(compare.level * width + bins, minlength=compare.count * width).reshape(-1, width)
+        counts = self.calls.rows.counts(compare.level * width + bins, compare.count * width).reshape(-1, width)
         shares = counts / compare.rows[:, None]
         return (shares.cumsum(axis=1) - shares / 2 - 0.5)[compare.level, bins]
 
@@ -247,7 +251,8 @@ def gaps_in_numbers(predictions: Predictions, compare: LevelComparison, z: float
 
     # Errors often grow with the prediction, so a level of large values has large errors by nature.
     sizes = np.abs(errors)
-    expected = _mean_of_bin(sizes, _like_predictions(predictions.values))
+    bins = _like_predictions(predictions.values)
+    expected = predictions.rows.means_by(bins, sizes)[bins]
     relative = np.divide(sizes, expected, out=np.ones(len(sizes)), where=expected > 0)
     mae, beyond = compare.means(sizes), compare.means(relative, least_variance=float(relative.var()))
     larger = (mae.inside >= LEAST_RATIO * mae.outside) & (beyond.inside >= LEAST_RATIO * beyond.outside)
@@ -263,10 +268,6 @@ def evidence_needed(significance: float, comparisons: int, task: Task) -> float:
 
 def _like_predictions(values: np.ndarray) -> np.ndarray:
     return binned(values.astype(float), int(np.clip(len(values) // BIN_ROWS, *BINS)))
-
-
-def _mean_of_bin(values: np.ndarray, bins: np.ndarray) -> np.ndarray:
-    return (np.bincount(bins, values) / np.maximum(np.bincount(bins), 1))[bins]
 
 
 def _levels(marked: np.ndarray) -> list[int]:

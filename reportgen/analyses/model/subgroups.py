@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from reportgen.analyses.model import subgroup_gaps
 from reportgen.analyses.model.scores import Assessment, Scores
 from reportgen.analyses.model.subgroup_gaps import GAP_ORDER, ClassCalls, ClassGaps, LevelComparison, LevelGap
 from reportgen.data.privacy import Privacy
 from reportgen.data.subgroups import Level, split_into_levels
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import Estimate, Predictions, estimate, mean_of, share_of
+from reportgen.models.intervals import estimate_mean
+from reportgen.models.metrics import Predictions, estimate
 from reportgen.models.tasks import PerTask, Task
 
 LEVEL_METRICS = PerTask(
-    classes=("accuracy", "recall", "specificity", "precision", "roc_auc"),
+    classes=("outcome_rate", "selection_rate", "accuracy", "recall", "specificity", "precision", "roc_auc"),
     many_classes=("accuracy", "balanced_accuracy", "roc_auc"),
-    numbers=("mae", "rmse", "r2"),
+    numbers=("mean_outcome", "mean_prediction", "bias", "mae", "rmse", "r2"),
 )
+OF_PROBABILITIES = ("mean_probability", "calibration_gap")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def score_subgroups(experiment: Experiment, model: Assessment, privacy: Privacy)
     ]
     if not splits:
         return []
-    compared = [LevelComparison(positions, held.rows.clusters) for _, positions in splits]
+    compared = [LevelComparison(positions, held.rows) for _, positions in splits]
     comparisons = sum(one.comparisons for one in compared)
     z = subgroup_gaps.evidence_needed(experiment.config.checks.thresholds.significance, comparisons, task)
 
@@ -94,27 +94,11 @@ def _clearest(gaps: list[LevelGap], levels: list[Level]) -> LevelGap | None:
 def _score(level: Level, held: Predictions, task: Task, model: Assessment) -> LevelScores:
     if not level.can_be_judged:
         return LevelScores(level, {}, {})
-    clusters = held.rows.clusters
-    scores = {metric: score for metric in LEVEL_METRICS[task] if (score := estimate(metric, held))}
-    if not task.classes:
-        means = {"mean_outcome": held.y, "mean_prediction": held.values, "bias": held.values - held.y}
-        return LevelScores(level, {name: mean_of(values, clusters) for name, values in means.items()} | scores, {})
-
-    called = held.called
+    metrics = LEVEL_METRICS[task] + (OF_PROBABILITIES if task.classes and model.traits.has_probabilities else ())
+    rates = {"outcome_rate": held.y, "selection_rate": held.called} if task.outputs > 1 else {}
     by_class = {
-        task.labels[label]: {
-            "outcome_rate": share_of(held.y == label, clusters),
-            "selection_rate": share_of(called == label, clusters),
-        }
+        task.labels[label]: {name: estimate_mean(classes == label, held.rows) for name, classes in rates.items()}
         for label in task.classes_to_find
+        if rates
     }
-    if model.traits.has_probabilities:
-        promised_class = task.promised_class(held.values)
-        promised = held.values[np.arange(len(called)), promised_class]
-        came_true, promise = share_of(held.y == promised_class, clusters), mean_of(promised, clusters)
-        # The promises are known for these rows, so only what came true is uncertain.
-        gap = Estimate(*(promise.value - rate for rate in (came_true.value, came_true.high, came_true.low)))
-        scores |= {"mean_probability": promise, "calibration_gap": gap}
-    if task.has_threshold:
-        return LevelScores(level, by_class[task.labels[1]] | scores, {})
-    return LevelScores(level, scores, by_class)
+    return LevelScores(level, {metric: score for metric in metrics if (score := estimate(metric, held))}, by_class)

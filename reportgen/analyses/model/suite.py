@@ -1,5 +1,6 @@
 """Train against test for a suite of algorithms, each pair at equal training size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,8 @@ from reportgen.config.schema import Algorithm
 from reportgen.data.hashing import factorize
 from reportgen.models.contract import cross_predict, pooled
 from reportgen.models.experiment import Experiment
-from reportgen.models.metrics import METRICS, Estimate, Predictions, estimate, value_of
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import METRICS, Predictions, estimate, value_of
 from reportgen.models.sample import Sample
 from reportgen.models.suite import DUMMIES, MAX_TERMS, SuiteMember
 from reportgen.models.tasks import Task
@@ -149,7 +151,7 @@ def _levelled(predictions: Predictions) -> Predictions:
 def compare_sides(experiment: Experiment, rows: SuiteRows, runs: list[MemberRun]) -> Suite:
     task = experiment.task
     named = experiment.config.cross_validation.metric
-    metric = named if named != "auto" and METRICS[named].higher_is_better else task.skill
+    metric = named if named != "auto" and METRICS[named].higher_is_better else task.check_metric
 
     def points(pairs: list[list[Predictions]]) -> list[Point]:
         scores = [[estimate(metric, side) for side in pair] for pair in pairs if pair and experiment.shows_test]
@@ -181,17 +183,20 @@ def compare_sides(experiment: Experiment, rows: SuiteRows, runs: list[MemberRun]
 def _gap(task: Task, runs: list[MemberRun]) -> SideGap | None:
     if not runs:
         return None
-    held, test = _unit_losses(task, [run.held for run in runs]), _unit_losses(task, [run.test for run in runs])
-    if min(len(held), len(test)) < MIN_UNITS:
+    held, test = (_joint_losses(task, side) for side in zip(*((run.held, run.test) for run in runs), strict=True))
+    rows = runs[0].held.rows, runs[0].test.rows
+    if min(side.unit_count for side in rows) < MIN_UNITS:
         return None
-    both = task.bounded(np.concatenate([held, test]))
-    spread = both.std() * np.sqrt(1 / len(held) + 1 / len(test))
-    z = (both[len(held) :].mean() - both[: len(held)].mean()) / spread if spread else 0.0
-    return SideGap(float((test.mean() + 1e-12) / (held.mean() + 1e-12)), float(2 * special.ndtr(-abs(z))))
+    # Both sides have one variance unless they differ, and units are what varies independently.
+    units = [factorize(side.unit) for side in rows]
+    losses = [side.means_by(unit, loss) for side, unit, loss in zip(rows, units, (held, test), strict=True)]
+    shares = [side.means_by(unit, side.weight) for side, unit in zip(rows, units, strict=True)]
+    first, second = (share / share.sum() for share in shares)
+    both = task.bounded(np.concatenate(losses))
+    spread = both.std() * np.sqrt(first @ first + second @ second)
+    z = (both[len(first) :] @ second - both[: len(first)] @ first) / spread if spread else 0.0
+    return SideGap(float((losses[1] @ second + 1e-12) / (losses[0] @ first + 1e-12)), float(2 * special.ndtr(-abs(z))))
 
 
-def _unit_losses(task: Task, by_algorithm: list[Predictions]) -> np.ndarray:
-    rows = by_algorithm[0].rows
-    losses = task.joint_loss(rows.y, np.array([one.values for one in by_algorithm]))
-    unit = factorize(rows.unit)
-    return np.bincount(unit, losses) / np.bincount(unit)
+def _joint_losses(task: Task, by_algorithm: Sequence[Predictions]) -> np.ndarray:
+    return task.joint_loss(by_algorithm[0].y, np.array([one.values for one in by_algorithm]))

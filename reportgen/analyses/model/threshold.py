@@ -40,6 +40,12 @@ class Tradeoffs:
     of_probabilities: bool
 
 
+def threshold_at_prevalence(predictions: Predictions) -> float:
+    """The threshold that calls about as much of the weight as the real cases hold."""
+    rows, scores = predictions.rows, predictions.values[:, 1]
+    return threshold_for(predictions, int(np.count_nonzero(scores >= -rows.quantiles(-scores, rows.mean(rows.y)))))
+
+
 def scale_of(predictions: Predictions, traits: Traits) -> np.ndarray | None:
     """Round thresholds at each percentile of scores that have a scale of their own. None for any others."""
     if traits.has_probabilities or traits.kind != "scores":
@@ -54,7 +60,7 @@ def cheapest_threshold(predictions: Predictions, costs: Costs, scale: np.ndarray
     found, false_alarms = _calls(predictions, grid)
     cost = false_alarms * costs.false_positive - found * costs.false_negative
     in_theory = costs.false_positive / (costs.false_positive + costs.false_negative)
-    return float(grid[np.lexsort((np.abs(grid - in_theory), cost))[0]])
+    return float(grid[np.lexsort((np.abs(grid - in_theory), cost.round(6)))[0]])
 
 
 def own_threshold(predictions: Predictions) -> float:
@@ -77,16 +83,16 @@ def threshold_for(predictions: Predictions, positives: int) -> float:
 def weigh_thresholds(
     cv: Predictions, threshold: float, costs: Costs | None = None, scale: np.ndarray | None = None
 ) -> Tradeoffs:
-    positives = int(cv.y.sum())
+    positives = cv.rows.counts(cv.y, 2)[1]
 
     def at(thresholds: np.ndarray) -> list[Tradeoff]:
         return [
             Tradeoff(
                 float(level),
-                int(found),
-                int(positives - found),
-                int(alarms),
-                float(found / max(positives, 1)),
+                round(found),
+                round(positives) - round(found),
+                round(alarms),
+                float(found / (positives or 1)),
                 float(found / (found + alarms)) if found + alarms else None,
                 float(alarms * costs.false_positive + (positives - found) * costs.false_negative) if costs else None,
                 bool(level == threshold),
@@ -94,7 +100,7 @@ def weigh_thresholds(
             for level, found, alarms in zip(thresholds, *_calls(cv, thresholds), strict=True)
         ]
 
-    steps = STEPS_FOR_RARE if cv.y.mean() < STEPS[0] else STEPS
+    steps = STEPS_FOR_RARE if cv.rows.mean(cv.y) < STEPS[0] else STEPS
     table = at(np.unique([*(steps if scale is None else scale[list(STEPS_OF_SCALE)]), threshold]))
     current, default = at(np.array([threshold, USUAL]))
     alternative = next((row for row in reversed(table) if row.found > current.found), None)
@@ -104,6 +110,9 @@ def weigh_thresholds(
 
 
 def _calls(predictions: Predictions, thresholds: np.ndarray) -> list[np.ndarray]:
-    """True and false positives at each threshold."""
-    by_class = [np.sort(predictions.values[predictions.y == label, 1]) for label in (1, 0)]
-    return [len(scores) - np.searchsorted(scores, thresholds) for scores in by_class]
+    """The weighted counts of true and false positives at each threshold."""
+    order = np.argsort(thresholds)
+    passed = np.searchsorted(thresholds[order], predictions.values[:, 1], "right")
+    counts = predictions.rows.counts(2 * passed + predictions.y, 2 * len(order) + 2).reshape(-1, 2)
+    at_least = counts[::-1].cumsum(axis=0)[::-1][1:][np.argsort(order)]
+    return [at_least[:, 1], at_least[:, 0]]

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
+from reportgen.analyses.shift.nights import Distance, distances, is_sparse
 from reportgen.analyses.trend.baseline import Limit, baseline_runs, selected_alike
-from reportgen.analyses.trend.distances import Distance, distances, is_sparse
 from reportgen.config.private_text import is_private
 from reportgen.config.schema import Thresholds
 from reportgen.data.dataset import Dataset

@@ -7,13 +7,14 @@ from reportgen.models.contract import Model, cross_predict
 from reportgen.models.experiment import Experiment
 from reportgen.models.l1.model import L1Model
 from reportgen.models.metrics import Predictions
+from reportgen.models.reference import REFERENCE
 from reportgen.models.sample import Sample
 from reportgen.models.suite import SuiteMember
 from reportgen.workers import start
 
 MAX_ROWS, FOLDS = 20_000, 5
-MAX_FOREST_ROWS = 4000
-"""A forest is slow on more rows, and there boosting does as well."""
+MAX_SECOND_LOOK_ROWS = 4000
+"""On more rows those algorithms are slow, and the reference model does as well."""
 MIN_ROWS = 50
 PATIENT_TREES, PATIENT_RATE = 300, 0.08
 
@@ -22,25 +23,22 @@ def start_benchmarks(experiment: Experiment, workers: Executor) -> dict[str, Fut
     """They are fitted on the development sample, or else cross-validated on the scored rows."""
     if not experiment.dataset.features or len(experiment.sample) < MIN_ROWS:
         return {}
-    algorithms = [Algorithm(name="gradient_boosting")]
-    if len(experiment.sample) <= MAX_FOREST_ROWS:
-        algorithms.append(Algorithm(name="random_forest"))
-    return _start([L1Model(experiment.config), *_members(algorithms, experiment)], experiment, workers)
+    return _start([L1Model(experiment.config), REFERENCE], experiment, workers)
 
 
 def start_slower_benchmarks(experiment: Experiment, workers: Executor) -> dict[str, Future[Predictions]]:
     """For a second look where the quick ones fall far behind, as they can on a hard problem with few rows."""
-    if len(experiment.sample) > MAX_FOREST_ROWS:
+    if len(experiment.sample) > MAX_SECOND_LOOK_ROWS:
         return {}
-    algorithms = [Algorithm(name="extra_trees"), Algorithm(name="support_vector_machine")]
+    algorithms = [
+        Algorithm(name="random_forest"),
+        Algorithm(name="extra_trees"),
+        Algorithm(name="support_vector_machine"),
+    ]
     if experiment.task.outputs == 1:
         patient = {"max_iter": PATIENT_TREES, "learning_rate": PATIENT_RATE}
         algorithms.append(Algorithm.model_validate({"name": "gradient_boosting", "params": patient}))
-    return _start(_members(algorithms, experiment), experiment, workers)
-
-
-def _members(algorithms: list[Algorithm], experiment: Experiment) -> list[Model]:
-    return [SuiteMember(algorithm, experiment.config.seed) for algorithm in algorithms]
+    return _start([SuiteMember(one, experiment.config.seed) for one in algorithms], experiment, workers)
 
 
 def _start(models: list[Model], experiment: Experiment, workers: Executor) -> dict[str, Future[Predictions]]:

@@ -1,11 +1,13 @@
 """The rows in tenths, from the highest scores down: how many of the real cases each holds."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from reportgen.data.binning import binned
-from reportgen.models.metrics import Z_95, Estimate, Predictions, mean_of, share_of, standard_error
+from reportgen.data.rows import Rows
+from reportgen.models.intervals import Estimate, Measured, interval
+from reportgen.models.metrics import Predictions
 from reportgen.models.tasks import Task
 
 TENTHS, MIN_ROWS = 10, 100
@@ -30,30 +32,33 @@ def deciles(scored: Predictions, task: Task) -> list[Decile] | None:
     """Equal scores stay together, so there may be fewer than ten, and of uneven size."""
     if (scores := task.height(scored.values)) is None or len(scores) < MIN_ROWS:
         return None
-    tenth, y, clusters = binned(-scores, TENTHS), scored.y.astype(float), scored.rows.clusters
-    overall, result = y.mean(), []
-    for number in np.unique(tenth):
-        inside, so_far = tenth == number, tenth <= number
-        outcome = (share_of if task.classes else mean_of)(y[inside], clusters[inside])
-        lift = gains = None
-        if y.min() >= 0 and overall > 0:
-            lift = Estimate(outcome.value / overall, outcome.low / overall, outcome.high / overall)
-            gains = (
-                share_of(so_far[y > 0], clusters[y > 0])
-                if task.classes
-                else _share_of_total(y, tenth, number, clusters)
-            )
-        cases = int(y[inside].sum()) if task.classes else None
-        result.append(
-            Decile(int(inside.sum()), float(scores[inside].mean()), outcome, cases, lift, float(so_far.mean()), gains)
-        )
+    rows, y = scored.rows, scored.y.astype(float)
+    tenth, total, result = rows.bins(-scores, TENTHS), rows.weight @ y, []
+    before = np.zeros(len(y))
+    for number, mean_score in enumerate(rows.means_by(tenth, scores).tolist()):
+        inside, so_far, down_to_here = tenth == number, tenth <= number, _parts_of_total(y, tenth, number, rows)
+        own, before, has_total = down_to_here - before, down_to_here, y.min() >= 0 and total > 0
+        size, mean = rows.mean(inside), rows.means_by(tenth, y)[number]
+        influence = rows.weight * (own / size - mean) / rows.weight.sum()
+        outcome = interval(Measured(mean, influence, inside), rows, "share" if task.classes else "any")
+        lift = _share_of_total(own, y, rows).mapped(partial(np.multiply, 1 / size)) if has_total else None
+        gains = _share_of_total(down_to_here, y, rows) if has_total else None
+        cases = round(rows.relative_weight @ (y * inside)) if task.classes else None
+        count = round(size * len(y))
+        result.append(Decile(count, mean_score, outcome, cases, lift, float(rows.mean(so_far)), gains))
     return result if len(result) > 1 else None
 
 
-def _share_of_total(y: np.ndarray, tenth: np.ndarray, number: int, clusters: np.ndarray) -> Estimate:
-    """A row that enters the top deciles pushes another out, so it adds only what it has over those at the border."""
-    so_far, at_border = tenth <= number, y[(tenth == number) | (tenth == number + 1)].mean()
-    share = float(y[so_far].sum() / y.sum())
-    influence = ((y - at_border) * so_far + at_border * so_far.mean() - share * y) / y.sum()
-    margin = Z_95 * standard_error(influence, clusters)
-    return Estimate(share, max(share - margin, 0.0), min(share + margin, 1.0))
+def _parts_of_total(y: np.ndarray, tenth: np.ndarray, number: int, rows: Rows) -> np.ndarray:
+    """Each row's part in the outcomes of the deciles down to this one.
+
+    A row that enters those deciles pushes another out, so it adds only what it has over the rows at the border.
+    """
+    so_far, border = tenth <= number, (tenth == number) | (tenth == number + 1)
+    at_border = np.average(y[border], weights=rows.weight[border])
+    return (y - at_border) * so_far + at_border * rows.mean(so_far)
+
+
+def _share_of_total(parts: np.ndarray, y: np.ndarray, rows: Rows) -> Estimate:
+    share = round(rows.weight @ parts / (total := rows.weight @ y), 14)
+    return interval(Measured(share, rows.weight * (parts - share * y) / total, y), rows, "share")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from reportgen.analyses.model.rival import Rival
+from reportgen.analyses.shift.stability import Stability
 from reportgen.analyses.validation.deciles import Decile
 from reportgen.analyses.validation.memory import Suspicion
 from reportgen.analyses.validation.periods import Periods
-from reportgen.analyses.validation.stability import Stability
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 
 
 @dataclass(frozen=True)

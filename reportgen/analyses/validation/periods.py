@@ -10,7 +10,8 @@ from reportgen.data.privacy import Privacy
 from reportgen.data.rounding import rounded
 from reportgen.data.table import Column
 from reportgen.models.contract import Traits
-from reportgen.models.metrics import Estimate, Predictions, estimate, mean_of, share_of
+from reportgen.models.intervals import Estimate, estimate_mean
+from reportgen.models.metrics import Predictions, estimate
 from reportgen.models.tasks import Task
 from reportgen.sources.cells import spell_number
 
@@ -69,7 +70,7 @@ def by_period(time: Column, scored: Predictions, task: Task, traits: Traits, pri
     share_from = np.cumsum(np.bincount(number)[::-1])[::-1] / len(number)
     first = 1 + int(np.abs(share_from[1:] - LATEST_SHARE).argmin())
     sides = [dated.take(number < first), dated.take(number >= first)]
-    earlier, latest = (estimate(task.skill, side) if len(side.rows) >= MIN_ROWS else None for side in sides)
+    earlier, latest = (estimate(task.check_metric, side) if len(side.rows) >= MIN_ROWS else None for side in sides)
     decay = Decay(names[first], earlier, latest) if earlier and latest else None
     return Periods(time.name, periods, len(scored.rows) - len(dated.rows), decay)
 
@@ -99,7 +100,6 @@ def _periods(time: Column) -> tuple[np.ndarray, list[str]]:
 def _period(name: str, scored: Predictions, task: Task, traits: Traits) -> Period:
     if (rows := len(scored.rows)) < MIN_ROWS:
         return Period(name, rows)
-    promised, happened = task.promises(scored)
-    outcome = (share_of if task.classes else mean_of)(happened, scored.rows.clusters)
-    predicted = float(promised.mean()) if traits.has_probabilities or not task.classes else None
-    return Period(name, rows, estimate(task.skill, scored), outcome, predicted)
+    outcome = estimate_mean(scored.observed, scored.rows)
+    predicted = float(scored.rows.mean(scored.forecast)) if traits.has_probabilities or not task.classes else None
+    return Period(name, rows, estimate(task.check_metric, scored), outcome, predicted)

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from reportgen.data.personal.words import folded, vocabulary, words_of
+from reportgen.data.personal.words import vocabulary
+from reportgen.sources.names import folded, words_of
 
 Holds = Literal[
     "name", "user name", "email", "street address", "phone", "card", "account", "national number", "network address",

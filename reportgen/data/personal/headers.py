@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from reportgen.data.personal.words import header_words, vocabulary
+from reportgen.data.personal.words import vocabulary
+from reportgen.sources.names import name_words
 
 LONGEST_PHRASE = 3
 """In words, as in "social security number". The lists spell a phrase without its spaces."""
@@ -15,7 +16,7 @@ class Header:
 
     @classmethod
     def of(cls, name: str) -> Self:
-        return cls(header_words(name))
+        return cls(name_words(name))
 
     def mentions(self, title: str) -> bool:
         """Whether a word or a phrase of that list stands anywhere in the name."""

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from reportgen.data.personal.words import vocabulary, words_of
+from reportgen.data.personal.words import vocabulary
+from reportgen.sources.names import words_of
 
 MOST_WORDS = 7
 """Of one name, with its titles and particles."""

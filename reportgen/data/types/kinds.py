@@ -180,7 +180,12 @@ class Typist:
 
     def _is_free(self, draft: Draft) -> bool:
         """Whether the config leaves it open that the column is an identifier or free text."""
-        return draft.wanted is None and draft.name not in (self.config.target, self.config.time, self.config.group)
+        return draft.wanted is None and draft.name not in (
+            self.config.target,
+            self.config.time,
+            self.config.group,
+            self.config.weight,
+        )
 
 
 def _not_as_declared(name: str, kind: str) -> InputError:

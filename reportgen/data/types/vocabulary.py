@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Literal
 
+from reportgen.sources.names import name_words
+
 Meaning = Literal["entity", "record", "place", "kind", "time", "measure"]
 
 _NOUNS: dict[Meaning, str] = {
@@ -38,7 +40,7 @@ _LABEL_ENDINGS = {*_KEY_WORDS, *_KEY_ENDINGS, "name"}
 @cache
 def words(name: str) -> tuple[str, ...]:
     """In lower case. A known noun is parted from an ending that is written on to it, as in `jobid`."""
-    found = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    found = name_words(name)
     for ending in _LABEL_ENDINGS:
         if found and found[-1] not in _MEANINGS and (noun := found[-1].removesuffix(ending)) in _MEANINGS:
             return (*found[:-1], noun, ending)

@@ -23,6 +23,22 @@ def random_start(shape: tuple[int, ...], random_state: Any) -> np.ndarray:
     return start
 
 
+def _shares(sample_weight: Any, rows: int) -> np.ndarray:
+    weight = np.ones(rows) if sample_weight is None else np.asarray(sample_weight, float)
+    if weight.shape != (rows,) or not (np.isfinite(weight).all() and weight.min() >= 0 and weight.any()):
+        raise ValueError("sample_weight must hold one weight for each row: none negative, and not all zero.")
+    return weight / weight.sum()
+
+
+def _exact_optimum(X: np.ndarray, y: np.ndarray, shares: np.ndarray, weights: np.ndarray, alpha: float) -> np.ndarray:
+    """Once the signs of the coefficients are known, a squared loss has its optimum in closed form. X is centred."""
+    signs, exact = np.sign(weights[:-1]), np.append(np.zeros(X.shape[1]), shares @ y)
+    used = np.flatnonzero(signs)
+    weighted = X[:, used].T * shares
+    exact[used], _, rank, _ = np.linalg.lstsq(weighted @ X[:, used], weighted @ y - alpha * signs[used], rcond=None)
+    return exact if rank == len(used) and (np.sign(exact[:-1]) == signs).all() else weights
+
+
 class _L1Model(BaseEstimator):
     def __init__(
         self,
@@ -39,17 +55,18 @@ class _L1Model(BaseEstimator):
         self.tol = tol
         self.random_state = random_state
 
-    def _descend(self, X: np.ndarray, targets: np.ndarray, loss: Loss) -> np.ndarray:
+    def _descend(self, X: np.ndarray, targets: np.ndarray, loss: Loss, sample_weight: Any) -> np.ndarray:
         self._check_parameters()
         learning_rate = None if self.learning_rate == "auto" else self.learning_rate
+        shares = _shares(sample_weight, len(X))
         # Centring changes no optimum and speeds the way there, but plain steps must stay the plain update.
-        centre = X.mean(axis=0) if learning_rate is None else np.zeros(X.shape[1])
-        problems = Problems(X - centre, targets, np.full((1, 1, len(X)), 1 / len(X)), loss)
+        centre = shares @ X if learning_rate is None else np.zeros(X.shape[1])
+        problems = Problems(X - centre, targets, shares[None, None], loss)
         history: list[float] = []
 
         def record(weights: np.ndarray) -> None:
             margins = problems.margins(weights)
-            history.append(problems.row_losses(margins).mean() + self.alpha * np.abs(weights[..., :-1]).sum())
+            history.append(problems.row_losses(margins)[0] @ shares + self.alpha * np.abs(weights[..., :-1]).sum())
 
         start = None if self.random_state is None else random_start(problems.zeros().shape, self.random_state)
         epochs = AUTO_EPOCHS if self.epochs == "auto" else self.epochs
@@ -61,6 +78,8 @@ class _L1Model(BaseEstimator):
             message = f"No convergence in {epochs} epochs. Scale the features, or raise alpha."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         weights = solution.weights[0]
+        if loss == "squared" and self.converged_ and learning_rate is None:
+            weights[0] = _exact_optimum(problems.matrix, targets[0], shares, weights[0], self.alpha)
         weights[:, -1] -= weights[:, :-1] @ centre
         return weights
 
@@ -95,7 +114,7 @@ class L1LogisticRegression(ClassifierMixin, _L1Model):
     converged_ : whether `tol` was reached.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -103,7 +122,9 @@ class L1LogisticRegression(ClassifierMixin, _L1Model):
             raise ValueError("The target has one class only, and at least two are needed.")
         targets = np.eye(len(self.classes_))[:, codes]
         binary = len(self.classes_) == 2
-        weights = self._descend(X, targets[1:] if binary else targets, "logistic" if binary else "softmax")
+        weights = self._descend(
+            X, targets[1:] if binary else targets, "logistic" if binary else "softmax", sample_weight
+        )
         self.coef_, self.intercept_ = weights[:, :-1], weights[:, -1]
         return self
 
@@ -128,9 +149,9 @@ class L1Regression(RegressorMixin, _L1Model):
     Its parameters and attributes are those of `L1LogisticRegression`.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        weights = self._descend(X, y[None].astype(float), "squared")
+        weights = self._descend(X, y[None].astype(float), "squared", sample_weight)
         self.coef_, self.intercept_ = weights[0, :-1], float(weights[0, -1])
         return self
 

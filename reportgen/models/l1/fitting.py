@@ -64,12 +64,12 @@ class Batch:
     def __init__(self, sample: Sample, fit: np.ndarray) -> None:
         task, y = sample.task, sample.rows.y
         self.sample, self.masks, self.scaling = sample, fit, sample.scaling(fit)
-        self.scales = [task.scale_of(y[mask]) for mask in fit]
+        self.scales = [task.scale_of(sample.rows.take(mask)) for mask in fit]
         # The classes are the same in every fold, and one copy of them is quicker to work with.
         distinct = self.scales[:1] if len(set(self.scales)) == 1 else self.scales
         targets = np.array([task.indicators(scale.forward(y)) for scale in distinct])
         own_values = self.scaling.looked_up(sample.matrix) if len(self.scaling.encoded) else None
-        shares = (fit / fit.sum(axis=1, keepdims=True)).astype(np.float32)[:, None]
+        shares = self.shares_in(fit).astype(np.float32)[:, None]
         self.problems = Problems(
             sample.matrix, targets.astype(np.float32), shares, LOSS[task], self.scaling, own_values
         )
@@ -100,6 +100,11 @@ class Batch:
             for fold, scale in enumerate(scales)
         ]
 
+    def shares_in(self, masks: np.ndarray) -> np.ndarray:
+        """For each mask, every row's share of the mean loss."""
+        weights = masks * self.sample.rows.weight
+        return weights / weights.sum(axis=-1, keepdims=True)
+
     def held_out(self, margins: np.ndarray, held: np.ndarray) -> list[Predictions]:
         """Each fold's predictions for the rows of its mask."""
         task, rows = self.sample.task, self.sample.rows
@@ -110,4 +115,4 @@ class Batch:
         if not self.scales[0].needs_residuals:
             return self.scales
         folds = zip(self.scales, (self.problems.targets - margins())[:, 0], self.masks, strict=True)
-        return [scale.with_residuals(residuals[mask]) for scale, residuals, mask in folds]
+        return [scale.with_residuals(residuals[mask], self.sample.rows.take(mask)) for scale, residuals, mask in folds]

@@ -39,7 +39,7 @@ def comparable(costs: np.ndarray) -> np.ndarray:
 
 def run_trial(batch: Batch, held: np.ndarray, settings: Settings, near: np.ndarray | None, best_loss: float) -> Trial:
     """A run to convergence is abandoned once its held-out loss is clearly above `best_loss` and still rising."""
-    shares = held / held.sum(axis=1, keepdims=True)
+    shares = batch.shares_in(held)
     looks: list[float] = []
     epoch = 0
 

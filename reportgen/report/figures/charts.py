@@ -10,7 +10,7 @@ from math import ceil, floor, isfinite, log10
 from markupsafe import Markup, escape
 
 from reportgen.analyses.evidence.distributions import PairedHistogram, PiledHistogram
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 from reportgen.report import formatting
 from reportgen.report.figures import svg
 from reportgen.report.figures.look import CLASS_COLOURS, GREY, PALE, short, tick

@@ -16,7 +16,7 @@ from matplotlib.transforms import Affine2D
 from reportgen.analyses.data.correlation import Heatmap
 from reportgen.analyses.data.profile import ClassBalance, Distribution
 from reportgen.report.figures.canvas import DPI, FULL, panel
-from reportgen.report.figures.look import INK, SIDE_COLOURS, short
+from reportgen.report.figures.look import INK, SIDE_COLOURS, SIDE_NAMES, short
 
 MAX_CLASSES = 14
 
@@ -48,7 +48,7 @@ def heatmap(correlation: Heatmap) -> Figure:
     return figure
 
 
-def balance(counts: ClassBalance, sides: dict[str, str]) -> Figure:
+def balance(counts: ClassBalance, first_side: str) -> Figure:
     order = np.argsort(-(counts.train + counts.test), kind="stable")
     if len(order) > MAX_CLASSES:  # the commonest and the rarest
         order = np.r_[order[: MAX_CLASSES // 2], order[-MAX_CLASSES // 2 :]]
@@ -56,8 +56,8 @@ def balance(counts: ClassBalance, sides: dict[str, str]) -> Figure:
     left = min(0.2 + 0.075 * max(map(len, names)), 1.15)
     figure, axes = panel("Rows", "", height=max(1.35, 0.65 + 0.17 * len(order)), left=left)
     train, test, rows = counts.train[order], counts.test[order], np.arange(len(order))
-    axes.barh(rows, train, 0.68, color=SIDE_COLOURS["train"], label=sides["train"] if train.any() else None)
-    axes.barh(rows, test, 0.68, left=train, color=SIDE_COLOURS["test"], label=sides["test"])
+    axes.barh(rows, train, 0.68, color=SIDE_COLOURS["train"], label=first_side if train.any() else None)
+    axes.barh(rows, test, 0.68, left=train, color=SIDE_COLOURS["test"], label=SIDE_NAMES["test"])
     for row, name, total in zip(rows.tolist(), names, train + test, strict=True):
         axes.text(-0.02, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
         axes.text(total, row, f" {total:,}", va="center")
@@ -66,11 +66,11 @@ def balance(counts: ClassBalance, sides: dict[str, str]) -> Figure:
     return figure
 
 
-def histogram(shape: Distribution, target: str, sides: dict[str, str]) -> Figure:
+def histogram(shape: Distribution, target: str, first_side: str) -> Figure:
     figure, axes = panel(short(target, 50), "Share of rows")
     if shape.train.any():
-        axes.stairs(shape.train, shape.edges, fill=True, color=SIDE_COLOURS["train"], alpha=0.75, label=sides["train"])
-    axes.stairs(shape.test, shape.edges, color=SIDE_COLOURS["test"], linewidth=1.2, label=sides["test"])
+        axes.stairs(shape.train, shape.edges, fill=True, color=SIDE_COLOURS["train"], alpha=0.75, label=first_side)
+    axes.stairs(shape.test, shape.edges, color=SIDE_COLOURS["test"], linewidth=1.2, label=SIDE_NAMES["test"])
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:.0%}")
     axes.set_ylim(0, 1.2 * max(shape.train.max(), shape.test.max()))
     axes.legend(loc="upper right", ncols=2, borderpad=0)

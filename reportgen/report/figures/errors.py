@@ -15,14 +15,14 @@ NAMED_CURVES = 5
 
 
 def calibration(result: Calibration) -> Figure:
-    figure, axes = panel("Promised probability", "Share that came true")
-    guide(axes, (0, 1), (0, 1), "As promised")
+    figure, axes = panel("Predicted probability", "Share that came true")
+    guide(axes, (0, 1), (0, 1), "As predicted")
     for (side, curve), style in zip(result.curves.items(), ("o-", "s"), strict=False):
         value, low, high = np.array([(rate.value, rate.low, rate.high) for rate in curve.observed]).T
         telling = (high - low < 0.55) | (high - low == (high - low).min())  # a bin of three rows shows nothing
         value, bars = value[telling], ((value - low)[telling], (high - value)[telling])
         axes.errorbar(
-            np.array(curve.promised)[telling],
+            np.array(curve.predicted)[telling],
             value,
             bars,
             fmt=style,
@@ -33,7 +33,7 @@ def calibration(result: Calibration) -> Figure:
     percent_axes(axes)
     if all(curve.is_rare for curve in result.curves.values()):
         ends = [
-            (*curve.promised, *(end for rate in curve.observed for end in (rate.low, rate.high)))
+            (*curve.predicted, *(end for rate in curve.observed for end in (rate.low, rate.high)))
             for curve in result.curves.values()
         ]
         bottom, top = min(map(min, ends)), max(map(max, ends))

@@ -4,10 +4,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from reportgen.analyses.model.standing import Standing
-from reportgen.models.metrics import METRICS, Estimate
+from reportgen.models.intervals import Estimate
+from reportgen.models.metrics import METRICS
 from reportgen.report.figures.canvas import panel
 from reportgen.report.figures.look import GREY, INK, PALE, letters_wide, tick
-from reportgen.report.formatting import PERCENT_METRICS, sentence
+from reportgen.report.formatting import sentence
 
 LETTER, BOTTOM, LINE = 0.066, 0.38, 0.26
 """In inches."""
@@ -33,6 +34,6 @@ def standing(scores: Standing, metrics: dict[str, str], rival_name: str | None, 
     axes.spines["left"].set_visible(False)
     axes.set_ylim(len(lines) - 0.4, -0.5)
     axes.margins(x=0.08)
-    if scores.metric in PERCENT_METRICS:
+    if METRICS[scores.metric].format == "percent":
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{tick(round(100 * value, 6))}%"))
     return figure

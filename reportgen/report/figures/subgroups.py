@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from reportgen.analyses.model.subgroups import LevelScores, SubgroupScores
+from reportgen.models.metrics import METRICS
 from reportgen.models.tasks import PerTask, Task
 from reportgen.report.figures.canvas import DPI, FULL
 from reportgen.report.figures.look import INK, PALE, short, tick
-from reportgen.report.formatting import PERCENT_METRICS
 
 PANELS = PerTask(
     classes=("outcome_rate", "selection_rate", "recall", "specificity", "roc_auc", "calibration_gap"),
@@ -49,5 +49,5 @@ def _intervals(axes: Axes, judged: list[LevelScores], metric: str) -> None:
     axes.margins(x=0.1)
     axes.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10], min_n_ticks=2))
     as_percent = FuncFormatter(lambda value, _: f"{tick(round(100 * value, 6))}%")
-    axes.xaxis.set_major_formatter(as_percent if metric in PERCENT_METRICS else FuncFormatter(tick))
+    axes.xaxis.set_major_formatter(as_percent if METRICS[metric].format == "percent" else FuncFormatter(tick))
     axes.tick_params(labelsize=6.5)

@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from reportgen.analyses.shift.stability import Stability
 from reportgen.analyses.validation.deciles import Decile
 from reportgen.analyses.validation.periods import Periods
-from reportgen.analyses.validation.stability import Stability
-from reportgen.models.metrics import Estimate
+from reportgen.models.intervals import Estimate
 from reportgen.models.tasks import Task
 from reportgen.report.figures.canvas import guide, panel, percent_axes
 from reportgen.report.figures.look import INK, SIDE_COLOURS, short
@@ -51,7 +51,7 @@ def score_shares(score: Stability, task: Task) -> Figure:
 
 
 def period_skill(result: Periods, task: Task, metrics: dict[str, str]) -> Figure:
-    figure, axes = panel("", sentence(metrics[task.skill]))
+    figure, axes = panel("", sentence(metrics[task.check_metric]))
     value, low, high = _spans([one.skill for one in result.periods])
     axes.errorbar(range(len(value)), value, (value - low, high - value), fmt="o-", color=OBSERVED, elinewidth=0.6)
     _name_periods(axes, result)

@@ -10,7 +10,13 @@ import numpy as np
 from scipy import stats
 
 from reportgen.analyses.data.leaks.leak import Leak, Strength, Suspect, leaked
-from reportgen.analyses.inflation import forest_predictions, linear_predictions, skill, ungrouped
+from reportgen.analyses.inflation import (
+    check_score,
+    linear_predictions,
+    memorised_predictions,
+    reference_predictions,
+    ungrouped,
+)
 from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
 from reportgen.models.tasks import PerTask
@@ -40,22 +46,22 @@ class _Others:
         return linear_predictions(self.sample)
 
     @cached_property
-    def forest(self) -> Predictions:
-        return forest_predictions(self.sample)
+    def reference(self) -> Predictions:
+        return reference_predictions(self.sample)
 
     def models(self) -> Iterator[Predictions]:
         """The quick one first, since it often settles the matter."""
         yield self.line
-        yield self.forest
+        yield self.reference
 
     def models_that_may_recognise_groups(self) -> Iterator[Predictions]:
         yield from self.models()
         if self.sample.rows.unit_count < len(self.sample):
-            yield self.forest_across_groups
+            yield self.memorised_across_groups
 
     @cached_property
-    def forest_across_groups(self) -> Predictions:
-        return forest_predictions(ungrouped(self.sample))
+    def memorised_across_groups(self) -> Predictions:
+        return memorised_predictions(ungrouped(self.sample))
 
 
 def beyond_the_others(suspects: list[Suspect], sample: Sample) -> list[Leak]:
@@ -101,7 +107,7 @@ def _goes_with(suspect: Suspect, model: Predictions, sample: Sample) -> bool:
     """What results from the outcome goes with whatever predicts the outcome. A cause need not, as in an experiment."""
     task, marked = sample.task, suspect.marked
     if marked is None:
-        return task.above_chance(skill(sample, model)) >= SOME_SIGNAL[task]
+        return task.above_chance(check_score(sample, model)) >= SOME_SIGNAL[task]
     chances = model.values[:, np.bincount(model.rows.y[marked]).argmax()]
     test = stats.mannwhitneyu(chances[marked], chances[~marked], alternative="greater")
     area = test.statistic / marked.sum() / (~marked).sum()
@@ -124,4 +130,4 @@ def _with_others(suspect: Suspect, others: _Others) -> Leak:
         return leak
     if leak.r2 is None:
         return replace(leak, others_wrong=round(leak.rows * min(_error(suspect, model) for model in others.models())))
-    return replace(leak, others_r2=max(skill(others.sample, model) for model in others.models()))
+    return replace(leak, others_r2=max(check_score(others.sample, model) for model in others.models()))

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from reportgen.analyses.data.leaks.leak import EXACT_WRONG_SHARE, Leak, Outcomes, Suspect
 from reportgen.analyses.data.leaks.numbers import looks_made
 from reportgen.data.encoding import standardised
+from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 from reportgen.models.metrics import separation
 
@@ -178,7 +179,10 @@ def _as_boundary(parts: _Parts) -> Leak | None:
     order = _in_order_along(values, parts.target)
     line, wrong = _line(values, order), np.zeros(len(order), bool)
     sides = [order > cut for cut in range(order.max())]
-    if any((area := separation(line, above)) is None or area.value < NEARLY_PARTED_AUC for above in sides):
+    if any(
+        (area := separation(line, above, Rows.independent(above))) is None or area.value < NEARLY_PARTED_AUC
+        for above in sides
+    ):
         return None
     # Where single columns each set a class apart, any sum of them does too.
     if any(_parts_alone(part, above) for part in values.T for above in sides):
@@ -196,7 +200,7 @@ def _as_boundary(parts: _Parts) -> Leak | None:
 
 
 def _parts_alone(values: np.ndarray, above: np.ndarray) -> bool:
-    area = separation(values, above)
+    area = separation(values, above, Rows.independent(above))
     return area is not None and max(area.value, 1 - area.value) >= PARTED_AUC
 
 

@@ -50,6 +50,15 @@ class Marker:
     side: Literal["up_to", "from"] | None = None
     cut: float | None = None
 
+    def by_state(self, with_outcome: bool) -> list[int]:
+        """Of the rows with the outcome, or of the others: how many are in this state, and how many are not."""
+        in_state, rows = (self.hits, self.rows) if with_outcome else (self.strays, self.other_rows)
+        return [in_state, rows - in_state]
+
+    @property
+    def totals(self) -> list[int]:
+        return [sum(pair) for pair in zip(self.by_state(True), self.by_state(False), strict=True)]
+
 
 @dataclass(frozen=True)
 class Leak:

@@ -34,7 +34,8 @@ def find_leaks(
     Some leaks show only once others are gone, so the audit looks again after setting these aside.
     """
     named = {entity.column for entity in entities}
-    sample = _comparable(dataset, sample, entities).without(named)
+    # A leak is a rule that holds row by row, whatever the rows weigh.
+    sample = _comparable(dataset, replace(sample, rows=sample.rows.unweighted()), entities).without(named)
     outcome = Outcomes(sample.rows.y, sample.task.labels)
     columns = [column.take(sample.rows.index) for column in dataset.with_role("feature", "text")]
     times = [column.take(sample.rows.index) for column in dataset.with_role("time")]

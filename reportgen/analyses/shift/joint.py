@@ -26,7 +26,9 @@ class JointShift:
 
 
 def joint_shifts(features: list[Column], train: Rows, test: Rows) -> Iterator[JointShift]:
-    train, test = (rows.take(rows.sample(MAX_ROWS)) for rows in (train, test))
+    train, test = (rows.take(rows.sample(MAX_ROWS)) for rows in (train.take(train.once()), test.take(test.once())))
+    first_share, second_share = (rows.weight / rows.weight.sum() for rows in (train, test))
+    contrast = np.concatenate([-first_share, second_share])
     index = np.concatenate([train.index, test.index])
     numbers = [column for column in features if column.is_numeric][: min(MAX_COLUMNS, len(index) // ROWS_A_SCORE)]
     if len(numbers) < 2:
@@ -34,23 +36,22 @@ def joint_shifts(features: list[Column], train: Rows, test: Rows) -> Iterator[Jo
     names, values = np.array([column.name for column in numbers]), np.array([one.values[index] for one in numbers])
     filled = np.where(np.isnan(values), np.nanmedian(values, axis=1, keepdims=True), values)
     ranks = _unit_scores(stats.rankdata(filled, axis=1))
-    yield _compare("together", ranks, names[:, None], len(train))
+    yield _compare("together", ranks, names[:, None], contrast)
 
     first, second = np.triu_indices(len(numbers), 1)
     strength = np.abs(ranks @ ranks.T)[first, second]
     related = np.argsort(-strength, kind="stable")[: min(MAX_PAIRS, len(test) // ROWS_A_SCORE)]
     first, second = first[related], second[related]
     products = _unit_scores(ranks[first] * ranks[second])
-    yield _compare("relations", products, np.column_stack([names[first], names[second]]), len(train))
+    yield _compare("relations", products, np.column_stack([names[first], names[second]]), contrast)
 
 
 def _compare(
-    aspect: Literal["together", "relations"], scores: np.ndarray, owners: np.ndarray, train_rows: int
+    aspect: Literal["together", "relations"], scores: np.ndarray, owners: np.ndarray, contrast: np.ndarray
 ) -> JointShift:
-    """`scores` is (score, row) with the training rows first, and `owners` names the columns behind each score."""
+    """`scores @ contrast` is the test mean less the training mean, and `owners` names the columns behind each score."""
     count, rows = scores.shape
-    gap = scores[:, train_rows:].mean(axis=1) - scores[:, :train_rows].mean(axis=1)
-    noise = 1 / train_rows + 1 / (rows - train_rows)
+    gap, noise = scores @ contrast, contrast @ contrast
     squared = gap @ np.linalg.solve(scores @ scores.T / rows + 1e-3 * np.eye(count), gap)
     distance = 2 * special.ndtr(np.sqrt(max(squared - count * noise, 0)) / 2) - 1
     clear_moves = int((np.abs(gap) > 2.5 * np.sqrt(noise)).sum())

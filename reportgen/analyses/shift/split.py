@@ -9,7 +9,7 @@ from scipy import special
 
 from reportgen.analyses.data.likeness import ranks
 from reportgen.analyses.data.outliers import NOTE_RARITY, beyond_the_tail, swamp
-from reportgen.analyses.statistics import shift_in_counts, shift_in_numbers
+from reportgen.analyses.shift.comparison import bins_of_numbers, compare, tallies
 from reportgen.data.dataset import Dataset
 from reportgen.data.rounding import rounded
 from reportgen.data.rows import Rows
@@ -23,7 +23,7 @@ QUANTILES = (0.1, 0.5, 0.9)
 
 
 @dataclass(frozen=True)
-class Shift:
+class ColumnShift:
     aspect: Literal["gaps", "numbers", "levels"]
     distance: float
     p_value: float
@@ -42,15 +42,13 @@ class UnseenLevels:
     p_value: float
 
 
-def independent_sides(dataset: Dataset, values: np.ndarray | None = None) -> tuple[Rows, Rows]:
-    """One row of each unit. In time, rows so far apart that `values`, of the whole dataset, have forgotten the last."""
-    train, test = (rows.take(rows.once()) for rows in (dataset.train, dataset.test))
-    step = 1 if values is None else memory(values, train)
-    train, test = _every(step, train), _every(step, test)
-    if min(len(train), len(test)) < MIN_ROWS:
-        by_rule = {"group": "too_few_groups", "blocks": "too_few_stretches"}.get(dataset.split.rule, "too_few_rows")
-        raise NotAssessed("too_few_stretches" if step > 1 else by_rule)
-    return train.take(train.sample(MAX_ROWS)), test.take(test.sample(MAX_ROWS))
+def compared_sides(dataset: Dataset, min_units: int = MIN_ROWS) -> tuple[Rows, Rows]:
+    train, test = (rows.take(rows.sample(MAX_ROWS)) for rows in (dataset.train, dataset.test))
+    if min(len(train.once()), len(test.once())) < min_units:
+        raise NotAssessed(
+            {"group": "too_few_groups", "blocks": "too_few_stretches"}.get(dataset.split.rule, "too_few_rows")
+        )
+    return train, test
 
 
 def memory(values: np.ndarray, train: Rows) -> int:
@@ -71,34 +69,44 @@ def memory(values: np.ndarray, train: Rows) -> int:
     return int(np.ceil(rows)) if rows > CHANCE_MEMORY else 1
 
 
-def _every(step: int, rows: Rows) -> Rows:
-    return rows if step == 1 else rows.take(np.arange(0, len(rows), step))
-
-
-def shifts_of(column: Column, train: Rows, test: Rows, least: float) -> Iterator[Shift]:
+def shifts_of(column: Column, train: Rows, test: Rows) -> Iterator[ColumnShift]:
     step = memory(column.values, train)
-    train, test = _every(step, train), _every(step, test)
-    if min(len(train), len(test)) < MIN_ROWS:
-        return
-    sides = [column.take(rows.index) for rows in (train, test)]
-    gaps = [side.gaps for side in sides]
-    if any(side.any() for side in gaps):
-        counts = [np.bincount(side, minlength=2) for side in gaps]
-        yield Shift("gaps", *shift_in_counts(*counts), (gaps[0].mean(), gaps[1].mean()))
-    before, after = (side.values[~side_gaps] for side, side_gaps in zip(sides, gaps, strict=True))
-    if min(len(before), len(after)) < MIN_ROWS:
-        return
-    if column.levels is None:
-        yield Shift("numbers", *shift_in_numbers(before, after, least))
-        return
-    counts = [np.bincount(side, minlength=len(column.levels)) for side in (before, after)]
-    old, new = counts[0] / len(before), counts[1] / len(after)
-    level = int(np.abs(new - old).argmax())
-    yield Shift("levels", *shift_in_counts(*counts), (old[level], new[level]), level)
+    gaps = column.take(train.index).gaps, column.take(test.index).gaps
+    if gaps[0].any() or gaps[1].any():
+        if min(len(train), len(test)) >= step * MIN_ROWS:
+            before, after = tallies((gaps[0].astype(int), gaps[1].astype(int)), (train, test), False, step)
+            shift = compare(before, after, ordered=False)
+            yield ColumnShift("gaps", shift.distance, shift.p_value, (before.shares[1], after.shares[1]))
+        train, test = train.take(~gaps[0]), test.take(~gaps[1])
+    if min(len(train), len(test)) >= step * MIN_ROWS:
+        yield shift_in_values(column.values, train, test, step)
+
+
+def shift_in_values(values: np.ndarray, train: Rows, test: Rows, step: int) -> ColumnShift:
+    """`values` cover the dataset. Floats are numbers, and integers are levels."""
+    sides, ordered = (values[train.index], values[test.index]), values.dtype.kind == "f"
+    before, after = tallies(bins_of_numbers(*sides, train) if ordered else sides, (train, test), ordered, step)
+    shift = compare(before, after, ordered)
+    if ordered:
+        return ColumnShift("numbers", shift.distance, shift.p_value)
+    return ColumnShift(
+        "levels", shift.distance, shift.p_value, (before.shares[shift.place], after.shares[shift.place]), shift.place
+    )
+
+
+def shift_in_outcome(dataset: Dataset, min_units: int = MIN_ROWS) -> tuple[float, float]:
+    """The distance and its p-value."""
+    train, test = compared_sides(dataset, min_units)
+    step = memory(dataset.target.y, train)
+    if min(len(train), len(test)) < step * MIN_ROWS:
+        raise NotAssessed("too_few_stretches")
+    shift = shift_in_values(dataset.target.y, train, test, step)
+    return shift.distance, shift.p_value
 
 
 def quantiles_of(column: Column, rows: Rows) -> list[float]:
-    return sorted(rounded(column, np.nanquantile(column.values[rows.index], QUANTILES, method="nearest")))
+    filled = rows.take(~column.take(rows.index).gaps)
+    return sorted(rounded(column, filled.quantiles(column.values[filled.index], QUANTILES)))
 
 
 def extreme_test_rows(dataset: Dataset) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from reportgen.analyses.statistics import shift_in_counts
+from reportgen.analyses.shift.comparison import Shift, Tally, compare
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME
 from reportgen.data.table import Column
 from reportgen.history import summaries
@@ -44,20 +44,23 @@ class Distance:
 def distances(before: ColumnSummary, rows: int, column: Column) -> Iterator[Distance]:
     """`rows` is the number of rows that `before` was made from."""
     filled, total = int((~column.gaps).sum()), len(column.values)
-    gaps = np.array([[before.filled, rows - before.filled], [filled, total - filled]])
-    yield Distance("gaps", *shift_in_counts(*gaps), 1 - before.filled / rows, 1 - filled / total)
+    old, new = (
+        Tally(np.array([part, whole - part]) / whole, whole) for part, whole in ((before.filled, rows), (filled, total))
+    )
+    shift = compare(old, new, ordered=False)
+    yield Distance("gaps", shift.distance, shift.p_value, old.shares[1], new.shares[1])
     if min(filled, before.filled) < MIN_ROWS:
         return
     if before.cuts and column.is_numeric:
-        yield _in_numbers(before, column, filled)
+        yield _in_numbers(before, column)
     if before.levels and not column.is_numeric:
-        yield _in_shares(before, before.shares, summaries.shares_of_levels(before.levels, column), filled)
+        yield _in_shares(before, before.shares, summaries.shares_of_levels(before.levels, column), column)
     if before.magnitude is not None and column.is_numeric:
         yield _in_size(before.magnitude, before.filled, column)
     if before.matches:
         yield _in_repeats(before.matches, before.filled, summaries.value_counts(column))
         if before.buckets and not column.is_numeric and not is_sparse(before):
-            yield _in_shares(before, before.buckets, summaries.shares_of_buckets(len(before.buckets), column), filled)
+            yield _in_shares(before, before.buckets, summaries.shares_of_buckets(len(before.buckets), column), column)
 
 
 def is_sparse(summary: ColumnSummary) -> bool:
@@ -66,22 +69,29 @@ def is_sparse(summary: ColumnSummary) -> bool:
     return summary.matches[0] * summary.filled < FEW_COMPANIONS and summary.matches[0] < 1 / MAX_LEVELS_TO_NAME
 
 
-def _in_numbers(before: ColumnSummary, column: Column, filled: int) -> Distance:
-    """The Kolmogorov-Smirnov test, at the stored cuts."""
+def _compared(before: ColumnSummary, old: np.ndarray, new: np.ndarray, column: Column) -> Shift:
+    """Both nights have the same column of weights, so tonight's show what the stored rows are worth too."""
+    weight = summaries.weights_of_filled(column)
+    worth = weight.mean() ** 2 / np.square(weight).mean()
+    sides = ((old, before.filled), (new, len(weight)))
+    first, second = [Tally(np.append(shares, max(1 - shares.sum(), 0)), rows * worth) for shares, rows in sides]
+    return compare(first, second, ordered=column.is_numeric)
+
+
+def _in_numbers(before: ColumnSummary, column: Column) -> Distance:
     old, new = np.array(before.shares), summaries.shares_up_to(before.cuts, column)
-    most = int(np.abs(new - old).argmax())
-    distance, medians = abs(new[most] - old[most]), (before.median or 0, float(np.nanmedian(column.values)))
-    p_value = special.kolmogorov(distance / np.sqrt(1 / filled + 1 / before.filled))
-    return Distance("numbers", distance, p_value, old[most], new[most], cut=before.cuts[most], medians=medians)
+    shift = _compared(before, np.diff(old, prepend=0), np.diff(new, prepend=0), column)
+    most, medians = int(np.abs(new - old).argmax()), (before.median or 0, float(np.nanmedian(column.values)))
+    return Distance(
+        "numbers", shift.distance, shift.p_value, old[most], new[most], cut=before.cuts[most], medians=medians
+    )
 
 
-def _in_shares(before: ColumnSummary, old: list[float], new: np.ndarray, filled: int) -> Distance:
-    sides = ((np.array(old), before.filled), (new, filled))
-    counts = [np.append(shares, max(1 - shares.sum(), 0) if before.levels else 0) * size for shares, size in sides]
+def _in_shares(before: ColumnSummary, old: list[float], new: np.ndarray, column: Column) -> Distance:
+    shift, most = _compared(before, np.array(old), new, column), int(np.abs(new - old).argmax())
     if not before.levels:  # a bucket's share is not told
-        return Distance("mix", *shift_in_counts(*counts), 0, 0)
-    most = int(np.abs(new - old).argmax())
-    return Distance("levels", *shift_in_counts(*counts), old[most], new[most], level=before.levels[most])
+        return Distance("mix", shift.distance, shift.p_value, 0, 0)
+    return Distance("levels", shift.distance, shift.p_value, old[most], new[most], level=before.levels[most])
 
 
 def _in_size(magnitude: int, rows: int, column: Column) -> Distance:
@@ -89,9 +99,8 @@ def _in_size(magnitude: int, rows: int, column: Column) -> Distance:
     sizes = np.abs(column.values[~column.gaps])
     below, below_next = ((sizes < 10.0**power).mean() for power in (magnitude, magnitude + 1))
     share = float(np.clip(HALF, below, below_next))
-    distance = abs(share - HALF)
-    p_value = special.kolmogorov(distance / np.sqrt(1 / len(sizes) + 1 / rows))
-    return Distance("size", distance, p_value, HALF, share)
+    shift = compare(Tally(np.array([HALF, HALF]), rows), Tally(np.array([share, 1 - share]), len(sizes)), ordered=True)
+    return Distance("size", shift.distance, shift.p_value, HALF, share)
 
 
 def _in_repeats(matches: tuple[float, float], rows: int, counts: np.ndarray) -> Distance:
