@@ -83,7 +83,7 @@ class Report:
         measured = self._audit.measured
         if isinstance(measured.audited, FittedModel):
             return measured.audited.supplied.estimator
-        if measured.fitted is None or (scores := measured.model.audited) is None:
+        if measured.fitted is None or (scores := measured.model.audited) is None or scores.traits.kind == "scores":
             return None
         return TrainedModel(measured.data.experiment, scores.traits, measured.fitted, scores.threshold)
 

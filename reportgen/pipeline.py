@@ -28,6 +28,7 @@ from reportgen.history.snapshot import Snapshot, split_fields, take_snapshot
 from reportgen.mending import Preparation, mend
 from reportgen.models.contract import Model
 from reportgen.models.experiment import Experiment
+from reportgen.models.reference import load_lightgbm
 from reportgen.models.suite import require_usable
 from reportgen.progress import Progress
 from reportgen.report.changes import compare, with_flags
@@ -61,6 +62,7 @@ class Audit:
 def prepare(config: Config, frame: pd.DataFrame | None = None, has_fitted_model: bool = False) -> Preparation:
     """Everything up to the first fit."""
     require_known_codes(config.checks.mute)
+    load_lightgbm()
     preparation = Preparation.of(config, frame, has_fitted_model)
     require_usable(config, preparation.experiment.task, len(preparation.experiment.dataset.train))
     return preparation

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.data.encoding import Scaling
+from reportgen.errors import InputError
 from reportgen.models.contract import Model, Traits
 from reportgen.models.metrics import Predictions
 from reportgen.models.sample import Sample
@@ -26,14 +27,23 @@ _SETTINGS = {"max_bin": 127, "min_data_in_bin": 1, "lambda_l2": 1.0, "min_data_p
 _QUIET_AND_REPEATABLE = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
 
 
+def load_lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError:
+        raise InputError(
+            "LightGBM needs OpenMP. Install libgomp1 on Debian, libgomp on Fedora or libomp on macOS."
+        ) from None
+    return lightgbm
+
+
 class ReferenceModel(Model):
     @property
     def traits(self) -> Traits:
         return Traits("gradient_boosting", "suite")
 
     def fit_folds(self, sample: Sample, masks: np.ndarray) -> Iterator["ReferenceFit"]:
-        import lightgbm
-
+        lightgbm = load_lightgbm()
         task, scalings = sample.task, sample.scaling(masks) if sample.encoder.level_numbers else None
         for fold, part in enumerate(map(sample.take, masks)):
             scaling, scale = scalings and scalings.take([fold]), task.scale_of(part.rows)

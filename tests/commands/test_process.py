@@ -69,6 +69,12 @@ def test_no_worker_outlives_the_command(config, stop):
     assert not (path.parent / "reports/audit/report.json").exists()
 
 
+def test_missing_openmp_is_named(config, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('cannot load library')")
+    ran = run("run", config(), "--format", "json", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert ran.returncode == 2 and "libgomp1" in ran.stderr and "Traceback" not in ran.stderr
+
+
 def test_missing_pango_is_told_before_the_data_is_read_and_html_still_works(config, tmp_path):
     (tmp_path / "weasyprint.py").write_text("print('its own advice')\nraise OSError('cannot load library')")
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
