@@ -1,6 +1,7 @@
 """Checks of the audited model, on its out-of-fold predictions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from reportgen.analyses.measurements import Measurements, needed
@@ -72,7 +73,7 @@ def _no_signal_as_given(measured: Measurements) -> Iterator[Finding[NoSignal]]:
 def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     task, facts = measured.data.task, _beside_guessing(measured)
     if not (_learns(measured) or _rival_learns(measured)):
-        yield Finding("critical", facts)
+        yield Finding("warning" if _only_lacks_groups(measured) else "critical", facts)
     elif (test := needed(measured.model.audited).test) is not None:
         lead = difference(task.check_metric, test, task.guess(measured.data.dataset.train, test.rows))
         if lead and -lead.value > max(WORSE_Z * lead.error, WORSE_MARGIN):
@@ -224,6 +225,14 @@ def _learns(measured: Measurements) -> bool:
     task = measured.data.task
     useful = task.above_chance(_held_out_skill(measured).value) >= LEAST_SIGNAL[task]
     return useful and follows_outcome(measured)
+
+
+def _only_lacks_groups(measured: Measurements) -> bool:
+    """Few groups can leave a good score unproven, which does not show that there is nothing to learn."""
+    data, held = measured.data, needed(measured.model.audited).judged
+    useful = data.task.above_chance(_held_out_skill(measured).value) >= LEAST_SIGNAL[data.task]
+    singly = replace(held, rows=replace(held.rows, unit=held.rows.index))
+    return data.dataset.split.rule == "group" and useful and data.task.signal(singly) > SIGNAL_Z
 
 
 def follows_outcome(measured: Measurements) -> bool:

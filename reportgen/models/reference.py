@@ -20,8 +20,6 @@ from reportgen.models.suite import MAX_TERMS, boosting_size, likeliest_terms
 from reportgen.models.target_scale import TargetScale
 from reportgen.models.tasks import PerTask
 
-FEW_ROWS, FEW_ROUNDS, LONG_STEP = 1000, 25, 0.3
-"""On so few rows, more and finer rounds only learn their noise."""
 _OBJECTIVE = PerTask(classes="binary", many_classes="multiclass", numbers="regression")
 _SETTINGS = {"max_bin": 127, "min_data_in_bin": 1, "lambda_l2": 1.0, "min_data_per_group": 10, "cat_l2": 1.0}
 _QUIET_AND_REPEATABLE = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
@@ -51,8 +49,6 @@ class ReferenceModel(Model):
             names = _likeliest_columns(part, y)
             features, categories = _as_columns(part, scaling, names)
             rounds, rate, leaves, leaf_rows = boosting_size(task, len(part))
-            if len(part) < FEW_ROWS:
-                rounds, rate = min(rounds, FEW_ROUNDS), LONG_STEP
             settings = {"objective": _OBJECTIVE[task], "num_class": task.outputs, "learning_rate": rate}
             settings |= {"num_leaves": leaves, "min_data_in_leaf": leaf_rows, **_SETTINGS, **_QUIET_AND_REPEATABLE}
             rows = lightgbm.Dataset(features, y, weight=part.rows.relative_weight, categorical_feature=categories)

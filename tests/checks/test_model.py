@@ -43,6 +43,15 @@ def test_no_signal_does_not_contradict_the_rivals_interval(low, told):
     assert told in worded(finding).message
 
 
+def test_a_good_score_that_few_groups_leave_unproven_is_only_a_warning():
+    rng, person = np.random.default_rng(0), np.arange(400) // 20
+    ill = person % 4 == 0
+    level = np.where(np.isin(person, (0, 7)), ~ill, ill) * 2.0  # one person of each class looks like the other
+    frame = pd.DataFrame({"person": person, "a": level + rng.normal(0, 0.3, 400), "y": np.where(ill, "yes", "no")})
+    finding = the(audit(frame, group="person"), "no-signal", "warning")
+    assert finding.facts["score"]["low"] < 0.5 < 0.6 < finding.facts["score"]["value"]
+
+
 def test_no_signal_without_a_rival():
     facts = NoSignal(metric="roc_auc", score=Estimate(0.5, 0.4, 0.6), chance=0.5, rival=None)
     message = worded(Finding("critical", facts, code="no-signal")).as_text()["message"]
