@@ -106,3 +106,16 @@ def test_following_the_architecture_page_adds_a_section(tmp_path):
     names = re.findall(r'<section id="(\w+)"', html)
     assert names[names.index("misses") - 1 :][:3] == ["errors", "misses", "threshold"]
     assert re.search(r"(?s)the model misses \d+ cases\.</p>\s*<figure[^>]*><img src=.data:image/png", html)
+
+
+def test_the_benchmarks_import_only_names_that_the_package_has():
+    """No other test runs most of them, so a renamed function would go unnoticed until someone needs the figures."""
+    imported = {
+        (node.module, alias.name)
+        for path in (PACKAGE.parent / "benchmarks").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("reportgen")
+        for alias in node.names
+    }
+    assert imported
+    assert [pair for pair in imported if not hasattr(__import__(pair[0], fromlist=[pair[1]]), pair[1])] == []

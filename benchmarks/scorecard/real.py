@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from benchmarks.scorecard.clean import Needs
 from benchmarks.scorecard.table import TARGET, Table
-from reportgen.analyses.inflation import linear_predictions, skill
+from reportgen.analyses.inflation import check_score, linear_predictions
 from reportgen.config.schema import Config
 from reportgen.pipeline import prepare
 from reportgen.workers import fixed_settings
@@ -69,6 +69,6 @@ def _read(path: Path, target: str) -> tuple[Table, float]:
     distinct = frame.drop(columns=TARGET).nunique()
     numbers = [one.name for one in dataset.features if one.kind == "number" and distinct[one.name] >= MANY_VALUES]
     categories = [one.name for one in dataset.features if not one.is_numeric and distinct[one.name] in FEW_LEVELS]
-    explained = np.clip(task.above_chance(skill(sample, linear_predictions(sample))), 0, 0.99)
+    explained = np.clip(task.above_chance(check_score(sample, linear_predictions(sample))), 0, 0.99)
     table = Table(frame, task.name, path.name.partition(".csv")[0], numbers, categories, np.zeros(len(frame), bool))
     return table, float(np.sqrt(explained / (1 - explained)))

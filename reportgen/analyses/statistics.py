@@ -32,8 +32,8 @@ def clustering(groups: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.n
     return share, special.fdtrc(count - 1, rows - count, between / (count - 1) / within)
 
 
-def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
-    """The skill of a lookup table on `bins`, each third of the rows predicted from the other two."""
+def lookup_score(task: Task, rows: Rows, bins: np.ndarray) -> float:
+    """The score of a lookup table on `bins`, each third of the rows predicted from the other two."""
     targets = task.perfect(rows.y).reshape(len(rows), -1)
     third = np.empty(len(rows), int)
     third[np.lexsort((rows.unit, rows.stratum))] = np.arange(len(rows)) % 3
@@ -45,12 +45,12 @@ def lookup_skill(task: Task, rows: Rows, bins: np.ndarray) -> float:
     return value_of(task.check_metric, Predictions(rows, table[third, bins].squeeze())) or task.chance
 
 
-def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
+def score_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
     """How well one column predicts the target: as a lookup table or, for numbers, by a straight line."""
     if values.dtype.kind != "f":
-        return lookup_skill(task, rows, values + 1)
+        return lookup_score(task, rows, values + 1)
     bins = int(np.clip(len(rows) // LOOKUP_ROWS, max(MIN_LOOKUP_BINS, task.classes), MAX_LOOKUP_BINS))
-    by_lookup = lookup_skill(task, rows, binned(values, bins))
+    by_lookup = lookup_score(task, rows, binned(values, bins))
     filled = np.nan_to_num(standardised(values))
     if task.outputs > 1 or np.ptp(filled) == 0 or np.ptp(rows.y) == 0:
         return by_lookup
@@ -59,9 +59,9 @@ def skill_alone(task: Task, rows: Rows, values: np.ndarray) -> float:
     return max(by_lookup, float(np.corrcoef(filled, rows.y)[0, 1] ** 2))
 
 
-def skill_of_order(task: Task, rows: Rows, place: np.ndarray, significance: float) -> float | None:
+def score_of_order(task: Task, rows: Rows, place: np.ndarray, significance: float) -> float | None:
     """How well stretches of rows, in the order of `place`, predict the target. None if no better than by chance."""
     stretches = binned(place, int(np.clip(len(rows) // STRETCH_ROWS, *STRETCHES)))
     share, p_value = clustering(stretches, task.outcomes(rows.y))
     predicts = share.max() >= MIN_ORDER_SHARE and p_value.min() * len(p_value) < significance
-    return lookup_skill(task, rows, stretches) if predicts else None
+    return lookup_score(task, rows, stretches) if predicts else None

@@ -39,7 +39,7 @@ def identifier_leak(data: DataMeasurements) -> Iterator[Finding[IdentifierLeak]]
     data.require_rows()
     for column in identifiers:
         # Levels are sorted, so their numbers run in the identifiers' own order.
-        if (score := data.skill_in_order_of(column.values, data.limits.significance / len(identifiers))) is not None:
+        if (score := data.score_in_order_of(column.values, data.limits.significance / len(identifiers))) is not None:
             fix: dict[str, Any] = {"drop": [column.name]} | ({"id": None} if data.config.data.id == column.name else {})
             facts = IdentifierLeak(column=column.name, metric=task.check_metric, score=score, chance=task.chance)
             yield Finding("info", facts, fix={"data": fix})
@@ -90,10 +90,10 @@ def group_leak(data: DataMeasurements) -> Iterator[Finding[SharedGroups]]:
             prefix=bool(leak.entity.pattern),
             inflation=leak.dependence.inflation,
             inflates=leak.inflates,
-            error_ratio=leak.dependence.error_ratio if leak.flatters and not leak.inflates else None,
+            error_ratio=leak.dependence.error_ratio if leak.lowers_error and not leak.inflates else None,
         )
         column, fix = leak.entity.column, _by_group(data, leak) if leak.can_split else {}
-        matters = leak.declared or leak.flatters or leak.shared_rows >= SHARED_SHARE * len(dataset.test)
+        matters = leak.declared or leak.lowers_error or leak.shared_rows >= SHARED_SHARE * len(dataset.test)
         yield Finding("critical" if leak.inflates and fix else warn_if(matters), facts, (column,), fix)
 
 

@@ -19,7 +19,7 @@ ALL_BUT = PerTask(classes=0.86, numbers=0.9)
 GOOD_MODEL = 0.6
 """On the same scale, for all columns together. What carries a weaker model is of little interest."""
 CARRIED_SHARE = 0.3
-"""Of the model's lead over guessing, which is lost without the column."""
+"""Of the model's gain over guessing, which is lost without the column."""
 AHEAD_IN_IMPORTANCE, AHEAD_IN_LOSS = 1.3, 3
 """Some column is always the strongest. These say by how many times it has to outweigh the next."""
 
@@ -83,7 +83,7 @@ def dominant_feature(measured: Measurements) -> Iterator[Finding[DominantFeature
     if not drivers or data.leaks or (drivers[1:] and drivers[0].share < AHEAD_IN_IMPORTANCE * drivers[1].share):
         return
     name, runner_up = drivers[0].column, [driver.column for driver in drivers[1:2]]
-    inflation, alone = data.inflation_by_columns([name]), data.skill_alone(name)
+    inflation, alone = data.inflation_by_columns([name]), data.score_alone(name)
     carries = (
         task.above_chance(inflation.with_fault) >= GOOD_MODEL
         and inflation.size >= CARRIED_SHARE * (inflation.with_fault - task.chance)

@@ -19,7 +19,7 @@ MIN_ROWS = 50
 SIGNAL_Z, LEAST_SIGNAL = 2.3, PerTask(classes=0.06, numbers=0.01)
 """Noise reaches this many standard errors in one table of a hundred. Less of the way to perfection is of no use."""
 WORSE_Z, WORSE_MARGIN = 3, 0.05
-"""Clearly worse than guessing is by this many standard errors, and by this much skill."""
+"""Clearly worse than guessing is by this many standard errors, and by this much AUC or R²."""
 RIVAL_MARGINS, LEAST_RIVAL_SIGNAL = 1.7, 0.08
 """The best of several algorithms beats chance by luck more easily, so it needs this many half intervals."""
 MAX_TRAIN_VALIDATION_GAP = PerTask(classes=3, numbers=4.5)
@@ -30,7 +30,7 @@ OVERFIT_ERROR_RATIO = PerTask(classes=3.0, numbers=2.0)
 TUNED_RATIO_FACTOR = 1.5
 """A tuned penalty has already made the best of the rows, so the ratio has to be larger to need action."""
 MISSED_BY_SETTINGS, MISSED_BY_FORM, CERTAIN_GAIN = 1 / 3, 2 / 3, 0.05
-"""The share of a rival's lead over guessing that the model misses, where config can mend that and where it cannot."""
+"""The share of a rival's gain over guessing that the model misses, where config can mend that and where it cannot."""
 UNSTABLE_SPREAD = 2
 """Times `score_gap`."""
 BROKEN_FIT = ("no-signal", "not-converged", "disguised-missing")
@@ -51,7 +51,7 @@ class NoSignal(Facts):
 
 
 def _beside_guessing(measured: Measurements) -> NoSignal:
-    task, score, rival = measured.data.task, _held_out_skill(measured), measured.model.rival_in_skill
+    task, score, rival = measured.data.task, _held_out_score(measured), measured.model.rival_by_check_metric
     above = rival is not None and rival.score.low > task.chance
     return NoSignal(metric=task.check_metric, score=score, chance=task.chance, rival=rival, rival_above_chance=above)
 
@@ -75,11 +75,11 @@ def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     if not (_learns(measured) or _rival_learns(measured)):
         yield Finding("warning" if _only_lacks_groups(measured) else "critical", facts)
     elif (test := needed(measured.model.audited).test) is not None:
-        lead = difference(task.check_metric, test, task.guess(measured.data.dataset.train, test.rows))
-        if lead and -lead.value > max(WORSE_Z * lead.error, WORSE_MARGIN):
+        gain = difference(task.check_metric, test, task.guess(measured.data.dataset.train, test.rows))
+        if gain and -gain.value > max(WORSE_Z * gain.error, WORSE_MARGIN):
             on_test = needed(measured.model.audited).scores["test"][task.check_metric]
             yield Finding(
-                "critical", facts.model_copy(update={"on_test": on_test, "guess_on_test": on_test.value - lead.value})
+                "critical", facts.model_copy(update={"on_test": on_test, "guess_on_test": on_test.value - gain.value})
             )
 
 
@@ -94,7 +94,7 @@ class Overfitting(Facts):
 
 @check("overfitting", "model", harm=Harm.WEAK_FIT, needs=(Need.FITTING,))
 def overfitting(measured: Measurements) -> Iterator[Finding[Overfitting]]:
-    task, gap, held = measured.data.task, measured.data.limits.score_gap, _held_out_skill(measured)
+    task, gap, held = measured.data.task, measured.data.limits.score_gap, _held_out_score(measured)
     own = needed(measured.model.audited).scores["train"][task.check_metric].value
     if (
         own - held.value < MAX_TRAIN_VALIDATION_GAP[task] * gap
@@ -125,7 +125,7 @@ class Underfitting(Facts):
     needs=(Need.FEATURES,),
 )
 def underfitting(measured: Measurements) -> Iterator[Finding[Underfitting]]:
-    task, rival, learns = measured.data.task, measured.model.rival_in_skill, _learns(measured)
+    task, rival, learns = measured.data.task, measured.model.rival_by_check_metric, _learns(measured)
     if rival is None:
         raise NotAssessed("no_comparison")
     outdone = rival.clearly_better and rival.gain.value >= measured.data.limits.score_gap
@@ -177,7 +177,7 @@ class WeakSegment(Facts):
     ratio: float
     searched: int
     still_useful: bool
-    """Whether the model keeps much of its lead over guessing there."""
+    """Whether the model keeps much of its gain over guessing there."""
     one_of_many: bool
 
 
@@ -214,7 +214,7 @@ def weak_segment(measured: Measurements) -> Iterator[Finding[WeakSegment]]:
         yield Finding(warn_if(not (harmless or facts.one_of_many)), facts, (worst.column.name,))
 
 
-def _held_out_skill(measured: Measurements) -> Estimate:
+def _held_out_score(measured: Measurements) -> Estimate:
     model = needed(measured.model.audited)
     if (score := model.scores[model.judged_side].get(measured.data.task.check_metric)) is None:
         raise NotAssessed("too_few_rows")
@@ -223,14 +223,14 @@ def _held_out_skill(measured: Measurements) -> Estimate:
 
 def _learns(measured: Measurements) -> bool:
     task = measured.data.task
-    useful = task.above_chance(_held_out_skill(measured).value) >= LEAST_SIGNAL[task]
+    useful = task.above_chance(_held_out_score(measured).value) >= LEAST_SIGNAL[task]
     return useful and follows_outcome(measured)
 
 
 def _only_lacks_groups(measured: Measurements) -> bool:
     """Few groups can leave a good score unproven, which does not show that there is nothing to learn."""
     data, held = measured.data, needed(measured.model.audited).judged
-    useful = data.task.above_chance(_held_out_skill(measured).value) >= LEAST_SIGNAL[data.task]
+    useful = data.task.above_chance(_held_out_score(measured).value) >= LEAST_SIGNAL[data.task]
     singly = replace(held, rows=replace(held.rows, unit=held.rows.index))
     return data.dataset.split.rule == "group" and useful and data.task.signal(singly) > SIGNAL_Z
 
@@ -240,7 +240,7 @@ def follows_outcome(measured: Measurements) -> bool:
 
 
 def _rival_learns(measured: Measurements) -> bool:
-    if (rival := measured.model.rival_in_skill) is None:
+    if (rival := measured.model.rival_by_check_metric) is None:
         return False
     score, task = rival.score, measured.data.task
     useful = task.above_chance(score.value) >= LEAST_RIVAL_SIGNAL

@@ -30,7 +30,7 @@ def sorted_rows(data: DataMeasurements) -> Iterator[Finding[SortedRows]]:
     dataset = data.dataset
     _require_shuffled_split(data)
     data.require_rows()
-    score = data.skill_in_order_of(np.arange(len(dataset)), data.limits.significance)
+    score = data.score_in_order_of(np.arange(len(dataset)), data.limits.significance)
     in_file = np.sort(dataset.train.index)
     dates = [column for column in dataset.features if column.kind == "date" and is_monotone(column.values[in_file])]
     if score is None and not dates:

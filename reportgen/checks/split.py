@@ -160,7 +160,7 @@ def score_gap(measured: Measurements) -> Iterator[Finding[ScoreGap]]:
     if gap.p_value < significance and abs(np.log(gap.ratio)) >= data.limits.score_gap * LOSS_CHANGE[data.task]:
         change, p_value = (abs(gap.ratio - 1), gap.p_value) if data.experiment.shows_test else (None, None)
         facts = ScoreGap(worse=gap.worse, method=data.dataset.split.method, loss_change=change, p_value=p_value)
-        yield Finding("warning", facts, stands_alone=gap.worse)  # overlap can only flatter
+        yield Finding("warning", facts, stands_alone=gap.worse)  # overlap can only raise the test score
 
 
 def _shift_in_classes(data: DataMeasurements) -> TargetShift | None:

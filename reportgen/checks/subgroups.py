@@ -38,11 +38,11 @@ def subgroup_gap(measured: Measurements) -> Iterator[Finding[SubgroupGap]]:
         if gap := one.gap:
             others = [scored.level for scored in one.levels]
             facts = SubgroupGap(
-                **vars(gap.lead),
+                **vars(gap.main),
                 column=one.column,
                 level=others.pop(gap.level),
                 other=others[0] if len(others) == 1 else None,
-                higher=gap.lead.inside > gap.lead.outside,
+                higher=gap.main.inside > gap.main.outside,
                 proven=gap.proven,
                 label=gap.label,
                 outcome=gap.outcome,

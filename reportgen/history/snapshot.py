@@ -43,7 +43,7 @@ class Headline(BaseModel):
     """How many of `rows` repeat an earlier row, beyond chance."""
     metric: str
     score: tuple[float, float, float] | None
-    """The cross-validated skill with its interval, with any critical faults set aside."""
+    """The cross-validated score with its interval, with any critical faults set aside."""
     holdout: str | None
     """Names the test set, if its scores were shown."""
     setup: str

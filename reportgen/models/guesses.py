@@ -24,8 +24,8 @@ class Guesses:
         task, target = experiment.task, experiment.dataset.target
         if not (self.order or self.codes or self.classes):
             return
-        skill = estimate(task.check_metric, predictions)
-        if skill and skill.value < task.chance:
+        score = estimate(task.check_metric, predictions)
+        if score and score.value < task.chance:
             outcome = "does worse than chance"
         elif self.classes and task.classes > 2 and not _is_best_pairing(predictions):
             outcome = "would do better with its classes in another order"

@@ -8,7 +8,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.metrics import r2_score, roc_auc_score
 
-from reportgen.analyses.statistics import skill_alone
+from reportgen.analyses.statistics import score_alone
 from tests.checks.helpers import follow, judge, noise, passed, skipped, the, two_files, visits
 from tests.data.studies import experiment
 from tests.tables import TASKS, audit, findings, table
@@ -328,11 +328,11 @@ def test_a_column_alone_scores_no_more_than_its_best_function():
     study = experiment(table("regression").assign(a=grade, y=np.where(ROWS % 20, grade + 0.3 * noise(600, 2), 0)))
     rows = study.dataset.train
     best = r2_score(rows.y, pd.Series(rows.y).groupby(grade[rows.index]).transform("mean"))
-    assert best - 0.05 < skill_alone(study.task, rows, grade[rows.index]) <= best
+    assert best - 0.05 < score_alone(study.task, rows, grade[rows.index]) <= best
 
 
 def test_a_column_alone_scores_its_area_under_the_curve():
     study = experiment(table())
     rows = study.dataset.train
     values = study.dataset.columns["b"].values[rows.index]
-    assert skill_alone(study.task, rows, values) == pytest.approx(roc_auc_score(rows.y, -values))
+    assert score_alone(study.task, rows, values) == pytest.approx(roc_auc_score(rows.y, -values))

@@ -67,7 +67,7 @@ def with_products(task, rows=6000, levels=300):
     return pd.DataFrame({"product": [f"kind {one}" for one in product], "a": rng.normal(size=rows), "y": y})
 
 
-def held_out_skill(frame, **settings):
+def held_out_score(frame, **settings):
     prepared = experiment(frame, tuning={"calls": 0}, **settings)
     predictions = cross_predict(L1Model(prepared.config), prepared.sample, prepared.sample.rows.folds(5))
     return value_of(prepared.task.check_metric, predictions)
@@ -78,7 +78,7 @@ def test_a_category_of_many_levels_scores_as_with_scikit_learns_target_encoder(t
     frame = with_products(task)
     model, scoring = (Ridge(), "r2") if task == "regression" else (LogisticRegression(), "roc_auc_ovr_weighted")
     theirs = cross_val_score(make_pipeline(TargetEncoder(), model), frame[["product"]], frame.y, scoring=scoring).mean()
-    assert held_out_skill(frame) == pytest.approx(theirs, abs=0.02)
+    assert held_out_score(frame) == pytest.approx(theirs, abs=0.02)
 
 
 def test_target_encoding_finds_nothing_in_noise_even_on_the_fitting_rows():
@@ -95,7 +95,7 @@ def test_a_date_gives_its_calendar_parts(part):
     assert list(calendar_part((when - pd.Timestamp(0)).to_numpy() / np.timedelta64(1, "D"), part)) == list(
         own - own.min()
     )
-    assert held_out_skill(pd.DataFrame({"when": when, "y": 3 * (own % 2) + rng.normal(size=1500)})) > 0.6
+    assert held_out_score(pd.DataFrame({"when": when, "y": 3 * (own % 2) + rng.normal(size=1500)})) > 0.6
 
 
 @pytest.mark.parametrize("zeros", [False, True])
@@ -106,7 +106,7 @@ def test_the_logarithm_is_fitted_and_the_mean_comes_back_in_the_targets_unit(zer
     ours = L1Model(prepared.config).fit(prepared.sample).predict(prepared.all_test_rows())
     true_mean = np.exp(5 + 0.8 * frame.a - 0.6 * frame.b + 0.5**2 / 2).to_numpy()[ours.rows.index]
     assert np.median(ours.values / true_mean) == pytest.approx(1, abs=0.04)
-    assert held_out_skill(frame, target_transform="log") > held_out_skill(frame) + 0.1
+    assert held_out_score(frame, target_transform="log") > held_out_score(frame) + 0.1
 
 
 @pytest.mark.parametrize(("task", "why"), [("binary", "holds classes"), ("regression", "holds negative values")])

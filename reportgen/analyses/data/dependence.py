@@ -20,7 +20,7 @@ ROUNDING_ERROR = 1e-4
 """On the same scale. It keeps the ratio to a perfect score finite."""
 SERIES_ERROR_RATIO, SERIES_LOST_SHARE = 1.8, 1 / 3
 """Blocks cost a forest something wherever the order means anything. In real series its error grows this much; where
-the outcome is too noisy for that, it loses this much of its lead over guessing."""
+the outcome is too noisy for that, it loses this much of its gain over guessing."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Dependence:
     is_material: bool
     """Whether the inflation reaches the config's threshold, and is beyond chance."""
     lost_share: float
-    """Of the score's lead over guessing."""
+    """Of the score's gain over guessing."""
     error_ratio: float
     """The squared error with the rows kept together, over that with them parted; 1 if it rises negligibly."""
 
@@ -54,17 +54,17 @@ def within_series(experiment: Experiment, series: Series, left_out: list[str]) -
 
 def _compare(experiment: Experiment, parted: Sample, together: Sample) -> Dependence:
     task = experiment.task
-    flattered, honest = memorised_predictions(parted), memorised_predictions(together)
-    inflation = Inflation(task.check_metric, check_score(parted, flattered), check_score(together, honest))
-    losses = [_squared_errors(task, one) for one in (flattered, honest, task.guess(parted.rows, parted.rows))]
+    inflated, honest = memorised_predictions(parted), memorised_predictions(together)
+    inflation = Inflation(task.check_metric, check_score(parted, inflated), check_score(together, honest))
+    losses = [_squared_errors(task, one) for one in (inflated, honest, task.guess(parted.rows, parted.rows))]
     low, high, guessing = (float(parted.rows.mean(loss)) for loss in losses)
     # The score may rest on the few groups that hold a rare class. The rows' losses draw on all of them.
-    gap, rise = difference(task.check_metric, honest, flattered), estimate_mean(losses[1] - losses[0], honest.rows)
+    gap, rise = difference(task.check_metric, honest, inflated), estimate_mean(losses[1] - losses[0], honest.rows)
     is_clear = (gap is not None and gap.high < 0) or rise.low > 0
     is_material = is_clear and inflation.size >= experiment.config.checks.thresholds.inflation
     error_ratio = high / max(low, ROUNDING_ERROR * guessing) if high - low > NEGLIGIBLE_ERROR * guessing else 1.0
-    lead = inflation.with_fault - task.chance
-    return Dependence(inflation, is_material, inflation.size / lead if lead > 0 else 0.0, error_ratio)
+    above_chance = inflation.with_fault - task.chance
+    return Dependence(inflation, is_material, inflation.size / above_chance if above_chance > 0 else 0.0, error_ratio)
 
 
 def _squared_errors(task: Task, predictions: Predictions) -> np.ndarray:

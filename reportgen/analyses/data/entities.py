@@ -1,7 +1,8 @@
 """Columns, or prefixes of them, that name a person or thing with several rows. No model is fitted here.
 
-Holding out whole values of any strong predictor costs skill, so that loss proves no entity. The signs of one are that
-other columns stay alike within it, that it has one row for each occasion, that its number is arbitrary, and its name.
+Holding out whole values of any strong predictor lowers the score, so that loss proves no entity. The signs of one are
+that other columns stay alike within it, that it has one row for each occasion, that its number is arbitrary, and its
+name.
 """
 
 import re

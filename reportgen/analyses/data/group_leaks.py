@@ -32,7 +32,7 @@ class GroupLeak:
         return is_entity and self.dependence.is_material
 
     @property
-    def flatters(self) -> bool:
+    def lowers_error(self) -> bool:
         return self.inflates or self.dependence.error_ratio >= TELLING_ERROR_RATIO
 
 
@@ -65,7 +65,7 @@ def find_group_leaks(
         if any(keeps_whole(groups, entity.groups) for groups in told):
             continue
         leak = measure(entity, train, is_declared=False)
-        if leak.inflates or (not told and (entity.certain or leak.flatters)):
+        if leak.inflates or (not told and (entity.certain or leak.lowers_error)):
             told.append(entity.groups)
             yield leak
         if leak.inflates:

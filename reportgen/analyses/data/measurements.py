@@ -21,7 +21,7 @@ from reportgen.analyses.inflation import (
     measure_inflation,
     reference_predictions,
 )
-from reportgen.analyses.statistics import skill_alone, skill_of_order
+from reportgen.analyses.statistics import score_alone, score_of_order
 from reportgen.data.privacy import Privacy
 from reportgen.data.rows import Rows
 from reportgen.errors import NotAssessed
@@ -74,9 +74,9 @@ class DataMeasurements:
             and (not self.task.classes or len(rows) - np.bincount(rows.y).max() >= MIN_MINORITY_ROWS)
         )
 
-    def skill_alone(self, name: str) -> float:
+    def score_alone(self, name: str) -> float:
         rows = self.sample.rows
-        return skill_alone(self.task, rows, self.dataset.columns[name].values[rows.index])
+        return score_alone(self.task, rows, self.dataset.columns[name].values[rows.index])
 
     def muted(self, code: str) -> set[str]:
         """For a check that tells only its worst case, which must not be one that the user has muted."""
@@ -115,16 +115,16 @@ class DataMeasurements:
         """What shuffled folds gain from a series, if that matters and the rows' entities do not account for it."""
         if self.dataset.split.rule not in ("stratified", "random") or not self.series:
             return None
-        if any(leak.flatters for leak in self.group_leaks):
+        if any(leak.lowers_error for leak in self.group_leaks):
             return None
         real = replace(self.series, rows=self.series.rows.take(~self.target_sentinels[1][self.series.rows.index]))
         dependence = within_series(self.experiment, real, leaked(self.leaks))
         return dependence if dependence.proves_series else None
 
-    def skill_in_order_of(self, places: np.ndarray, significance: float) -> float | None:
+    def score_in_order_of(self, places: np.ndarray, significance: float) -> float | None:
         """`places` covers the whole dataset."""
         rows = self.sample.rows.take(self.sample.rows.once())
-        return skill_of_order(self.task, rows, places[rows.index].astype(float), significance)
+        return score_of_order(self.task, rows, places[rows.index].astype(float), significance)
 
     def score_without(self, columns: Iterable[str]) -> float:
         """That of the reference model."""

@@ -17,7 +17,7 @@ _PROBABILITY = _SCORE | {"p"}
 LEAST_REACH = 0.2
 """Of the way from guessing to perfection. A column that predicts less is nobody's model."""
 SUMS_UP = 0.03
-"""A model's output does as well alone as all columns do together, give or take this much skill."""
+"""A model's output does as well alone as all columns do together, give or take this much AUC or R²."""
 MIN_DISTINCT = 20
 TIMES_THE_RATE = 1.5
 """Probabilities average about the rate of their class. A measurement that happens to lie between 0 and 1 need not."""
@@ -46,11 +46,11 @@ def likely_output(data: DataMeasurements) -> LikelyOutput | None:
     ]
     risks = [one for one in shares if _averages_to_its_class_share(one, data.sample.rows.y)]
     candidates = [one for one in numbers if one in risks or one in named or _words(one.name) & _SCORE]
-    candidates = [one for one in candidates if task.above_chance(data.skill_alone(one.name)) >= LEAST_REACH]
+    candidates = [one for one in candidates if task.above_chance(data.score_alone(one.name)) >= LEAST_REACH]
     if not candidates:
         return None
-    best = max(candidates, key=lambda one: (bool(_words(one.name) & _PREDICTION), data.skill_alone(one.name)))
-    name, alone = best.name, data.skill_alone(best.name)
+    best = max(candidates, key=lambda one: (bool(_words(one.name) & _PREDICTION), data.score_alone(one.name)))
+    name, alone = best.name, data.score_alone(best.name)
     if not (best in named or (_is_graded(best) and alone >= data.score_without([]) - SUMS_UP)):
         return None
     return LikelyOutput((name,), alone, name)
@@ -62,7 +62,7 @@ def _class_probabilities(data: DataMeasurements, shares: list[Column]) -> Likely
     columns = list(by_label.values()) if len(by_label) == len(labels) else shares
     if len(columns) != len(labels) or not np.allclose(np.nanmedian(sum(one.values for one in columns)), 1, atol=0.01):
         return None
-    alone = max(data.skill_alone(one.name) for one in columns)
+    alone = max(data.score_alone(one.name) for one in columns)
     if data.task.above_chance(alone) < LEAST_REACH:
         return None
     scores = {label: one.name for label, one in by_label.items()} if len(by_label) == len(labels) else None

@@ -52,7 +52,7 @@ class Series:
 
 
 def find_series(dataset: Dataset) -> Series | None:
-    """In the order of the file, or else in that of a date. Only blocked folds show whether it flatters a model."""
+    """In the order of the file, or else in that of a date. Only blocked folds show whether it inflates the score."""
     rows = dataset.train.take(np.argsort(dataset.train.index))
     if dataset.duplicates.copied.any():  # exact copies are a fault of their own
         rows = rows.take(occurrence(dataset.duplicates.identity[rows.index]) == 0)

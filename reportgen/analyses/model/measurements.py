@@ -43,7 +43,7 @@ class ModelMeasurements:
     suite: Suite | None = None
     rival: Rival | None = None
     """The best other algorithm in the leading metric."""
-    rival_in_skill: Rival | None = None
+    rival_by_check_metric: Rival | None = None
     """The same in the score that checks judge by."""
     standing: Standing | None = None
     reliance: Reliance | None = None
@@ -56,8 +56,8 @@ def measure_model(scheme: Scheme) -> ModelMeasurements:
     experiment, task, traits, by_rows = data.experiment, data.task, audited.model.traits, audited.start_row_curve()
     model, rivals, drivers = audited.assessment, scheme.rivals(), audited.drivers
     shown, judged = (model.shown, model.judged) if model else (None, None)
-    flattered = bool(rivals and attempt("suite", scheme.flatters_rivals))
-    rival, rival_in_skill = (
+    flattered = bool(rivals and attempt("suite", scheme.parts_dependent_rows))
+    rival, rival_by_check_metric = (
         attempt("suite", best_rival, metric, judged, rivals, flattered)
         for metric in (scheme.rival_metric(), task.check_metric)
     )
@@ -79,7 +79,7 @@ def measure_model(scheme: Scheme) -> ModelMeasurements:
         folds=attempt("folds", score_folds, model, task),
         suite=scheme.suite(),
         rival=rival,
-        rival_in_skill=rival_in_skill,
+        rival_by_check_metric=rival_by_check_metric,
         standing=attempt("model", measure_standing, experiment, model, rivals, rival=rival),
         reliance=scheme.reliance(),
         validation=scheme.validation(),

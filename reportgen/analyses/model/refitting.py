@@ -60,7 +60,7 @@ class Refitting(Scheme):
         l1 = None if self.audited is self._l1 else self._l1.cross_validation
         return [*found, ("l1", l1.predictions)] if l1 else found
 
-    def flatters_rivals(self) -> bool:
+    def parts_dependent_rows(self) -> bool:
         return bool(self.data.can_relate and self.data.serial_dependence)
 
     def panel(self) -> list[list[Predictions]]:

@@ -13,7 +13,7 @@ from reportgen.models.sample import Sample
 MAX_SUPPORTS, MAX_FAMILY = 3, 3
 """More columns than these are no longer a question that a reader can answer."""
 LEAST_LOSS = 0.02
-"""Of the model's lead over guessing. A refit moves the score by about this much, whatever is left out."""
+"""Of the model's gain over guessing. A refit moves the score by about this much, whatever is left out."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from reportgen.models.intervals import Estimate
 from reportgen.models.metrics import METRICS, Predictions, difference, estimate
 
 LEAST_GAIN, CLEAR_Z = 0.01, 2.7
-"""The best of several is picked, so its lead needs more standard errors than one comparison would."""
+"""The best of several is picked, so its gain needs more standard errors than one comparison would."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Rival:
     """Positive where the rival is better; for a loss, as a share of the audited model's."""
     rows: int
     flattered: bool = False
-    """Whether the folds shuffle a series, so that its lead may be nothing but memory."""
+    """Whether the folds shuffle a series, so that its gain may be nothing but memory."""
 
     @property
     def clearly_better(self) -> bool:

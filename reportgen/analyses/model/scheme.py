@@ -41,7 +41,7 @@ class Scheme(ABC):
     def rivals(self) -> list[tuple[str, Predictions]]: ...
 
     @abstractmethod
-    def flatters_rivals(self) -> bool:
+    def parts_dependent_rows(self) -> bool:
         """Whether their folds part rows that depend on one another."""
 
     @abstractmethod

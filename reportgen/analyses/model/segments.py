@@ -26,13 +26,13 @@ LOSS_RATIO = PerTask(classes=1.5, numbers=2.0)
 LEAST_EXCESS = PerTask(classes=0.03, numbers=-np.inf)
 """In the Brier score, since a multiple of a tiny loss is still tiny. An error in the target's unit has no floor."""
 LEAST_ELSEWHERE = PerTask(classes=1.0, numbers=0.0)
-"""Probabilities promise a loss of their own, so doing better than promised elsewhere is not held against a segment."""
+"""Predicted probabilities imply an expected loss. Doing better than that elsewhere is not held against a segment."""
 WORSE_ERRORS = 1.25
 """A segment is called unreliable only if the model also errs this many times as much there as elsewhere."""
 OPEN_END = 0.02
 """A segment that reaches this close to an end of its column is told as "at most" or "at least"."""
-KEPT_SKILL = 0.4
-"""A model copes with a segment if it keeps this much of the lead over guessing that it has on the other rows."""
+KEPT_SHARE = 0.4
+"""A model copes with a segment if it keeps this much of the gain over guessing that it has on the other rows."""
 _BINS = 10
 
 
@@ -69,7 +69,7 @@ def copes(task: Task, predictions: Predictions, inside: np.ndarray) -> bool:
     rows = predictions.rows
     own, guessing = (rows.weight * task.row_loss(rows.y, one.values) for one in (predictions, task.guess(rows, rows)))
     here, elsewhere = (1 - own[part].sum() / max(guessing[part].sum(), 1e-300) for part in (inside, ~inside))
-    return bool(here >= KEPT_SKILL * elsewhere > 0)
+    return bool(here >= KEPT_SHARE * elsewhere > 0)
 
 
 def is_where_a_line_fits_worst(experiment: Experiment, segment: Segment) -> bool:

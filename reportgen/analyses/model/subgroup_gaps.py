@@ -31,7 +31,7 @@ of the errors."""
 LEAST_RATIO = 1.25
 """Of the odds of the outcome, or of the mean error: the inverse of four fifths."""
 LEAST_AUC_GAP, NEAR_GUESSING = 0.05, 0.5
-"""An AUC is near to guessing when it has at most this share of the other levels' lead."""
+"""An AUC is near to guessing when it has at most this share of the other levels' gain over guessing."""
 WIDE_EFFECT = 0.25
 """Such as 30% against 42%."""
 TWO_GROUPS_SHARE = 0.95
@@ -54,7 +54,7 @@ class Disparity:
 @dataclass(frozen=True)
 class LevelGap:
     level: int
-    lead: Disparity
+    main: Disparity
     evidence: float
     """The part that the outcomes do not explain, in standard errors."""
     label: str | None = None
@@ -195,21 +195,21 @@ class ClassGaps:
     def _worse_rankings(self) -> Iterator[LevelGap]:
         """A level of like rows has a lower AUC by nature. So it must be lower than expected, or near to guessing."""
         calls, compare, rate = self.calls, self.compare, self.outcome.inside[self.compare.level]
-        # An AUC's lead over guessing is the covariance of rank and outcome, over the outcome's variance.
+        # An AUC's gain over guessing is the covariance of rank and outcome, over the outcome's variance.
         variance = rate * (1 - rate)
         weight = np.divide(self._ranks_in_level(), variance, out=np.zeros(len(rate)), where=variance > 0)
-        lead = compare.means((calls.happened - rate) * weight, variance > 0, variance * weight**2)
+        above = compare.means((calls.happened - rate) * weight, variance > 0, variance * weight**2)
         beyond = compare.means(calls.surprise * weight, variance > 0, calls.variance * weight**2)
         unexpected = (beyond.z <= -self.z) & (beyond.outside - beyond.inside >= LEAST_AUC_GAP)
-        near_guessing = (lead.z <= -self.z) & (lead.inside <= NEAR_GUESSING * lead.outside)
-        for level in _levels((unexpected | near_guessing) & (lead.outside - lead.inside >= LEAST_AUC_GAP)):
+        near_guessing = (above.z <= -self.z) & (above.inside <= NEAR_GUESSING * above.outside)
+        for level in _levels((unexpected | near_guessing) & (above.outside - above.inside >= LEAST_AUC_GAP)):
             rows = compare.level == level
             inside, outside = (
                 separation(calls.score[side], calls.happened[side], calls.rows.take(side)) for side in (rows, ~rows)
             )
             if inside and outside and inside.value < outside.value:
                 areas = Disparity("roc_auc", float(inside.value), float(outside.value))
-                yield self._gap(level, areas, min(lead.z[level], beyond.z[level]))
+                yield self._gap(level, areas, min(above.z[level], beyond.z[level]))
 
     def _ranks_in_level(self) -> np.ndarray:
         """From -0.5 to 0.5. The bins serve as ranks, which saves sorting each level."""
@@ -229,16 +229,16 @@ class ClassGaps:
             "precision": self.compare.rates(happened, among=called),
         }
 
-    def _gap(self, level: int, lead: Disparity, z: float) -> LevelGap:
+    def _gap(self, level: int, main: Disparity, z: float) -> LevelGap:
         differing = [name for name, rates in self._rates.items() if self._differs(rates)[level]]
         return LevelGap(
             level,
-            lead,
+            main,
             float(abs(z)),
             self.calls.label,
             self.outcome.at(level, "outcome_rate"),
             self.expected.at(level, "expected_rate"),
-            tuple(self._rates[name].at(level, name) for name in differing if name != lead.measure),
+            tuple(self._rates[name].at(level, name) for name in differing if name != main.measure),
         )
 
 

@@ -84,7 +84,7 @@ def _clearest(gaps: list[LevelGap], levels: list[Level]) -> LevelGap | None:
     """Two levels mirror one another, and then the smaller is told."""
 
     def order(gap: LevelGap) -> tuple[float, ...]:
-        return not gap.proven, GAP_ORDER.index(gap.lead.measure), -round(gap.evidence, 1), levels[gap.level].rows
+        return not gap.proven, GAP_ORDER.index(gap.main.measure), -round(gap.evidence, 1), levels[gap.level].rows
 
     if sum(level.can_be_judged for level in levels) < 2:
         return None

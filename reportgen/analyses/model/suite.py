@@ -23,7 +23,7 @@ _OWN_ROWS = 200
 MIN_UNITS = 5
 FAR_ERRORS, FAR_DISTANCE = 1.3, 0.01
 """A point is far from the diagonal from this many joint error bars, which allows for there being eight points."""
-CLEAR_LEAD = 0.05
+CLEAR_MARGIN = 0.05
 """One score is well above another from this far beyond the end of its interval."""
 
 
@@ -75,7 +75,7 @@ class Member:
 
     @property
     def memorises(self) -> bool:
-        return bool(self.own and self.train and not self.is_dummy and self.own - self.train.high > CLEAR_LEAD)
+        return bool(self.own and self.train and not self.is_dummy and self.own - self.train.high > CLEAR_MARGIN)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Suite:
     @property
     def beats_dummies(self) -> bool:
         dummies = [member.train.high for member in self.members if member.train and member.is_dummy]
-        return bool(dummies) and any(one.train.low > max(dummies) + CLEAR_LEAD for one in self.members if one.train)
+        return bool(dummies) and any(one.train.low > max(dummies) + CLEAR_MARGIN for one in self.members if one.train)
 
 
 def suite_rows(experiment: Experiment) -> SuiteRows:

@@ -58,7 +58,7 @@ class AsGiven(Scheme):
     def rivals(self) -> list[tuple[str, Predictions]]:
         return self._benchmarks
 
-    def flatters_rivals(self) -> bool:
+    def parts_dependent_rows(self) -> bool:
         return not self.data.dataset.split.own_test_file and bool(self.data.series or self.data.entities)
 
     def panel(self) -> list[list[Predictions]]:
@@ -100,7 +100,7 @@ class AsGiven(Scheme):
             benchmarks=benchmarks,
             suspicion=attempt("model", suspect_memory, model, data.sample, benchmarks[0] if benchmarks else None),
             deciles=None if scored.is_bare_calls else attempt("deciles", deciles, scored, task),
-            development_skill=estimate(task.check_metric, development) if development else None,
+            development_score=estimate(task.check_metric, development) if development else None,
             score_stability=attempt("stability", stability.of_score, development, scored, task),
             column_stability=attempt("stability", stability.of_columns, compared, dataset.train, dataset.test),
             periods=attempt("periods", by_period, time, scored, task, model.traits, data.privacy),

@@ -29,7 +29,7 @@ class Validation:
     """The best first."""
     suspicion: Suspicion | None
     deciles: list[Decile] | None
-    development_skill: Estimate | None
+    development_score: Estimate | None
     score_stability: Stability | None
     column_stability: list[Stability] | None
     periods: Periods | None

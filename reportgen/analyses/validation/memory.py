@@ -7,7 +7,7 @@ from reportgen.models.fixed import FixedModel
 from reportgen.models.sample import Sample
 from reportgen.models.tasks import PerTask, Task
 
-LEAST_LEAD, SURE_LEAD = PerTask(classes=0.05, numbers=0.1), PerTask(classes=0.025, numbers=0.05)
+LEAST_ADVANTAGE, SURE_ADVANTAGE = PerTask(classes=0.05, numbers=0.1), PerTask(classes=0.025, numbers=0.05)
 """In AUC or R²: how far the model lies above an honest one, and how far beyond chance."""
 LEAST_CUT = 1 / 3
 
@@ -30,7 +30,7 @@ def suspect_memory(model: FixedModel, sample: Sample, best: Rival) -> Suspicion 
 
 
 def is_far_behind(honest: Rival, task: Task) -> bool:
-    clear = -honest.gain.value >= LEAST_LEAD[task] and -honest.gain.high >= SURE_LEAD[task]
+    clear = -honest.gain.value >= LEAST_ADVANTAGE[task] and -honest.gain.high >= SURE_ADVANTAGE[task]
     return clear and _cut(honest, task) >= LEAST_CUT
 
 

@@ -50,7 +50,7 @@ def score_shares(score: Stability, task: Task) -> Figure:
     return figure
 
 
-def period_skill(result: Periods, task: Task, metrics: dict[str, str]) -> Figure:
+def period_scores(result: Periods, task: Task, metrics: dict[str, str]) -> Figure:
     figure, axes = panel("", sentence(metrics[task.check_metric]))
     value, low, high = _spans([one.skill for one in result.periods])
     axes.errorbar(range(len(value)), value, (value - low, high - value), fmt="o-", color=OBSERVED, elinewidth=0.6)
