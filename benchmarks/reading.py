@@ -52,7 +52,7 @@ def read_and_type(path: Path) -> None:
 def count_with_numpy(path: Path) -> None:
     with path.open() as stream:
         width = len(stream.readline().split(","))
-        for _ in Blocks(stream, 1, Dialect(",", '"'), width, width, "error"):
+        for _ in Blocks(stream, 1, Dialect(",", '"'), width, width, "error", 0):
             pass
 
 

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from scipy.stats import binomtest
+
 from benchmarks.scorecard.cases import CLEAN, FAULTS, KINDS, SCALE
 from benchmarks.scorecard.judge import Result
-from reportgen.models.metrics import wilson
 
 
 def summary(results: list[Result]) -> Iterator[str]:
@@ -47,5 +48,5 @@ def _false_alarms(clean: list[Result]) -> Iterator[str]:
 
 
 def _share(count: int, total: int) -> str:
-    share = wilson(count / total, total)
-    return f"{count} of {total}, {share.value:.1%} (95% interval {share.low:.1%} to {share.high:.1%})"
+    share = binomtest(count, total).proportion_ci(method="wilson")
+    return f"{count} of {total}, {count / total:.1%} (95% interval {share.low:.1%} to {share.high:.1%})"

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -103,12 +104,21 @@ def test_a_rule_that_no_line_can_follow():
     assert passed(report, "no-signal")
 
 
-def test_a_rule_that_a_line_follows_in_part_is_a_note():
-    frame = table("regression").assign(y=lambda f: 1.3 * f.a + f.b * f.c)
-    finding = the(audit(frame, suite={"algorithms": ["support_vector_machine"]}), "underfitting", "info")
-    assert "curved or combined" in finding.message and finding.config == {
-        "model": {"algorithm": "support_vector_machine"}
-    }
+@pytest.mark.parametrize(
+    ("curve", "winner"),
+    [
+        (lambda f: f.b * f.c, "gradient_boosting"),
+        (lambda f: np.cos(f.a + f.b + f.c) * 1.3, "support_vector_machine"),
+    ],
+)
+def test_a_rule_that_a_line_follows_in_part_is_a_note_whose_advice_gives_the_score_that_it_names(curve, winner):
+    frame = table("regression").assign(y=lambda f: 1.3 * f.a + curve(f))
+    settings = {"suite": {"algorithms": ["support_vector_machine"]}}
+    finding = the(audit(frame, **settings), "underfitting", "info")
+    assert "curved or combined" in finding.message and finding.config == {"model": {"algorithm": winner}}
+    named = float(re.search(r"scores R² (0\.\d+)", finding.message)[1])
+    followed = follow(finding, frame, **settings).to_dict()["model"]["cv"]["r2"]
+    assert followed["value"] == pytest.approx(named, abs=0.02)
 
 
 def test_too_strong_a_penalty():

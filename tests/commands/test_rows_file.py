@@ -17,6 +17,8 @@ FOLDER = Path("reports/audit")
 ROWS = FOLDER / "rows.csv"
 WITH_ROWS = {"formats": ["json"], "rows": True}
 DATA = {"path": "table.csv", "target": "y", "id": "ref"}
+PICTURE = re.compile(rb"data:image/png;base64,[\w+/=\s]+")
+"""Its encoded pixels spell any three letters by chance."""
 
 
 def with_ids():
@@ -55,7 +57,8 @@ def test_the_file_is_written_on_request_and_is_neither_stored_nor_mailed(cli, co
     written, expected = pd.read_csv(ROWS), reportgen.audit(config=path).rows
     assert list(written.id) == list(expected.id) == list(with_ids().ref[written.line - 2])
     assert list(written.score) == pytest.approx(list(expected.score))
-    assert [one for one in FOLDER.rglob("*") if one.is_file() and b"Zq0" in one.read_bytes()] == [ROWS]
+    texts = {one: PICTURE.sub(b"", one.read_bytes()) for one in FOLDER.rglob("*") if one.is_file()}
+    assert [one for one, text in texts.items() if b"Zq0" in text] == [ROWS]
     (mail,) = server.received
     assert "rows.csv" not in [part.get_filename() for part in mail.message.walk()]
 
