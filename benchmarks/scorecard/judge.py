@@ -10,6 +10,7 @@ from benchmarks.scorecard.cases import CLEAN, KINDS, Case
 from benchmarks.scorecard.faults.kind import Kind
 from benchmarks.scorecard.table import TARGET
 from reportgen.api import ReportedFinding
+from reportgen.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,21 @@ class Result:
     shape: str
     found: bool
     alarms: list[str]
-    """The codes at `warning` or above, and "incomplete" if anything crashed."""
+    """The codes at `warning` or above, "incomplete" if anything crashed, or "refused"."""
 
 
 def judge(case: Case, settings: dict[str, Any]) -> Result:
     table, columns = case.build()
+    shape = f"{table.style}, {table.task}, {len(table)} x {table.frame.shape[1]}"
     with tempfile.TemporaryDirectory() as folder:
         path, own_settings = table.write(Path(folder))
-        report = reportgen.audit(path, TARGET, jobs=1, **(settings | own_settings))
+        try:
+            report = reportgen.audit(path, TARGET, jobs=1, **(settings | own_settings))
+        except InputError:
+            return Result(case, shape, False, ["refused"])
     alarms = {finding.code for finding in report.findings if finding.severity != "info"}
     alarms |= {report.verdict} & {"incomplete"}
     found = case.kind != CLEAN and is_found(KINDS[case.kind], columns, report.findings)
-    shape = f"{table.style}, {table.task}, {len(table)} x {table.frame.shape[1]}"
     return Result(case, shape, found, sorted(alarms))
 
 

@@ -27,12 +27,12 @@ FAULT_COLUMNS = ("leaks", "ask", "group", "finds", "may")
 def real_tables(listing: Path) -> list[tuple[Table, float]]:
     """Each table with the strength of its signal.
 
-    `listing` is a TSV file with the columns `name` and `target`, in or above the folder of NAME.csv or NAME.csv.gz.
+    `listing` is a TSV file with the columns `name` and `target`, in or above the folder of their files.
     A table with an entry under any of `FAULT_COLUMNS` has a fault of its own, and is left out.
     """
     with listing.open(newline="") as file:
         honest = [one for one in csv.DictReader(file, delimiter="\t") if not any(map(one.get, FAULT_COLUMNS))]
-    return [_read(next(listing.parent.rglob(f"{one['name']}.csv*")), one["target"]) for one in honest]
+    return [_read(next(listing.parent.rglob(f"{one['name']}.*")), one["target"]) for one in honest]
 
 
 def real_table(listing: Path, rng: Generator, needs: Needs) -> Table | None:

@@ -39,13 +39,16 @@ def _class_scores(estimator: Any, features: Any, called: np.ndarray) -> np.ndarr
 
 
 def refuse_confidences(scores: np.ndarray, y: np.ndarray, subject: str, key: str | None = None) -> None:
-    """The probability of whichever of two classes was predicted never falls below a half, however rare the cases."""
+    """The probability of whichever of two classes was predicted never falls below a half, however rare the cases.
+
+    Where they are rare, it is all but the same column as the probability of the other class, so both are named.
+    """
     excess = scores.mean() - y.mean()
     if scores.min() >= 0.5 and np.ptp(scores) > 0 and excess > MIN_EXCESS + EXCESS_Z * 0.5 / np.sqrt(len(y)):
         raise InputError(
             f"{subject} are never below 0.5, although only {y.mean():.0%} of the rows are of the positive class. They "
-            "look like the confidence in whichever class was predicted. Give the probability of the positive class, "
-            "which is 1 minus the confidence where the other class was predicted. If they only rank the rows, "
-            "multiply them by 100.",
+            "may be the probability of the other class: then name that class as `data.positive_class`. They may also "
+            "be the confidence in whichever class was predicted: then give the probability of one class instead. If "
+            "they only rank the rows, multiply them by 100.",
             key,
         )

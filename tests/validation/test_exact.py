@@ -199,6 +199,17 @@ def test_confidences_are_refused(run):
         scored(NEW.assign(risk=confidence(NEW)))
 
 
+def test_the_probability_of_a_common_good_outcome_is_refused_with_the_key_that_mends_it():
+    rng = np.random.default_rng(0)
+    risk = rng.uniform(0, 0.2, 2000)
+    loans = pd.DataFrame({"y": np.where(rng.random(2000) < risk, "bad", "good"), "repays": 1 - risk})
+    settings = {"model": {"scores": "repays"}}
+    with pytest.raises(InputError, match=r"probability of the other class.*`data.positive_class`"):
+        audit(loans, positive_class="bad", **settings)
+    area = audit(loans, positive_class="good", **settings).to_dict()["model"]["test"]["roc_auc"]["value"]
+    assert area == pytest.approx(metrics.roc_auc_score(loans.y == "bad", risk))
+
+
 def test_a_result_worse_than_chance_blames_our_guess(run):
     with pytest.raises(InputError, match=r"guess.*table's order: 'income', 'debt'"):
         run(LogisticRegression().fit(OLD[NUMBERS].to_numpy(), OLD.y), NEW[["income", "debt", "y"]])
