@@ -14,8 +14,6 @@ from reportgen.cli.terminal import Exit, Terminated, diagnose
 from reportgen.collector import RARELY
 from reportgen.faults import libraries_silenced
 
-# The imports and WeasyPrint make millions of lasting objects, which frequent collections would scan in vain.
-
 EPILOG = """examples:
   reportgen run customers.csv --target churned
   reportgen init customers.csv --target churned

@@ -22,7 +22,7 @@ from reportgen.models.tasks import PerTask
 
 _OBJECTIVE = PerTask(classes="binary", many_classes="multiclass", numbers="regression")
 _SETTINGS = {"max_bin": 127, "min_data_in_bin": 1, "lambda_l2": 1.0, "min_data_per_group": 10, "cat_l2": 1.0}
-_QUIET_AND_REPEATABLE = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
+_QUIET_AND_REPEATABLE = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_row_wise": True}
 
 
 def load_lightgbm() -> Any:

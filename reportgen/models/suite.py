@@ -66,7 +66,7 @@ class SuiteMember(Model):
             scaling, scale = scalings.take([fold]), task.scale_of(rows)
             features, y = scaling.apply(sample.matrix[mask]), scale.forward(rows.y)
             terms = likeliest_terms(features, task.indicators(y))
-            estimator = self._fit(task, features[:, terms], y, rows)
+            estimator = self._fit(task, np.asfortranarray(features[:, terms]), y, rows)  # trees read by column
             if scale.needs_residuals:
                 scale = scale.with_residuals(y - estimator.predict(features[:, terms]), rows)
             yield MemberFit(estimator, scaling, terms, scale)

@@ -1,5 +1,7 @@
 """All folds in one matrix product, against a scikit-learn pipeline fitted fold by fold."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
@@ -41,6 +43,18 @@ def test_each_fold_imputes_encodes_and_scales_from_its_own_rows(task):
         assert ours.predict(sample.take(held)).values == pytest.approx(
             theirs, abs=1e-2 if task == "regression" else 3e-4
         )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_regressions_moments_give_the_gradient_that_its_rows_give(seed):
+    rng, frame = np.random.default_rng(seed), table("regression", rows=900)
+    frame = frame.assign(a=frame.a.mask(frame.c > 0.8), shop=rng.integers(80, size=900), w=rng.gamma(2, size=900))
+    sample = experiment(frame.assign(shop="shop " + frame.shop.astype(str)), weight="w").sample
+    batch = Batch(sample, sample.rows.folds(4).fit)
+    assert batch.problems.moments is not None and len(batch.scaling.encoded) and len(batch.scaling.gappy)
+    weights = rng.normal(size=batch.problems.zeros().shape).astype(np.float32)
+    by_rows = replace(batch.problems, moments=None).gradient(weights)
+    assert batch.problems.gradient(weights) == pytest.approx(by_rows, abs=1e-4)
 
 
 def test_a_column_that_is_constant_within_a_fold_gets_no_weight_there():

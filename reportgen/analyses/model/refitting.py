@@ -47,7 +47,8 @@ class Refitting(Scheme):
         large = data.experiment.sample.at_most(MAX_RIVAL_ROWS)
         if self.own or len(large) > MORE_ROWS * len(data.sample):
             self._on_more_rows = start(self.workers, reference_predictions, large)
-        self._started = [start(self.workers, run_member, one, self._suite_rows) for one in members(data.config)]
+        slowest_first = members(data.config)[::-1]  # so that no worker is left alone with a forest at the end
+        self._started = [start(self.workers, run_member, one, self._suite_rows) for one in slowest_first][::-1]
 
     def evaluate(self, own: Model | None) -> Callable[[], L1Measurements]:
         model, experiment = own or self._chosen_member(), self.data.experiment

@@ -20,6 +20,8 @@ SEARCH_TOLERANCE = 3e-4
 ROUGH_TOLERANCE = 9e-4
 """Enough for a curve or a comparison, where no coefficient is shown."""
 MAX_EPOCHS = 5000
+MAX_MOMENT_TERMS, MIN_ROWS_A_TERM = 400, 4
+"""Within these, it pays to sum up each fold of a regression once, as glmnet's covariance updates do."""
 LOSS: PerTask[Loss] = PerTask(classes="logistic", many_classes="softmax", numbers="squared")
 
 
@@ -67,12 +69,12 @@ class Batch:
         self.scales = [task.scale_of(sample.rows.take(mask)) for mask in fit]
         # The classes are the same in every fold, and one copy of them is quicker to work with.
         distinct = self.scales[:1] if len(set(self.scales)) == 1 else self.scales
-        targets = np.array([task.indicators(scale.forward(y)) for scale in distinct])
+        targets = np.array([task.indicators(scale.forward(y)) for scale in distinct], np.float32)
         own_values = self.scaling.looked_up(sample.matrix) if len(self.scaling.encoded) else None
         shares = self.shares_in(fit).astype(np.float32)[:, None]
-        self.problems = Problems(
-            sample.matrix, targets.astype(np.float32), shares, LOSS[task], self.scaling, own_values
-        )
+        is_tall = sample.matrix.shape[1] <= min(MAX_MOMENT_TERMS, len(sample) / MIN_ROWS_A_TERM)
+        moments = self._moments(targets, shares) if LOSS[task] == "squared" and is_tall and len(fit) > 1 else None
+        self.problems = Problems(sample.matrix, targets, shares, LOSS[task], self.scaling, own_values, moments)
 
     def fit(
         self,
@@ -110,6 +112,14 @@ class Batch:
         task, rows = self.sample.task, self.sample.rows
         folds = zip(margins, held, self._scales(lambda: margins), strict=True)
         return [Predictions(rows.take(mask), task.values(own[:, mask], scale)) for own, mask, scale in folds]
+
+    def _moments(self, targets: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        moments = []
+        for fold, (mask, y) in enumerate(zip(self.masks, np.broadcast_to(targets, shares.shape)[:, 0], strict=True)):
+            terms = self.scaling.take([fold]).apply(self.sample.matrix[mask])
+            rows = np.column_stack([terms, np.ones_like(y[mask]), y[mask]]) * np.sqrt(shares[fold, 0, mask, None])
+            moments.append(rows.T @ rows)
+        return np.array(moments, np.float32)
 
     def _scales(self, margins: Callable[[], np.ndarray]) -> list[TargetScale]:
         if not self.scales[0].needs_residuals:

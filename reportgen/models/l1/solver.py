@@ -41,6 +41,8 @@ class Problems:
     scaling: LinearMap | None = None
     own_values: np.ndarray | None = None
     """(problem, term, row): the terms `scaling.encoded`, whose values differ between the problems."""
+    moments: np.ndarray | None = None
+    """For a squared loss: each problem's mean products of the terms, bias and target. They replace the rows."""
 
     def zeros(self) -> np.ndarray:
         return np.zeros((len(self.shares), self.targets.shape[-2], self.matrix.shape[1] + 1), self.matrix.dtype)
@@ -50,6 +52,8 @@ class Problems:
 
     def gradient(self, weights: np.ndarray) -> np.ndarray:
         """Of the mean loss. It goes through the rows in blocks that stay in the processor's cache."""
+        if self.moments is not None:
+            return weights @ self.moments[:, :-1, :-1] - self.moments[:, -1:, :-1]
         raw, total = self._to_raw(weights), np.zeros_like(weights)
         flat, own = total.reshape(-1, total.shape[-1]), 0
         size = max(BLOCK_CELLS // max(flat.shape), MIN_BLOCK_ROWS)
