@@ -10,7 +10,10 @@ from reportgen.data.privacy import hidden_in_config
 from reportgen.report.result import Result
 from reportgen.report.schema import Provenance
 
-_PACKAGES = ("reportgen", "numpy", "pandas", "scipy", "scikit-learn", "scikit-optimize", "matplotlib", "weasyprint")
+_PACKAGES = (
+    *("reportgen", "numpy", "pandas", "scipy", "scikit-learn", "scikit-optimize", "lightgbm"),
+    *("matplotlib", "weasyprint"),
+)
 _NOT_HIDDEN = (None, "few_values", "many_levels", "rare_levels")
 """The reasons for showing no value that leave a column's settings free to show."""
 

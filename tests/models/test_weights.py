@@ -19,7 +19,8 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import intervals
 from reportgen import InputError
-from reportgen.analyses.model.threshold import cheapest_threshold
+from reportgen.analyses.model.errors import class_errors
+from reportgen.analyses.model.threshold import cheapest_threshold, weigh_thresholds
 from reportgen.analyses.shift.stability import of_score
 from reportgen.config.schema import Costs
 from reportgen.models.metrics import value_of
@@ -133,3 +134,13 @@ def test_every_kind_of_interval_covers_with_few_clusters_and_with_many(task, wei
     """So few repeats can only bound each kind loosely. benchmarks/intervals.py measures them."""
     shares = np.array(list(intervals.coverage(task, weighted, 80, population=(10_000, 200_000)).values()))
     assert shares.min() >= 0.85 and (shares.mean(axis=0) >= 0.93).all()
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(0, 1000))
+def test_the_table_of_thresholds_and_the_confusion_matrix_round_weighted_counts_alike(seed):
+    task = intervals.TASKS[0]
+    predictions, _ = intervals.simulated(task, 30, 300, True, np.random.default_rng(seed))
+    current = weigh_thresholds(predictions, 0.5).current
+    (_, false_alarms), (missed, found) = class_errors(predictions, task).confusion
+    assert (current.false_alarms, current.missed, current.found) == (false_alarms, missed, found)

@@ -83,7 +83,7 @@ def threshold_for(predictions: Predictions, positives: int) -> float:
 def weigh_thresholds(
     cv: Predictions, threshold: float, costs: Costs | None = None, scale: np.ndarray | None = None
 ) -> Tradeoffs:
-    positives = cv.rows.counts(cv.y, 2)[1]
+    negatives, positives = cv.rows.counts(cv.y, 2)
 
     def at(thresholds: np.ndarray) -> list[Tradeoff]:
         return [
@@ -91,7 +91,7 @@ def weigh_thresholds(
                 float(level),
                 round(found),
                 round(positives) - round(found),
-                round(alarms),
+                round(negatives) - round(negatives - alarms),  # weighted counts round as in the confusion matrix
                 float(found / (positives or 1)),
                 float(found / (found + alarms)) if found + alarms else None,
                 float(alarms * costs.false_positive + (positives - found) * costs.false_negative) if costs else None,
