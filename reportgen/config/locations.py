@@ -82,7 +82,7 @@ class Url:
     def _ends_in_name(self) -> bool:
         """A shared link often ends in its token, so on the web only a name with an ending is taken for a file's."""
         last = unquote(self.steps[-1]) if self.steps else ""
-        if self.is_web and (_LONG_RUN.search(last) or not _FILE_NAME.fullmatch(last)):
+        if "@" in last or (self.is_web and (_LONG_RUN.search(last) or not _FILE_NAME.fullmatch(last))):
             return False
         return bool(last) and not holds_token(last)
 

@@ -22,6 +22,12 @@ def plain_start(query: str) -> str:
     return start[0]
 
 
+def without_literals(name: str, query: str) -> str:
+    """A column's name. SQLite and MySQL name an expression that has no alias by its text, literals included."""
+    is_expression = re.search(r"[^\w ]", name) and re.search(rf"""(?<!["`['\w]){re.escape(name)}""", query)
+    return f"{plain_start(name)}..." if is_expression and plain_start(name) != name else name
+
+
 def first_table(query: str) -> str | None:
     """None if it could lie within a literal or a comment."""
     found = next((match for match in _TOWARDS_TABLE.finditer(query) if match.lastgroup), None)

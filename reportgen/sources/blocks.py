@@ -25,6 +25,11 @@ BLOCK_SIZE = 2**20
 MALFORMED_SHARE = 0.005
 """So few broken lines are accidents that move no score. More of them point to a wrong separator or a faulty export."""
 
+SWALLOWED_SEPARATORS = 8
+"""A quoted text hardly holds this many separators, without a space after them, in lines as wide as the table."""
+
+_NOT_TEXT = "\0\ufeff\x1a"
+"""The C parser would cut a cell short at a NUL. Joining files leaves byte order marks, and on Windows a Ctrl-Z."""
 _NEWLINE, _SPACE, _ZERO, _NINE = b"\n 09"
 
 
@@ -46,7 +51,13 @@ def read_line(stream: TextIO) -> str:
     line = stream.readline(limits.MAX_LINE + 1)
     if len(line) > limits.MAX_LINE:
         raise InputError(f"It has a line of more than {limits.MAX_LINE:,} characters, which is the limit.")
-    return line.replace("\0", "")
+    return _only_text(line)
+
+
+def _only_text(text: str) -> str:
+    for mark in _NOT_TEXT:
+        text = text.replace(mark, "")
+    return text
 
 
 class Misfit(NamedTuple):
@@ -75,9 +86,14 @@ class Blocks:
         self.ends_in_line_break = True
 
     def __iter__(self) -> Iterator[Block]:
+        for block in self._blocks():
+            if block.data.count(b"\n") > len(block.lines):
+                self._refuse_swallowed_rows(block)
+            yield block
+
+    def _blocks(self) -> Iterator[Block]:
         while text := self.stream.read(BLOCK_SIZE):
-            # The C parser would cut a cell short at a NUL.
-            text = (text.replace("\0", "") if "\0" in text else text) + read_line(self.stream)
+            text = _only_text(text) + read_line(self.stream)
             self.ends_in_line_break = text.endswith("\n")
             text += "" if self.ends_in_line_break else "\n"
             block = None if self.tail else _inspect(self.dialect.squeeze(text).encode(), self.dialect, self.width)
@@ -147,6 +163,19 @@ class Blocks:
                 "quotes are part of the text.",
                 key="data.quote",
             ) from error
+
+    def _refuse_swallowed_rows(self, block: Block) -> None:
+        """Two stray quotes, such as ditto or inch marks, make one valid cell of all the rows between them."""
+        separator, usual = self.dialect.separator.encode(), self.width - 1
+        for row, line in enumerate(block.lines):
+            lines = block.row_bytes(row).split(b"\n")
+            whole = sum(one.count(separator) - one.count(separator + b" ") == usual for one in lines)
+            if len(lines) > 1 and 2 * whole > len(lines) and whole * usual >= SWALLOWED_SEPARATORS:
+                raise InputError(
+                    f"A quote opens on line {line:,} and closes on line {line + len(lines) - 1:,}, but those lines "
+                    "look like rows. Mend the two lines, or set `data.quote: none` if quotes are part of the text.",
+                    key="data.quote",
+                )
 
     def _keep(self, row: Misfit) -> bool:
         if not any(map(str.strip, row.cells)):

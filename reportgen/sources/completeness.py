@@ -142,14 +142,14 @@ def _series_of(path: PurePosixPath, name: re.Match[str]) -> tuple[PurePosixPath,
 
 
 def _first_skipped(digits: list[str], total: int) -> int | None:
-    numbers = set(map(int, digits))
+    # Programs pad their numbers and count from 0. People count from 1, or name a part by its first row.
+    numbers, is_padded = set(map(int, digits)), min(digits, key=int).startswith("0000")
     if total:
-        first = int(0 not in numbers and total in numbers)
+        first = int(0 not in numbers and (total in numbers or not is_padded))
         expected = range(first, first + total)
     else:
-        # Programs pad their numbers and count from 0. People count from 1, or name a part by its first row.
         step = math.gcd(*numbers) if math.gcd(*numbers) >= _FEWEST_ROWS_A_PART else 1
-        expected = range(0 if min(digits, key=int).startswith("0000") else step, max(numbers), step)
+        expected = range(0 if is_padded else step, max(numbers), step)
     return next((number for number in expected if number not in numbers), None)
 
 
@@ -170,5 +170,6 @@ def _lost(part: str, evidence: str) -> InputError:
 def _stranger(path: PurePosixPath, other: PurePosixPath) -> InputError:
     return InputError(
         f"{path} may be a copy or an unfinished file, and not a part of the same table as {other}. Move it away, or "
-        "give a pattern that matches only the table's parts."
+        "give a pattern that matches only the table's parts. If it is one of them, name the files part-1, part-2 and "
+        "so on."
     )

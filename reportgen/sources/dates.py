@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from reportgen.sources.months import MONTHS
+from reportgen.sources.months import ENGLISH_MONTHS, MONTHS
 
 _MONTH_WORD = r"(?P<month>[^\W\d_]{3,12})"
 _ZONE = r"\s?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?"
@@ -28,6 +28,7 @@ _PLAIN_FORMS = [
         rf"{_DAY}\.?(?: de |[-/ ])?{_MONTH_WORD}[.,]?(?: de |[-/ ])?{_YEAR}",
         rf"{_MONTH_WORD}\.?[-/ ]{_DAY},?[-/ ]{_YEAR}",
         rf"{_MONTH_WORD}\.?(?: de |[-/ ])(?P<year>\d{{4}})",
+        rf"(?P<month>{'|'.join(name[:3] for name in ENGLISH_MONTHS)})(?P<year>(?:19|20)\d\d)",  # as SAS writes it
         rf"(?P<year>\d{{4}})[-/ ]{_MONTH_WORD}\.?[-/ ]{_DAY}",
     )
 ]

@@ -122,6 +122,8 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as stream:
             yield stream
     except UnicodeError as error:
+        if getattr(error, "reason", "") in ("truncated data", "unexpected end of data"):
+            raise InputError("It seems to be cut off, in the middle of a letter. Export or copy it again.") from error
         if encoding == "utf-8" and _is_binary(_unpacked_start(path)):
             raise _not_read("a binary file") from error
         raise InputError(

@@ -12,6 +12,7 @@ from reportgen.sources.listing import File, Folder, LocalFolder, is_hidden
 from reportgen.sources.source import ReadingNote
 
 _TEXT_ENDINGS = {".csv", ".tsv", ".jsonl", ".ndjson"}
+_TABLE_ENDINGS = {*_TEXT_ENDINGS, ".xlsx", ".xls", ".xlsb", ".ods", ".feather", ".dta", ".sav", ".sas7bdat"}
 
 
 @dataclass(frozen=True)
@@ -110,4 +111,20 @@ def _table_among(folder: Folder, files: list[File]) -> list[File]:
         )
     endings = {ending_of(part.path) for part in parts} - {""}
     alike = {file for file in files if any(ending in file.path.name for ending in endings)}
-    return require_whole(folder, sorted({*parts, *alike}, key=lambda file: file.path))
+    whole = require_whole(folder, sorted({*parts, *alike}, key=lambda file: file.path))
+    for other in sorted(set(files) - {*parts, *alike}, key=lambda file: file.path):
+        if _may_be_a_table(folder, other):
+            raise InputError(
+                f"{other.path} may hold rows too, but has another format than {whole[0].path}. Save all the parts in "
+                "one format, or move it away."
+            )
+    return whole
+
+
+def _may_be_a_table(folder: Folder, file: File) -> bool:
+    """A .txt file is a table, and no README, if its first two lines have the same number of some separator."""
+    endings = set(map(str.lower, file.path.suffixes))
+    if ".txt" not in endings:
+        return bool(endings & _TABLE_ENDINGS)
+    first, second, *_ = [*folder.read(file.path).split(b"\n", 2), b""]
+    return any(first.count(mark) == second.count(mark) > 0 for mark in b",;\t|")

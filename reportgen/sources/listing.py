@@ -10,12 +10,14 @@ _PART_NAMES = (
     r"^\d{8}_\d{6}_\d{5}_\w{5}(?!\d)",  # Trino, Athena
     r"(?<![a-z])(?:part|chunk|shard)[-_.]?(?:[mr]-)?(?!(?:19|20)\d\d)(?=\d)",  # Spark, Dask, Redshift
     r"^0\d{5}_\d+",  # Hive
-    r"(?=\d+-of-\d)",  # Beam, Hugging Face
+    r"(?=\d+[-_ ]?of[-_ ]?(?!(?:19|20)\d\d\b)\d)",  # Beam, Hugging Face
+    r"^data_(?=\d{1,3}\.)",  # DuckDB
     r"^data_\d+_\d+_\d\d?(?=\.)",  # Snowflake
     r"(?=0{9}\d{3})",  # BigQuery
     r"^[0-9a-f]{32}(?:-\d+)?\.parquet",  # pyarrow
 )
-_PART_NAME = re.compile(rf"(?:{'|'.join(_PART_NAMES)})(?P<number>\d*)(?:-of-(?P<total>\d+))?", re.IGNORECASE)
+_NUMBER_OF_TOTAL = r"(?P<number>\d*)(?:[-_ ]?of[-_ ]?(?P<total>\d+))?"
+_PART_NAME = re.compile(rf"(?:{'|'.join(_PART_NAMES)}){_NUMBER_OF_TOTAL}", re.IGNORECASE)
 _PARQUET_ENDINGS = (".parquet", ".parq", ".pq")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 

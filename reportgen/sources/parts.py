@@ -1,5 +1,6 @@
 """The parts of a table, as Spark, Hive or Dask write them, joined into one sheet."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -40,9 +41,8 @@ def join_parts(parts: Iterable[tuple[File, Sheet]]) -> Sheet:
         limits.check_shape(rows, len(columns))
         limits.check_bytes(size)
         for note in sheet.notes:
-            add_note(
-                notes, ReadingNote(note.code, note.facts | {"part": str(file.path)}) if "line" in note.facts else note
-            )
+            part = {"part": re.sub("=[^/]*/", "=.../", str(file.path))}  # a partition's value is a cell
+            add_note(notes, ReadingNote(note.code, note.facts | part) if "line" in note.facts else note)
         files.append(file)
         lengths.append(sheet.rows)
     notes.append(ReadingNote("parts", {"count": len(files), "columns": list(files[0].partition) if files else []}))

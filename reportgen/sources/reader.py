@@ -2,9 +2,10 @@
 
 import hashlib
 import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ def read_main(config: DataConfig, frame: pd.DataFrame | None) -> Extract:
 
 def read_location(location: Path | Url | GivenFrame, config: DataConfig, key: str | None) -> Extract:
     with ExitStack() as cleanup:
-        with reading(str(location) if isinstance(location, Url) else location.name, key):
+        with reading(str(location) if isinstance(location, Url) else location.name, key, config.sensitive):
             if isinstance(location, GivenFrame):
                 return _extract(frames.read_frame(location.frame), config, location.name)
             if isinstance(location, Url):
@@ -75,17 +76,20 @@ def read_location(location: Path | Url | GivenFrame, config: DataConfig, key: st
                 found = download(location, folder)
             else:
                 folder, found = find_local(location)
-        with reading(found.name, key):
+        with reading(found.name, key, config.sensitive):
             return _read_found(folder, found, config)
 
 
 @contextmanager
-def reading(name: str, key: str | None) -> Iterator[None]:
-    """Name the file in whatever goes wrong with it."""
+def reading(name: str, key: str | None, sensitive: Sequence[str] = ()) -> Iterator[None]:
+    """Name the file in whatever goes wrong with it, but not the value in a sensitive column's partition folder."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"Cannot read {name}. {error}", key=error.key or key) from error
+        message = f"Cannot read {name}. {error}"
+        for column in sensitive:
+            message = re.sub(rf"(?i)({re.escape(column)}=)[^/]*/", r"\1.../", message)
+        raise InputError(message, key=error.key or key) from (None if sensitive else error)
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or "It is damaged or cut short"
         raise InputError(f"Cannot read {name}. {cause}.", key=key) from error

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from reportgen.config.locations import SqlSource, from_environment
-from reportgen.config.queries import plain_start
+from reportgen.config.queries import plain_start, without_literals
 from reportgen.errors import InputError
 from reportgen.sources.cells import Sheet
 from reportgen.sources.extras import require
@@ -98,7 +98,7 @@ def _fetch(connection: Any, query: str) -> Sheet:
     result = connection.execution_options(stream_results=True).exec_driver_sql(query)
     if not result.returns_rows:
         raise InputError("The query gives no table. It must be one SELECT.", key="data.sql.query")
-    return sheet_of_rows(list(result.keys()), result.fetchmany)
+    return sheet_of_rows([without_literals(name, query) for name in list(result.keys())], result.fetchmany)
 
 
 def _read_any_date(adapters: Any) -> None:

@@ -12,7 +12,7 @@ from reportgen.sources.cells import Cells, Sheet
 from reportgen.sources.layout import MOST_FOOTER_LINES
 from reportgen.sources.names import clean_name, name_columns
 from reportgen.sources.source import ReadingNote, add_note
-from reportgen.sources.totals import total_rows
+from reportgen.sources.totals import total_rows, unlabelled_total_rows
 
 
 def drop_empty_rows(sheet: Sheet) -> None:
@@ -29,6 +29,7 @@ def drop_surroundings(sheet: Sheet, body: Body) -> None:
         _drop(sheet, repeats, "repeated-headers", "rows")
     _drop(sheet, np.arange(_footer_start(sheet, body), sheet.rows), "footer-lines", "lines")
     _drop(sheet, total_rows(sheet), "totals-row", "rows")
+    _drop(sheet, unlabelled_total_rows(sheet), "totals-row", "rows")
 
 
 def named_columns(sheet: Sheet, config: DataConfig) -> dict[str, Cells]:

@@ -1,11 +1,12 @@
 """Rows of totals and subtotals, as a spreadsheet's Subtotal command or a pivot table adds them.
 
 A label alone proves nothing, since Total is also a firm and "Very Good" also follows "Good". So every row with the
-label must also add up the rows beside it, or be empty where no record is.
+label must also add up the rows beside it, or be empty where no record is. Without a known label, the
+rows that leave a column empty are totals if each of their numbers is such a sum.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -37,6 +38,28 @@ def total_rows(sheet: Sheet) -> np.ndarray:
     labels = [label for column in sheet.columns if sheet.rows > 2 for label in _labels_in(column, sheet)]
     records = _Records(sheet, _rows_of(labels))
     return _rows_of([label for label in labels if all(records.exclude(label, row) for row in label.rows)])
+
+
+def unlabelled_total_rows(sheet: Sheet) -> np.ndarray:
+    amounts = cache(lambda position: _amounts(sheet.columns[position]))
+    for column in sheet.columns:
+        rows = np.flatnonzero(_is_empty(column)) if len(column.distinct) <= _MOST_LABELS else np.empty(0, int)
+        if 0 < len(rows) < sheet.rows / 2 and all(_only_adds_up(sheet, amounts, rows, int(row)) for row in rows):
+            return rows
+    return np.empty(0, int)
+
+
+def _only_adds_up(sheet: Sheet, amounts: Callable[[int], np.ndarray], totals: np.ndarray, row: int) -> bool:
+    """Of the records since the total before, or of all. One sum must exceed every record, which rules out chance."""
+    earlier, exceeds = totals[totals < row], False
+    for position, column in sorted(enumerate(sheet.columns), key=lambda pair: pair[1].texts is not None):
+        if (value := _amount(column.text_at(row))) and np.isfinite(value):
+            values = amounts(position)
+            since = values[earlier[-1] + 1 if len(earlier) else 0 : row]
+            if not np.isclose([np.nansum(since), np.nansum(np.delete(values[:row], earlier))], value, _ROUNDING).any():
+                return False
+            exceeds |= not (np.abs(np.delete(values, totals)) >= abs(value)).any()
+    return exceeds
 
 
 def _rows_of(labels: list[_Label]) -> np.ndarray:
@@ -96,15 +119,7 @@ class _Records:
 
     @cached_property
     def _always_filled(self) -> list[Cells]:
-        def is_filled(column: Cells) -> bool:
-            empty = (
-                column.values
-                if column.texts is None
-                else column.spread(np.where(list(map(gaps.is_gap, column.texts)), np.nan, 0))
-            )
-            return not np.isnan(np.delete(empty, self.candidates)).any()
-
-        return list(filter(is_filled, self.sheet.columns))
+        return [column for column in self.sheet.columns if not np.delete(_is_empty(column), self.candidates).any()]
 
     def _sums_in(self, row: int, label: _Label) -> list[bool]:
         """For each number of the row, whether it is the sum of the records back to, or on to, another total."""
@@ -123,14 +138,21 @@ class _Records:
     @cached_property
     def _running_sums(self) -> list[tuple[np.ndarray, np.ndarray]]:
         sums = []
-        for column in self.sheet.columns:
-            values = (
-                column.values if column.texts is None else column.spread(np.array(list(map(_amount, column.texts))))
-            )
+        for values in map(_amounts, self.sheet.columns):
             of_records = np.where(np.isfinite(values), values, 0)
             of_records[self.candidates] = 0
             sums.append((values, np.append(0, np.cumsum(of_records))))
         return sums
+
+
+def _is_empty(column: Cells) -> np.ndarray:
+    if column.texts is None:
+        return np.asarray(np.isnan(column.values))
+    return np.asarray(np.isnan(column.spread(np.where(list(map(gaps.is_gap, column.texts)), np.nan, 0))))
+
+
+def _amounts(column: Cells) -> np.ndarray:
+    return column.values if column.texts is None else column.spread(np.array(list(map(_amount, column.texts))))
 
 
 def _amount(text: str) -> float:

@@ -1,15 +1,20 @@
 """What may be shown of a level, a link, a query and a mistake in a config."""
 
 import random
+import sqlite3
 import string
+from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from reportgen.config.data import DataConfig
 from reportgen.config.loading import from_settings, from_text, name_of, parse_assignments
 from reportgen.config.locations import SqlSource, Url
 from reportgen.config.private_text import is_private
 from reportgen.config.queries import first_table, plain_start
+from reportgen.data.loading import load_table
 from reportgen.errors import InputError
 
 ALPHABETS = [string.ascii_letters + string.digits + "-_", string.hexdigits, string.ascii_lowercase + string.digits]
@@ -117,3 +122,15 @@ def test_the_path_of_a_key_is_no_password():
     assert SqlSource(url=url, query="select 1").url == url
     with pytest.raises(ValueError, match="password"):
         SqlSource(url=url + "&sslpassword=x", query="select 1")
+
+
+def test_a_link_that_ends_in_an_email_address_does_not_show_it():
+    assert str(Url("https://example.org/export/someone@example.com")) == "https://example.org/..."
+
+
+def test_an_expression_without_an_alias_is_named_without_its_literals(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "t.db")) as database:
+        pd.DataFrame({"d": ["flu", "measles"], "y": [0, 1], "it's 2": 2}).to_sql("t", database, index=False)
+    query = """select *, d = 'measles', y as "y (0/1)" from t"""
+    config = DataConfig(sql={"url": f"sqlite:///{tmp_path}/t.db", "query": query}, target="y")
+    assert list(load_table(config).columns) == ["d", "y", "it's 2", "d = ...", "y (0/1)"]

@@ -8,7 +8,7 @@ from tests.reading.helpers import load
 def write(tmp_path):
     def write(content, name="table.csv"):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 

@@ -264,3 +264,28 @@ def test_each_row_knows_its_line(read, write, small_blocks, repeats):
     text = "A title\nx,y\n" + 'a,0\n"b\nc",1\nd,0\n' * repeats + "\nx,y\ne,1\n"
     lines = [number for number, line in enumerate(text.split("\n"), 1) if line[:2] in ("a,", '"b', "d,", "e,")]
     assert read(text, test_path=write("x,y\n\na,1\n", "test.csv")).lines.tolist() == [*lines, 3]
+
+
+@pytest.mark.parametrize(("first", "second"), [('"', '"'), ('"5 inch', 'pipe 5"')])
+def test_two_stray_quotes_swallow_no_rows(read, first, second):
+    notes_ = ["ok"] * 10 + [first] + ["ok"] * 9 + [second] + ["ok"] * 10
+    text = "x,y,note\n" + "".join(f"{row},{row % 2},{note}\n" for row, note in enumerate(notes_))
+    with pytest.raises(InputError, match="opens on line 12 and closes on line 22"):
+        read(text)
+    assert read(text, quote="none").source.rows == 31
+
+
+def test_a_quoted_text_with_a_comma_in_each_line_is_one_cell(read):
+    verse = "\n".join(["row, row"] * 12)
+    assert read("text,y\n" + f'"{verse}",1\nnone,0\n' * 5).source.rows == 10
+
+
+def test_files_that_were_joined_end_to_end_are_one_table(read):
+    first, second = ('"x","y"\n' + "".join(f"{row},{row % 2}\n" for row in rows) for rows in (range(9), range(9, 20)))
+    joined = first.encode("utf-8-sig") + second.encode("utf-8-sig") + b"\x1a"
+    assert cells(read(joined).columns["x"]) == list(range(20))
+
+
+def test_a_file_that_ends_within_a_letter_is_called_cut_off(read):
+    with pytest.raises(InputError, match="cut off"):
+        read(("x,y\n" + "1.5,tea\n" * 40).encode("utf-16")[:-5])

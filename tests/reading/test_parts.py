@@ -96,6 +96,11 @@ TWO = ["part-00000.csv", "part-00001.csv"]
     [
         (["t-00000-of-00003.csv", "t-00002-of-00003.csv"], {}, "number 1 is missing"),
         (["t-00000-of-00003.csv", "t-00001-of-00003.csv"], {}, "number 2 is missing"),
+        (["t_part1of3.csv", "t_part2of3.csv"], {}, "number 3 is missing"),
+        (["t_1_of_3.csv", "t_3_of_3.csv"], {}, "number 2 is missing"),
+        (["data_0.parquet", "data_2.parquet"], {}, "number 1 is missing"),
+        (TWO, {"west.xlsx": "cells"}, "west.xlsx may hold rows too"),
+        (TWO, {"west.txt": "x,y,year\n1,a,2024\n"}, "west.txt may hold rows too"),
         (["part-00001.csv", "part-00002.csv"], {"_SUCCESS": ""}, "number 0 is missing"),
         (["part.0.parquet", "part.2.parquet"], {}, "number 1 is missing"),
         ([f"part-0000{n}-{JOB}.csv" for n in (0, 2)], {}, "number 1 is missing"),
@@ -130,7 +135,8 @@ def test_a_table_that_is_not_whole_or_not_alone_is_refused(tmp_path, save, path,
         (["chunk_1000.csv", "chunk_2000.csv"], {}),
         (["000000_0", "000000_0_copy_1"], {}),
         (["2024/01/part-0.csv", "2024/02/part-0.csv"], {}),
-        (["north.csv", "south.csv"], {}),
+        (["north.csv", "south.csv"], {"notes.txt": "Sales, by region.\nAsk the finance team.\n"}),
+        (["t 1 of 2.csv", "t 2 of 2.csv"], {}),
         (TWO, {"part-00002.csv": "x", "_committed_2": json.dumps({"added": TWO, "removed": ["part-00002.csv"]})}),
     ],
 )
@@ -140,6 +146,20 @@ def test_a_whole_table_is_read_whatever_lies_beside_it(tmp_path, save, parts, ot
         (tmp_path / "lake" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "lake" / name).write_text(text)
     assert contents(load(tmp_path / "lake")) == contents(load(FRAME))
+
+
+def test_files_of_two_formats_are_not_read_in_part(tmp_path, save):
+    save("lake/north.csv", "lake/south.parquet")
+    with pytest.raises(InputError, match=r"north\.csv may hold rows too"):
+        load(tmp_path / "lake")
+
+
+def test_a_partitions_value_is_in_no_note_and_if_sensitive_in_no_error(tmp_path, write):
+    write("x,y\n1,2,3\n" + "1,1\n" * 300, "lake/illness=measles/part-0.csv")
+    assert notes(load(tmp_path / "lake").source)["ragged-rows"]["part"] == "illness=.../part-0.csv"
+    write("", "lake/illness=typhoid/part-0.csv")
+    with pytest.raises(InputError, match=r"part illness=\.\.\./part-0\.csv is empty"):
+        load(tmp_path / "lake", sensitive=["illness"])
 
 
 def test_a_job_that_began_after_the_last_success_is_unfinished(tmp_path, save):

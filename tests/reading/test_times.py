@@ -102,3 +102,7 @@ def test_the_last_day_of_the_calendar_as_spark_writes_it(tmp_path, column):
     assert cells(load(tmp_path / "t.parquet").columns["x"]) == expected
     assert cells(column(["2024-01-31 00:00:00", "9999-12-31 00:00:00"])) == expected
     assert cells(load(tmp_path / "t.parquet", missing=["9999-12-31"]).columns["x"]) == [expected[0], None]
+
+
+def test_months_as_sas_prints_them_are_dates(column):
+    assert cells(column(["JAN2022", "FEB2022", "DEC2023"])) == days("2022-01-01", "2022-02-01", "2023-12-01")

@@ -65,3 +65,17 @@ def test_records_with_such_names_stay(read, seed):
     frame = pd.DataFrame({"name": np.sort(names) if seed % 2 else names, "size": SALES["size"], "y": seed % 3})
     frame.loc[rng.integers(60), "size"] = None
     assert read(frame.to_csv(index=False)).source.rows == 60
+
+
+@pytest.mark.parametrize("label", ["", "Zwischensumme", "Razem"])
+@pytest.mark.parametrize("keys", [[], ["land"]])
+def test_totals_without_a_known_label_are_found_by_their_sums(read, keys, label):
+    last = pd.DataFrame([{"land": label, "y": SALES.y.sum()}])
+    report = pd.concat([with_totals(SALES, keys, label, ["size", "y"]), last])
+    assert contents(read(report.to_csv(index=False))) == contents(load(SALES))
+
+
+@pytest.mark.parametrize("amounts", [[1, 2, 3, 9, 4, 1, 2], [1, 2, 50, 3, 4, 1, 2]])
+def test_a_record_with_a_gap_stays_if_it_is_a_sum_by_chance_or_only_large(read, amounts):
+    frame = pd.DataFrame({"item": ["tea", "jam", None, "tea", "jam", "tea", "jam"], "y": amounts})
+    assert read(frame.to_csv(index=False)).source.rows == 7

@@ -297,3 +297,8 @@ def test_many_levels_are_sorted_as_a_few_are(column, form):
     keys = [form.format(number * 7 % 1500) for number in range(1500)]
     read = column(keys)
     assert (read.levels.tolist(), cells(read)) == (sorted(keys), keys)
+
+
+def test_thousands_are_not_mixed_with_bare_numbers(column):
+    thousands = [f"{number / 10}K" for number in range(10, 40)]
+    assert column(thousands).is_numeric and not column([*thousands, "348", "726"]).is_numeric

@@ -15,6 +15,8 @@ _OTHER_UNITS = 0.02
 """The share of cells that may have another unit, and so be lost. With more, as with GB and TB, they stay levels."""
 _FEW_VALUES = 10
 """So few values lose nothing as levels, so they become numbers only if every cell does."""
+_MULTIPLIER = re.compile(r"[kMb]|mn|bn|mio|cr|crore|lakh|lac|thousand|[mb]illion")
+"""Beside 2.4K, a bare 348 is not in the same unit."""
 _ACCOUNTING_ZERO = re.compile(r" *- {3}")
 """Excel pads the dash to the width of two decimals, and each positive amount to that of a closing bracket."""
 
@@ -33,6 +35,8 @@ def without_unit(cells: Cells) -> Cells | None:
         return None
     main = max(sorted(counts), key=counts.__getitem__)
     if 2 * counts[main] <= total or total - bare - counts[main] > _OTHER_UNITS * total:
+        return None
+    if _MULTIPLIER.fullmatch(main) and any(one and one.value for one in map(read_number, cells.distinct)):
         return None
     texts = [
         match["number"] if match and unit == main else text
