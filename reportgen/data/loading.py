@@ -50,7 +50,7 @@ def read_table(config: DataConfig, frame: pd.DataFrame | None = None) -> RawTabl
         limits.check_shape(main.source.rows + test.source.rows, len(raw.columns))
         matched, notes = _match_columns(main, test, config)
     return RawTable(
-        columns={name: Cells.join([cells, matched[name]]) for name, cells in raw.columns.items()},
+        columns={name: cells.followed_by(matched[name]) for name, cells in raw.columns.items()},
         source=raw.source,
         test_source=replace(test.source, notes=(*test.source.notes, *notes)),
         lines=np.concatenate([raw.lines, test.sheet.row_lines]),

@@ -1,7 +1,7 @@
 """A column as pandas would read it from the table's source, and as pandas' options would read it otherwise.
 
-The cells are handed to pandas' own parsers, so its rules are not repeated here. A test file is read together with the
-main one, since a model was more likely fitted on the types of both than on those of the test file alone.
+The cells are handed to pandas' own parsers, so its rules are not repeated here. A test file is read apart from the
+main one, so that a gap or a word in one does not change the types of the other.
 """
 
 import csv
@@ -9,7 +9,7 @@ import io
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -34,37 +34,43 @@ _BARE_NUMBER = re.compile(r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*")
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    """Each reading has the dataset's rows."""
+    """Each reading has the dataset's rows from one source, and is indexed by their places in the dataset."""
 
     cells: Cells
-    """All rows of the table, since those without a target also have a say in pandas' choice of a dtype."""
+    """All rows of the source, since those without a target also have a say in pandas' choice of a dtype."""
     column: Column
-    rows: np.ndarray
+    rows: pd.Series
+    """Where each of those rows stands among the cells."""
     format: Format
-    """Of the source that is scored."""
     padding: str
     """The space that stood before each cell, and that the reader skipped."""
     has_decimal_commas: bool
 
     @classmethod
-    def of(cls, dataset: Dataset, name: str, config: DataConfig) -> Self:
-        cells, notes = (
-            dataset.cells[name],
-            {one.code: one.facts for one in (dataset.test_source or dataset.source).notes},
-        )
-        dialect, format_ = notes.get("separator", {}), _format(notes, cells, config)
+    def of(cls, dataset: Dataset, name: str, config: DataConfig, development: bool = False) -> Self:
+        """Of the source that is scored, unless the `development` sample is asked for."""
+        cells, source, rows = dataset.cells[name], dataset.source, pd.Series(dataset.table_rows)
+        if dataset.test_source and development:
+            cells, rows = cells.files[0], rows[rows < source.rows]
+        elif dataset.test_source:
+            (main, cells), rows, source = cells.files, rows[rows >= source.rows] - source.rows, dataset.test_source
+            if main.in_frame and isinstance(main.in_frame.dtype, pd.CategoricalDtype):  # the codes of its training
+                cells = replace(cells, in_frame=main.in_frame)
+        notes = {one.code: one.facts for one in source.notes}
+        is_query = config.sql is not None and source is dataset.source
+        dialect, format_ = notes.get("separator", {}), _format(notes, cells, is_query)
         padding = " " if dialect.get("padded") and name != next(iter(dataset.cells)) else ""
-        column = dataset.columns[name]
+        column = dataset.columns[name].take(rows.index.to_numpy())
         # Only a file with another separator needs options at all, and its reader would also have set `decimal`.
         has_decimal_commas = dialect.get("separator", ",") != "," and column.kind == "number"
-        return cls(cells, column, dataset.table_rows, format_, padding, has_decimal_commas)
+        return cls(cells, column, rows, format_, padding, has_decimal_commas)
 
     @cached_property
     def default(self) -> pd.Series:
         """What pandas gives with its default options."""
         cells = self.cells
         if cells.in_frame is not None:
-            values = originals.as_it_stands(cells.take(self.rows), self.column)
+            values = originals.as_it_stands(cells.take(self.rows.to_numpy()), self.column).set_axis(self.rows.index)
             if self.format == "text" and cells.texts is not None:  # a test file beside a frame
                 return values.mask(cells.spread(self._parsed(cells.texts).isna().to_numpy())[self.rows] == 1)
             return values
@@ -91,6 +97,18 @@ class Readings:
         first = self.text.mask(self.default.isna()).dropna().drop_duplicates()
         return any(str(value) != text for value, text in zip(self.default[first.index], first, strict=True))
 
+    @property
+    def gap_words(self) -> list[str]:
+        """The texts that pandas takes for gaps, such as None."""
+        has_none = self.format == "frame" or self.cells.texts is None or not self.default.hasnans
+        return [] if has_none else self.text[self.default.isna()].dropna().unique().tolist()
+
+    def spellings(self, other: "Readings") -> list[pd.Series]:
+        """The same levels as they are written, and in the type that they have in the `other` file."""
+        own, others = self.default.dtype.kind, other.default.dtype.kind
+        as_text = [self.text.mask(self.default.isna())] if self.is_respelled or others == "O" != own else []
+        return as_text + ([self.default.astype(float)] if own in "iu" and others == "f" else [])
+
     def alternatives(self) -> dict[str, pd.Series]:
         """What `parse_dates`, `na_values` with `thousands`, and `dtype=str` would give, where that differs."""
         as_str = self.text.mask(self.default.isna())
@@ -104,7 +122,7 @@ class Readings:
         if self.default.dtype.kind not in "iu":
             with suppress(ValueError):  # this keeps a time zone, which the audit's own reading does not
                 return pd.to_datetime(self.text.mask(self.default.isna()), format="ISO8601")
-        return originals.moments(self.column.values) if self.column.kind == "date" else None
+        return originals.moments(self.column.values).set_axis(self.rows.index) if self.column.kind == "date" else None
 
     def _numbers(self) -> pd.Series | None:
         if self.default.dtype.kind in "iufb" or self.column.kind == "date" or not self.column.is_numeric:
@@ -112,7 +130,9 @@ class Readings:
         if not all(_BARE_NUMBER.fullmatch(text) or is_gap(text) for text in self.text.dropna().unique()):
             return None
         # The audit has made gaps of the numbers in `data.missing`, and the model is to get them.
-        return pd.Series(self.column.values).fillna(pd.to_numeric(self.text, errors="coerce").astype(float))
+        return pd.Series(self.column.values, self.rows.index).fillna(
+            pd.to_numeric(self.text, errors="coerce").astype(float)
+        )
 
     def _from_text(self) -> pd.Series:
         cells = self.cells
@@ -139,15 +159,15 @@ class Readings:
         return spell(value)
 
     def _of_rows(self, values: pd.Series) -> pd.Series:
-        return values.iloc[self.rows].reset_index(drop=True)
+        return values.iloc[self.rows.to_numpy()].set_axis(self.rows.index)
 
 
-def _format(notes: dict[str, Any], cells: Cells, config: DataConfig) -> Format:
+def _format(notes: dict[str, Any], cells: Cells, is_query: bool) -> Format:
     if "separator" in notes:
         return "text"
     if "sheet" in notes:
         return "workbook"
-    return "frame" if cells.in_frame else "query" if config.sql else "json"
+    return "frame" if cells.in_frame else "query" if is_query else "json"
 
 
 def _from_workbook(values: np.ndarray, name: str) -> pd.Series:

@@ -20,6 +20,7 @@ from reportgen.sources.frames import spell
 
 SUM_TOLERANCE = 0.01
 """A wrapper may round its probabilities, so that a row's need not add up to exactly 1."""
+_SAY_WHICH = "Have it answer with its scores alone, or save them as a column and name that in `model.scores`."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +34,19 @@ class Output:
     """Its `predict`, if that is another method."""
 
     def __call__(self, rows: pd.DataFrame) -> np.ndarray:
-        answers = self.method(rows)
-        if len(answers) != len(rows):
-            raise InputError(f"The fitted model gives {len(answers):,} answers for {len(rows):,} rows.")
-        return np.asarray(answers).reshape(len(rows), -1)
+        return np.asarray(_in_order(self.method, rows)).reshape(len(rows), -1)
+
+
+def _in_order(method: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> Any:
+    """An answer that has the rows' index goes by it, unless that is a column of theirs which counts from 0."""
+    answers = method(rows)
+    if len(answers) != len(rows):
+        raise InputError(f"The fitted model gives {len(answers):,} answers for {len(rows):,} rows.")
+    if not isinstance(answers, pd.Series | pd.DataFrame) or answers.index.equals(rows.index):
+        return answers
+    is_theirs = rows.index.isin(answers.index).all()
+    is_column = any(answers.index.equals(pd.Index(values)) for _, values in rows.items())
+    return answers.loc[rows.index] if is_theirs and not is_column else answers
 
 
 def output_of(model: Any) -> Output:
@@ -59,18 +69,25 @@ def own_classes(model: Any) -> list[Any] | None:
     return None if classes is None or not len(classes) else np.asarray(classes).tolist()
 
 
-def as_regressor(output: Output) -> Any:
-    return SimpleNamespace(predict=output.labels or output)
+def as_regressor(output: Output, rows: pd.DataFrame) -> Any:
+    predict = Output(output.labels) if output.labels else output
+    if (width := predict(rows).shape[1]) > 1:
+        raise InputError(f"The fitted model answers with {width} columns. {_SAY_WHICH}")
+    return SimpleNamespace(predict=predict)
 
 
 def as_classifier(model: Any, output: Output, rows: pd.DataFrame, labels: tuple[str, ...]) -> Any:
     """If neither the model nor its answers name the table's `labels`, its classes are 0, 1 and so on."""
-    answers, classes = output(rows), own_classes(model)
+    is_array = not isinstance(output.method(rows), pd.Series | pd.DataFrame)
+    output, named = _without_labels(output, rows, labels)
+    answers, classes = output(rows), named or own_classes(model)
     scale, width = output.scale or _scale_of(answers, model, labels), max(2, answers.shape[1])
     is_usual = (scale == "probabilities" and answers.shape[1] > 1) or not hasattr(model, "predict_proba")
-    if classes and is_usual and parts.is_scikit_learns(model):
+    if classes and is_usual and is_array and parts.is_scikit_learns(model):
         return model
-    predict = output if scale == "labels" and answers.shape[1] == 1 else output.labels
+    predict = (
+        output if scale == "labels" and answers.shape[1] == 1 else output.labels and partial(_in_order, output.labels)
+    )
     called = np.ravel(predict(rows)) if predict else np.empty(0)
     scores = partial(_probabilities if scale == "probabilities" else _margins, output, scale)
     has_scores = predict is not output and width == len(classes or labels)
@@ -87,6 +104,54 @@ def as_classifier(model: Any, output: Output, rows: pd.DataFrame, labels: tuple[
     return SimpleNamespace(
         classes_=np.array(classes), predict=predict, **methods if has_scores and scale != "labels" else {}
     )
+
+
+def _without_labels(output: Output, rows: pd.DataFrame, labels: tuple[str, ...]) -> tuple[Output, list[Any] | None]:
+    """Several columns need not be a score for each class. Gives the scores, and their classes if they name them."""
+    table = pd.DataFrame(_in_order(output.method, rows)).infer_objects()
+    if table.shape[1] == 1:
+        return output, None
+    are_called = np.array([_holds_classes(values, labels) for _, values in table.items()])
+    if output.scale is None and are_called.sum() == 1 and not _is_distribution(table):
+        called, rest = int(are_called.argmax()), np.flatnonzero(~are_called)
+        if len(rest) == 1 and not _is_cut(table.iloc[:, called], table.iloc[:, rest[0]]):
+            raise InputError(
+                "The fitted model answers with a class and a score that does not rise with it, and which may be the "
+                f"confidence in whichever class was predicted. {_SAY_WHICH}"
+            )
+        output = Output(partial(_columns, output.method, rest), None, partial(_columns, output.method, called))
+        table = table.iloc[:, rest]
+    names = table.columns.tolist()
+    are_numbered = pd.api.types.is_integer_dtype(table.columns) and table.columns.is_monotonic_increasing
+    if len(names) == 1 or are_numbered:
+        return output, None
+    if {find_label(spell(name), labels) for name in names} == set(labels):
+        return output, names
+    if output.scale is None and not _is_distribution(table):
+        raise InputError(
+            f"The fitted model answers with {len(names)} columns that neither add up to 1 nor are named after the "
+            f"classes. {_SAY_WHICH}"
+        )
+    return output, None
+
+
+def _holds_classes(values: pd.Series, labels: tuple[str, ...]) -> bool:
+    return values.dtype.kind not in "iuf" or (1 < values.nunique() <= len(labels) and not (values % 1).any())
+
+
+def _is_distribution(table: pd.DataFrame) -> bool:
+    return all(dtype.kind in "iufb" for dtype in table.dtypes) and are_probabilities(table.to_numpy(float))
+
+
+def _is_cut(called: pd.Series, scores: pd.Series) -> bool:
+    """Whether a threshold on the scores gives the classes. Of numbered classes, the higher must lie above it."""
+    spans = scores.groupby(called).agg(["min", "max"])
+    spans = spans if called.dtype.kind in "iufb" else spans.sort_values("min")
+    return len(spans) == 2 and bool(spans["max"].iloc[0] <= spans["min"].iloc[1])
+
+
+def _columns(method: Callable[[pd.DataFrame], Any], positions: int | np.ndarray, rows: pd.DataFrame) -> Any:
+    return pd.DataFrame(method(rows)).iloc[:, positions].infer_objects()
 
 
 def _scale_of(answers: np.ndarray, model: Any, labels: tuple[str, ...]) -> Scale:

@@ -34,6 +34,8 @@ def column_choices(model: Any, dataset: Dataset) -> list[ColumnChoice]:
         [name for name, role in dataset.roles.items() if role in roles]
         for roles in (_READABLE, (*_READABLE, "identifier"))
     ]
+    if regressions.lost_names(first):  # its design matrix held nothing but numbers
+        offers.append([name for name in offers[0] if dataset.columns[name].kind == "number"])
     if count := len(wanted or []) or _count_kept(first) or getattr(model, "n_features_in_", None):
         if (names := next((one for one in offers if len(one) == count), None)) is None:
             raise InputError(
@@ -72,7 +74,7 @@ def _are_placeholders(step: Any, names: list[str], dataset: Dataset) -> bool:
     if pattern is None or not all(re.fullmatch(pattern, name) for name in names):
         return False
     was_array = regressions.is_results(step) and isinstance(step.model.data.orig_exog, np.ndarray)
-    return was_array or not set(names) <= dataset.columns.keys()
+    return was_array or regressions.lost_names(step) or not set(names) <= dataset.columns.keys()
 
 
 def _found(wanted: list[str], dataset: Dataset) -> dict[Hashable, str]:

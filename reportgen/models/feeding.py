@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -27,8 +27,8 @@ COMMON_SHARE, COMMON_ROWS = 0.01, 3
 """Rarer levels count towards that only if they are spelt differently, since names and keys are new in any table."""
 PROBE_LEVELS, PROBE_ROWS = 50, 20
 """So many levels are each tried in so many rows, to see which of them the model tells apart."""
-_MADE_UP_LEVEL = 987_654_321
-_KINDS = ("dates", "numbers", "category", "text")
+_MADE_UP_LEVEL, _MADE_UP_WORD = 987_654_321, "qzx"
+_KINDS = ("levels", "dates", "numbers", "category", "text")
 """The other readings of a column, the likeliest first."""
 _RECODE = (
     "so the column seems to be coded differently than in its training. Code it the same way. If the levels really are "
@@ -44,62 +44,98 @@ class Feeder:
     answer: Callable[[pd.DataFrame], np.ndarray]
     names: dict[Hashable, str]
     experiment: Experiment
+    is_development: bool = False
+    """Whether it feeds the development sample, and not the rows that are scored."""
 
     @cached_property
     def readings(self) -> dict[Hashable, Readings]:
         dataset, config = self.experiment.dataset, self.experiment.config.data
-        return {label: Readings.of(dataset, name, config) for label, name in self.names.items()}
+        return {label: Readings.of(dataset, name, config, self.is_development) for label, name in self.names.items()}
+
+    @cached_property
+    def other(self) -> "Feeder":
+        """That of the other file, or of the same one if there is no other."""
+        has_two = self.experiment.dataset.split.own_test_file
+        return replace(self, is_development=not self.is_development) if has_two else self
 
     @cached_property
     def trial(self) -> np.ndarray:
-        """A sample of the scored rows, and a row with a gap for each column that has one."""
-        test = self.experiment.dataset.test
-        gaps = [test.index[one.column.gaps[test.index]][:1] for one in self.readings.values()]
-        return np.unique(np.concatenate([test.take(test.sample(TRIAL_ROWS)).index, *gaps]))
+        """A sample of the rows, and a row with a gap for each column that has one."""
+        rows = self.experiment.dataset.train if self.is_development else self.experiment.dataset.test
+        gaps = [one.rows.index[one.column.gaps][:1] for one in self.readings.values()]
+        return np.unique(np.concatenate([rows.take(rows.sample(TRIAL_ROWS)).index, *gaps]))
 
     def frame(self) -> tuple[pd.DataFrame, list[str]]:
-        """All rows of the dataset, and the columns whose codes had to be guessed."""
+        """The rows of its file, and the columns whose codes had to be guessed."""
         dataset = self.experiment.dataset
         if isinstance(self.model, TrainedModel):  # it was fitted on the audit's own reading
             columns = {label: originals.cells_and_column(dataset, name) for label, name in self.names.items()}
             return pd.DataFrame({label: originals.as_it_stands(*pair) for label, pair in columns.items()}), []
         frame = pd.DataFrame({label: one.default for label, one in self.readings.items()})
-        known = {one.label: one for one in known_levels(self.model, frame.iloc[self.trial]) if one.is_direct}
+        known = {one.label: one for one in known_levels(self.model, self.tried(frame)) if one.is_direct}
         frame = _changed(frame, {label: self._recoded(one) for label, one in known.items()})
         others = [label for label in frame if label not in known]
+        held = {
+            one.label: as_levels(self.readings[one.label], one.levels)
+            for one in self._held_levels(frame)
+            if one.levels and one.is_direct and one.label in others
+        }
         if not self.runs(frame):
             options = {label: self.readings[label].alternatives() for label in others}
+            for label, values in held.items():
+                options[label]["levels"] = values
             frame = _changed(frame, self._changes_needed(frame, options))
         for label in others:
-            frame[label] = self._best_understood(frame, label)
-        as_given = [one for one in known_levels(self.model, frame.iloc[self.trial]) if one.levels and not one.is_direct]
-        for one in as_given:
-            self._require_known(one.label, one.arriving, one.levels or [])
-        self._require_heeded(frame.iloc[self.trial].reset_index(drop=True))
+            frame[label] = self._best_understood(frame, label, held.get(label))
+        if not self.is_development:
+            self._require_understood(self.tried(frame))
         return frame, [self.names[label] for label, one in known.items() if one.levels is None]
 
+    def development(self, scored: pd.DataFrame) -> pd.DataFrame:
+        """A gap makes floats of whole numbers. If the model minds that, it gets the rows without one, as integers."""
+        frame = self.other.frame()[0]
+        whole = {label: scored[label].dtype for label in frame if scored[label].dtype.kind in "iu"}
+        whole = {label: dtype for label, dtype in whole.items() if _are_whole_floats(frame[label])}
+        complete = frame.dropna(subset=list(whole))
+        if not whole or complete.empty:
+            return frame
+        rows = complete[:TRIAL_ROWS]
+        as_integers = self._answers(rows.astype(whole))
+        minds = not (self.other.runs(frame) and _are_same(self._answers(rows), as_integers))
+        return complete.astype(whole) if minds and as_integers is not None else frame
+
+    def tried(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.loc[self.trial].reset_index(drop=True)
+
     def runs(self, frame: pd.DataFrame) -> bool:
+        return self._answers(self.tried(frame)) is not None
+
+    def _answers(self, rows: pd.DataFrame) -> np.ndarray | None:
+        """None if the model fails."""
         with suppress(Exception):
-            self.answer(frame.iloc[self.trial].reset_index(drop=True))
-            return True
-        return False
+            return self.answer(rows.reset_index(drop=True))
+        return None
+
+    def _held_levels(self, frame: pd.DataFrame) -> list[KnownLevels]:
+        return [one for held in parts.held_by(self.model) for one in known_levels(held, self.tried(frame))]
 
     def _recoded(self, known: KnownLevels) -> pd.Series:
-        readings, scored = self.readings[known.label], self.experiment.dataset.test.index
+        readings = self.readings[known.label]
         if known.levels is None:
             return self._with_guessed_codes(readings.default, known.label, known.codes or Codes(0))
-        values = as_levels(readings, known.levels, scored)
-        self._require_known(known.label, values.iloc[scored], known.levels)
+        values = as_levels(readings, known.levels)
+        if not self.is_development:
+            self._require_known(known.label, values, known.levels)
         if not known.wants_category:
             return values
-        codes = pd.Index(known.levels).get_indexer(values.astype(object))  # a new level is a missing one
-        return pd.Series(pd.Categorical.from_codes(codes, known.levels))
+        return _as_category(values, pd.Index(known.levels))
 
     def _with_guessed_codes(self, values: pd.Series, label: Hashable, codes: Codes) -> pd.Series:
         """The codes are those of the user's own dtype, or else of the development sample's sorted levels."""
         dataset = self.experiment.dataset
         is_declared = isinstance(values.dtype, pd.CategoricalDtype)
-        sample = values if is_declared else values.iloc[dataset.train.index].astype("category")
+        development = self if self.is_development else self.other
+        sample = values if is_declared else development.readings[label].default.astype("category")
         levels = sample.cat.categories
         is_checked = codes.are_checked and len(levels) == codes.fewest
         if len(levels) < codes.fewest or not (is_declared or is_checked or dataset.split.own_test_file):
@@ -110,7 +146,15 @@ class Feeder:
                 "these as `data.test_path`, or give a DataFrame or a Parquet file in which the column has the "
                 "categories of the training rows."
             )
-        return pd.Series(pd.Categorical.from_codes(levels.get_indexer(values.astype(object)), levels))
+        if not is_declared and not values.isin(levels).any():  # one file was read as text, and the other as numbers
+            values = as_levels(self.readings[label], levels.tolist())
+        return _as_category(values, levels)
+
+    def _require_understood(self, rows: pd.DataFrame) -> None:
+        for one in known_levels(self.model, rows):
+            if one.levels and not one.is_direct:
+                self._require_known(one.label, one.arriving, one.levels)
+        self._require_heeded(rows)
 
     def _require_known(self, label: Hashable, values: pd.Series, levels: list[Any]) -> None:
         counts = values.astype(object).value_counts()
@@ -141,16 +185,15 @@ class Feeder:
 
     def _has_no_effect(self, rows: pd.DataFrame, label: Hashable) -> bool:
         made_up = pd.Series(str(_MADE_UP_LEVEL), rows.index, "category" if rows[label].dtype == "category" else None)
-        with suppress(Exception):
-            return np.array_equal(self.answer(rows), self.answer(_changed(rows, {label: made_up})))
-        return False
+        answers = self._answers(rows)
+        return answers is not None and _are_same(answers, self._answers(_changed(rows, {label: made_up})))
 
     def _changes_needed(self, frame: pd.DataFrame, options: dict[Hashable, dict[str, pd.Series]]) -> Changes:
         """The fewest other readings with which the model runs, such as dates in place of their text."""
         if self._takes_categories(frame):
             for label in options:
                 if frame[label].dtype.kind == "O":
-                    options[label]["category"] = frame[label].astype("category")
+                    options[label]["category"] = options[label].get("levels", frame[label]).astype("category")
         kinds = [kind for kind in _KINDS if any(kind in found for found in options.values())]
         together = [
             {label: found[kind] for kind in chosen[::-1] for label, found in options.items() if kind in found}
@@ -166,31 +209,82 @@ class Feeder:
 
     def _takes_categories(self, frame: pd.DataFrame) -> bool:
         """Whether it wraps a booster that finds its own codes for a column of the dtype `category`."""
-        inner = [one for held in parts.held_by(self.model) for one in known_levels(held, frame.iloc[self.trial])]
+        inner = self._held_levels(frame)
         return any(one.wants_category for one in inner) and all(one.levels is not None for one in inner)
 
-    def _best_understood(self, frame: pd.DataFrame, label: Hashable) -> pd.Series:
-        """CatBoost and wrappers do not list their levels. They knew 01, and not 1, if they tell more apart that way."""
+    def _best_understood(self, frame: pd.DataFrame, label: Hashable, held: pd.Series | None) -> pd.Series:
+        """CatBoost and wrappers do not list their levels. They knew 01, and not 1, if they tell more apart that way.
+
+        `held` is the column in the levels of a model inside the wrapper, which may or may not respell them for it.
+        """
         readings, values = self.readings[label], frame[label]
-        if not readings.is_respelled or not values.astype(object).equals(readings.default.astype(object)):
+        if not _are_alike(values, readings.default):
             return values
-        written, is_category = readings.text.mask(values.isna()), values.dtype == "category"
-        written = written.astype("category") if is_category else written
-        examples = written.iloc[self.trial].dropna().drop_duplicates().index[:PROBE_LEVELS]
-        base = frame.iloc[self.trial[:PROBE_ROWS]]
+        probe, best = _Probe(self._answers, frame, self.trial, label), values
+        if held is not None and not _are_alike(held, values) and probe.told_apart(held) >= probe.told_apart(values):
+            best = held
+        elif words := [word for word in readings.gap_words if probe.knows(word)]:
+            best = readings.text.mask(values.isna() & ~readings.text.isin(words))
+        else:
+            for other in readings.spellings(self.other.readings[label]):
+                best = other if probe.told_apart(other) > probe.told_apart(best) > 0 else best
+        return best.astype("category") if values.dtype == "category" else best
 
-        def told_apart(column: pd.Series) -> int:
-            levels = column.iloc[examples].tolist()
-            made_up = type(levels[0])(_MADE_UP_LEVEL)
-            for tried in ([*levels, made_up], levels):  # a model may refuse a level that it does not know
-                rows = pd.concat([base] * len(tried), ignore_index=True)
-                rows[label] = pd.Series(np.repeat(tried, len(base)), dtype="category" if is_category else None)
-                with suppress(Exception):
-                    answers = pd.DataFrame(self.answer(rows).reshape(len(tried), -1))
-                    return len(answers.drop_duplicates()) + (tried is levels)
+
+@dataclass(frozen=True, eq=False)
+class _Probe:
+    """Tries levels of one column on a model, with all else the same."""
+
+    answers: Callable[[pd.DataFrame], np.ndarray | None]
+    frame: pd.DataFrame
+    trial: np.ndarray
+    label: Hashable
+
+    def told_apart(self, column: pd.Series) -> int:
+        """How many different answers a reading of the column gets, in the rows where it has no gap as it stands."""
+        examples = self.frame.loc[self.trial, self.label].dropna().drop_duplicates().index[:PROBE_LEVELS]
+        if not (levels := column.loc[examples].tolist()):
             return 0
+        made_up = type(levels[0])(_MADE_UP_LEVEL) if type(levels[0]) in (int, float) else str(_MADE_UP_LEVEL)
+        for tried in ([*levels, made_up], levels):  # a model may refuse a level that it does not know
+            if (answers := self._with(tried)) is not None:
+                return len(pd.DataFrame(answers.reshape(len(tried), -1)).drop_duplicates()) + (tried is levels)
+        return 0
 
-        return written if len(examples) and told_apart(written) > told_apart(values) > 0 else values
+    def knows(self, word: str) -> bool:
+        """Whether it is a level, and neither a gap nor new, to a model that treats all new levels alike."""
+        own, gap, new, other = (self._with([one]) for one in (word, np.nan, str(_MADE_UP_LEVEL), _MADE_UP_WORD))
+        return own is not None and _are_same(new, other) and not (_are_same(own, new) or _are_same(own, gap))
+
+    @cached_property
+    def _base(self) -> pd.DataFrame:
+        """The fullest rows, since the model may refuse the gaps of another column."""
+        rows = self.frame.loc[self.trial]
+        return rows.iloc[np.argsort(rows.isna().sum(axis=1).to_numpy(), kind="stable")[:PROBE_ROWS]]
+
+    def _with(self, levels: list[Any]) -> np.ndarray | None:
+        rows = pd.concat([self._base] * len(levels), ignore_index=True)
+        values = pd.Series(levels).repeat(len(self._base)).reset_index(drop=True)
+        return self.answers(
+            _changed(rows, {self.label: values.astype("category") if rows[self.label].dtype == "category" else values})
+        )
+
+
+def _are_same(answers: np.ndarray | None, others: np.ndarray | None) -> bool:
+    return answers is others if answers is None or others is None else np.array_equal(answers, others)
+
+
+def _are_alike(values: pd.Series, others: pd.Series) -> bool:
+    return values is others or values.equals(others) or values.astype(object).equals(others.astype(object))
+
+
+def _are_whole_floats(values: pd.Series) -> bool:
+    return values.dtype.kind == "f" and bool((values.dropna() % 1 == 0).all())
+
+
+def _as_category(values: pd.Series, levels: pd.Index) -> pd.Series:
+    """A new level is a missing one."""
+    return pd.Series(pd.Categorical.from_codes(levels.get_indexer(values.astype(object)), levels), values.index)
 
 
 def _changed(frame: pd.DataFrame, changes: Changes) -> pd.DataFrame:

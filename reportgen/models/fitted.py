@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 
+from reportgen.data.rows import Rows
 from reportgen.data.target import find_label
 from reportgen.errors import InputError
-from reportgen.models import answers, boosters, parts
+from reportgen.models import answers, boosters, parts, regressions
 from reportgen.models.columns import ColumnChoice, column_choices
 from reportgen.models.contract import Traits
 from reportgen.models.estimator import typed_labels
@@ -21,7 +22,7 @@ from reportgen.models.experiment import Experiment
 from reportgen.models.failures import contained, described, likely_causes
 from reportgen.models.feeding import TRIAL_ROWS, Feeder
 from reportgen.models.fixed import FixedModel
-from reportgen.models.guesses import Guesses
+from reportgen.models.guesses import Guesses, refuse_percent_points
 from reportgen.models.inputs import UsersColumns
 from reportgen.models.metrics import Predictions
 from reportgen.models.outputs import predictions_of, refuse_confidences
@@ -31,6 +32,8 @@ from reportgen.sources.frames import spell
 
 JUDGED_ROWS = 20_000
 """Enough to see whether a guess of ours has made the model worse than chance."""
+ANSWER_NOISE = 1e-6
+"""In single precision, an answer can move so far with its row's place in the batch."""
 _PREPARATION = " It gets the columns as pandas reads them, so any preparation has to be part of it, as in a pipeline."
 
 
@@ -40,6 +43,8 @@ class FittedModel(FixedModel):
     estimator: Any
     """The supplied one, behind scikit-learn's methods."""
     inputs: UsersColumns
+    development: UsersColumns
+    """The development sample, whose dtypes may be others. Without one, the same as `inputs`."""
     positions: np.ndarray | None
 
     @classmethod
@@ -49,20 +54,25 @@ class FittedModel(FixedModel):
         with _contained(supplied):
             _require_suitable(own, experiment)
             output = answers.output_of(own)
-            choice, frame, trial, guessed_codes = _feed(own, output, experiment)
-        with _contained(supplied, rows := frame.iloc[trial].reset_index(drop=True)):
+            choice, frame, feeder, guessed_codes = _feed(own, output, experiment)
+            development = feeder.development(frame) if dataset.split.own_test_file else frame
+        with _contained(supplied, rows := feeder.tried(frame)):
             positions, guessed_classes = None, False
             if experiment.task.classes:
                 estimator = answers.as_classifier(own, output, rows, dataset.target.real_labels)
                 positions, guessed_classes = _positions(estimator, answers.own_classes(own) is None, experiment)
             else:
-                estimator = answers.as_regressor(output)
-        model = cls(supplied, estimator, UsersColumns(frame, list(choice.names.values())), positions)
+                estimator = answers.as_regressor(output, rows)
+        names = list(choice.names.values())
+        model = cls(supplied, estimator, UsersColumns(frame, names), UsersColumns(development, names), positions)
         judged = experiment.unencoded(dataset.test).at_most(JUDGED_ROWS)
         predictions = model.predict(judged)
+        model._require_row_order(judged)
         if model.reads([dataset.target.name], judged):
             raise InputError(f"The model reads the target '{dataset.target.name}' itself. Fit it without that column.")
         model._require_usable_scale(predictions, experiment)
+        if not experiment.task.classes:
+            refuse_percent_points(predictions.values, predictions.y, dataset)
         guessed_order = not choice.by_name and model._goes_by_order(judged)
         Guesses(model.inputs.names if guessed_order else [], guessed_codes, guessed_classes).check(
             predictions, experiment
@@ -84,7 +94,8 @@ class FittedModel(FixedModel):
         return self.inputs.names
 
     def predict(self, sample: Sample) -> Predictions:
-        with _contained(self.supplied, rows := self.inputs.of(sample)):
+        inputs = self.inputs if sample.rows.index[0] in self.inputs.frame.index else self.development
+        with _contained(self.supplied, rows := inputs.of(sample)):
             predictions = predictions_of(self.estimator, rows, sample, self.positions)
             if not np.isfinite(predictions.values).all():
                 raise InputError(
@@ -96,9 +107,27 @@ class FittedModel(FixedModel):
     def reads(self, columns: Collection[str], sample: Sample) -> bool:
         if not (given := [name for name in columns if name in self.inputs.names]):
             return False
-        sample = sample.at_most(TRIAL_ROWS)
+        sample = sample.take(np.flatnonzero(self._takes(sample.rows))).at_most(TRIAL_ROWS)
+        if not len(sample):
+            return True
         shuffled = sample.shuffled([given], np.random.default_rng(0).permutation(len(sample)))
         return not np.allclose(self.predict(shuffled).values, self.predict(sample).values, rtol=1e-9, atol=0)
+
+    def scorable(self, rows: Rows) -> Rows:
+        return rows.take(self._takes(rows))
+
+    def _takes(self, rows: Rows) -> np.ndarray:
+        return np.isin(rows.index, self.inputs.frame.index) | np.isin(rows.index, self.development.frame.index)
+
+    def _require_row_order(self, sample: Sample) -> None:
+        """Answers that were sorted are the same ones for the reversed rows, but not in reverse."""
+        sample = sample.at_most(TRIAL_ROWS)
+        forth, back = self.predict(sample).values, self.predict(sample.take(np.arange(len(sample))[::-1])).values[::-1]
+        if not np.allclose(forth, back, atol=ANSWER_NOISE) and np.allclose(np.sort(forth, 0), np.sort(back, 0)):
+            raise InputError(
+                "The fitted model answers in another order than that of the rows, and does not say which answer is "
+                "whose. Have it keep their order, or answer with a Series or a DataFrame that has their index."
+            )
 
     def _goes_by_order(self, sample: Sample) -> bool:
         """A wrapper that keeps no names may still pick its columns by name."""
@@ -148,29 +177,41 @@ def _require_suitable(estimator: Any, experiment: Experiment) -> None:
         raise InputError(
             "The model has not been fitted. Fit it first, or pass it from Python as `estimator` to have it refitted."
         )
+    target = experiment.dataset.target
+    # A formula has to turn words into 0 and 1, and which is which is one of the `Guesses`.
+    is_numeric = experiment.dataset.columns[target.name].is_numeric
+    if (
+        is_numeric
+        and regressions.is_results(estimator)
+        and (outcome := regressions.transform_of(estimator, target.name))
+    ):
+        raise InputError(
+            f"The model's formula predicts `{outcome}`, and not '{target.name}' itself. Add that as a column and name "
+            f"it in `data.target`, or save predictions of '{target.name}' as a column and name that in `model.scores`."
+        )
     if not hasattr(estimator, "__sklearn_tags__") or boosters.native_output(estimator):
         return
     if is_regressor(estimator) and task.classes:
         raise InputError(
-            f"The fitted {kind} predicts numbers, and '{experiment.dataset.target.name}' was read as classes. Set "
+            f"The fitted {kind} predicts numbers, and '{target.name}' was read as classes. Set "
             "`data.task: regression`, or save its predictions as a column and name that in `model.scores`.",
         )
     if is_classifier(estimator) and not task.classes:
         raise InputError(
-            f"The fitted {kind} predicts classes, and '{experiment.dataset.target.name}' was read as a number. "
+            f"The fitted {kind} predicts classes, and '{target.name}' was read as a number. "
             "Set `data.task: multiclass`."
         )
 
 
 def _feed(
     model: Any, output: answers.Output, experiment: Experiment
-) -> tuple[ColumnChoice, pd.DataFrame, np.ndarray, list[str]]:
+) -> tuple[ColumnChoice, pd.DataFrame, Feeder, list[str]]:
     """The first choice of columns that the model runs on, or else the likeliest, with what `Feeder` makes of it."""
     tried = []
     for choice in column_choices(model, experiment.dataset):
         feeder = Feeder(model, output, choice.names, experiment)
         frame, guessed_codes = feeder.frame()
-        tried.append((choice, frame, feeder.trial, guessed_codes))
+        tried.append((choice, frame, feeder, guessed_codes))
         if feeder.runs(frame):
             return tried[-1]
     return tried[0]

@@ -1,14 +1,19 @@
-"""What had to be guessed to score a fitted model. A result that is worse than chance is blamed on that."""
+"""What had to be guessed to score a finished model. A result that is worse than chance is blamed on that."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from reportgen.data.dataset import Dataset
 from reportgen.errors import InputError
 from reportgen.models.experiment import Experiment
 from reportgen.models.failures import quoted
 from reportgen.models.metrics import Predictions, estimate
+from reportgen.sources.source import facts_of
+
+PERCENT_RATIO = 10
+"""Numbers that are so many times the size of others are nearer to 100 times them than to the same unit."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,19 @@ class Guesses:
             )
         sentences.append("If the guess was right, save its predictions as a column and name that in `model.scores`.")
         raise InputError(" ".join(sentences))
+
+
+def refuse_percent_points(predicted: np.ndarray, y: np.ndarray, dataset: Dataset, scores: str | None = None) -> None:
+    """Reading 12% as 0.12 is a guess, which was wrong if the other side of the comparison is in percent points."""
+    divided = facts_of(dataset.source.notes, "percent").get("columns", [])
+    sides = [(dataset.target.name, y, predicted, "predictions"), (scores, predicted, y, "outcomes")]
+    for (name, fractions, others, what), (other_name, *_) in zip(sides, sides[::-1], strict=True):
+        is_far_smaller = np.nanmean(np.abs(others)) > PERCENT_RATIO * np.nanmean(np.abs(fractions))
+        if name in divided and other_name not in divided and is_far_smaller:
+            raise InputError(
+                f"The audit read the percentages in '{name}' as fractions of 1, so that 12% is 0.12, and the {what} "
+                f"seem to be in percent points. Write '{name}' without the percent sign, in the unit of the {what}."
+            )
 
 
 def _is_best_pairing(predictions: Predictions) -> bool:

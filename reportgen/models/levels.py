@@ -94,7 +94,7 @@ def _labels_after(step: Any, output: Any, labels: list[Any]) -> list[Any]:
     return labels if output.shape[1] == len(labels) else list(range(output.shape[1]))
 
 
-def as_levels(readings: Readings, levels: list[Any], scored: np.ndarray) -> pd.Series:
+def as_levels(readings: Readings, levels: list[Any]) -> pd.Series:
     """The column, with each value that stands for one of the levels replaced by it. Others stay as they were read."""
     values = readings.default
     if levels and isinstance(levels[0], date):
@@ -110,7 +110,7 @@ def as_levels(readings: Readings, levels: list[Any], scored: np.ndarray) -> pd.S
         for text, value in zip(texts, read, strict=True)
     ]
     # A stray " basic" beside "basic" is new to the model, as it would be in use. Only absent levels can be misspelt.
-    in_use = {exact[code] for code in np.unique(codes[scored])}
+    in_use = set(exact)
     absent: dict[Any, list[Any]] = {}
     for level in levels:
         if level not in in_use or not isinstance(level, str):
@@ -127,7 +127,7 @@ def as_levels(readings: Readings, levels: list[Any], scored: np.ndarray) -> pd.S
         recoded.append(level if level is not None else alike[0] if alike else text if is_new_text else value)
     if all(new is old or (type(new) is type(old) and new == old) for new, old in zip(recoded, read, strict=True)):
         return values
-    return pd.Series(np.array(recoded, object)[codes], dtype=object).infer_objects()
+    return pd.Series(np.array(recoded, object)[codes], values.index, object).infer_objects()
 
 
 def _meaning(value: Any) -> Any:

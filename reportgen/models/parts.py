@@ -52,8 +52,12 @@ def comes_from(estimator: Any, package: str) -> bool:
 
 
 def held_by(wrapper: Any) -> list[Any]:
-    """The models among the attributes of a user's own class."""
-    return [one for one in getattr(wrapper, "__dict__", {}).values() if hasattr(type(one), "predict")]
+    """The models among its attributes. Of an ensemble's members, which are fitted alike, the first stands for all."""
+    held = []
+    for value in getattr(wrapper, "__dict__", {}).values():
+        members = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
+        held += [one for one in members if hasattr(type(one), "predict")][:1]
+    return held
 
 
 def is_scikit_learns(model: Any) -> bool:

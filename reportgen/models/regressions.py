@@ -19,12 +19,26 @@ def is_results(model: Any) -> bool:
     return comes_from(model, "statsmodels") and hasattr(model, "params")
 
 
+def lost_names(model: Any) -> bool:
+    """Without a formula, `remove_data` takes the columns' names away with the data."""
+    return is_results(model) and model.model.exog_names is None
+
+
 def feature_names(results: Any) -> list[str]:
     """The columns that a formula mentions, or else those of the design matrix without its constant."""
     if terms := _terms(results):
         columns = map(str, results.model.data.frame)
-        return [name for name in columns if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w(])", terms)]
+        return [name for name in columns if _mentions(terms, name)]
     return [name for position, name in enumerate(_design(results)) if position != _constant(results)]
+
+
+def transform_of(results: Any, target: str) -> str | None:
+    """The left side of a formula that does more to the target than name it, without any level that it quotes."""
+    outcome = str(getattr(results.model, "formula", None) or "").partition("~")[0].strip()
+    outcome = re.sub(r"""\bQ\((['"])(.*?)\1\)""", r"\2", outcome)
+    if not _mentions(outcome, target) or re.fullmatch(rf"(C\(\s*)?{re.escape(target)}\s*(,.*)?(?(1)\))", outcome):
+        return None
+    return re.sub(r"""(['"]).*?\1""", "...", outcome)
 
 
 def formula_levels(results: Any) -> dict[Hashable, list[Any]]:
@@ -72,6 +86,10 @@ def classes(results: Any) -> list[Any] | None:
     return [match[1] for match in matches if match] if all(matches) else names if by_code else None
 
 
+def _mentions(formula: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![\w.]){re.escape(name)}(?![\w(])", formula))
+
+
 def _terms(results: Any) -> str:
     return str(getattr(results.model, "formula", None) or "").partition("~")[2]
 
@@ -79,7 +97,10 @@ def _terms(results: Any) -> str:
 def _design(results: Any) -> list[str]:
     """Some models list further parameters, such as thresholds, after the names of their columns."""
     model = results.model
-    return list(map(str, model.exog_names))[: None if model.exog is None else model.exog.shape[1]]
+    width = len(results.params) - getattr(model, "k_extra", 0) if model.exog is None else model.exog.shape[1]
+    return (
+        [f"x{position}" for position in range(width)] if lost_names(results) else [*map(str, model.exog_names)][:width]
+    )
 
 
 def _constant(results: Any) -> int | None:

@@ -15,6 +15,7 @@ from reportgen.errors import InputError, suggestion
 from reportgen.models.contract import Traits
 from reportgen.models.experiment import Experiment
 from reportgen.models.fixed import FixedModel
+from reportgen.models.guesses import refuse_percent_points
 from reportgen.models.metrics import Predictions
 from reportgen.models.outputs import refuse_confidences
 from reportgen.models.sample import Sample
@@ -44,6 +45,7 @@ class ScoreColumns(FixedModel):
             values, calls, are_probabilities = _by_class(dataset, named, config.data.labels)
         elif not task.classes:
             values, are_probabilities = _numbers(column), False
+            refuse_percent_points(values[dataset.test.index], dataset.test.y, dataset, column.name)
         elif (calls := _as_classes(column, dataset, config.data.labels)) is not None:
             values, are_probabilities = np.where(calls[:, None] < 0, np.nan, task.perfect(calls)), False
         elif task.has_threshold:

@@ -55,6 +55,8 @@ class Cells:
     """Each cell as the source gave it, where the rest does not tell: as an object, or as ASCII bytes for text."""
     decimal_mark: str = ""
     """Empty if the floats were whole numbers in the source, since pandas reads 1 and 1.0 differently."""
+    files: tuple["Cells", ...] = ()
+    """The cells of the main table and of the test table as each was read, if these are the two joined."""
 
     @classmethod
     def from_moments(cls, moments: np.ndarray) -> Self:
@@ -96,6 +98,13 @@ class Cells:
         codes = [np.append(new, -1).astype(np.int32)[part.values] for new, part in zip(renumbered, parts, strict=True)]
         stored_numbers = frozenset().union(*(part.stored_numbers for part in parts))
         return cls(np.concatenate(codes), distinct, stored_numbers, "category" if stored_as == "category" else None)
+
+    def followed_by(self, test: "Cells") -> "Cells":
+        joined, files = Cells.join([self, test]), (self, test)
+        if joined.texts is None:  # views, so that the numbers are held only once
+            first, second = np.split(joined.values, [len(self.values)])
+            files = (replace(self, values=first), replace(test, values=second))
+        return replace(joined, files=files)
 
     @property
     def distinct(self) -> np.ndarray:

@@ -34,7 +34,7 @@ def read_statistical(path: Path, form: str, encoding: str) -> Sheet:
         if frame[name].dtype.kind in "iuf" and (moments := _as_moments(frame[name], form, shown_as or "")) is not None:
             frame[name] = moments
     for name, labels in described.variable_value_labels.items():
-        frame[name] = _labelled(frame[name], labels)
+        frame[name] = _labelled(frame[name], labels, form)
     return read_frame(frame)
 
 
@@ -54,6 +54,11 @@ def _as_moments(column: pd.Series, form: str, shown_as: str) -> np.ndarray | Non
     return None
 
 
-def _labelled(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
+def _labelled(column: pd.Series, labels: dict[Any, str], form: str) -> pd.Series:
     """A category if every value has a label. An amount that labels only 99 as "refused" stays a number."""
-    return column.map(labels).astype("category") if column.dropna().isin(list(labels)).all() else column
+    if not column.dropna().isin(list(labels)).all():
+        return column
+    if form != "Stata":
+        return column.map(labels).astype("category")
+    levels = column.dropna().drop_duplicates().sort_values().map(labels).unique()  # by code, as `read_stata` has them
+    return column.map(labels).astype(pd.CategoricalDtype(levels, ordered=True))
