@@ -73,7 +73,7 @@ def _no_signal_as_given(measured: Measurements) -> Iterator[Finding[NoSignal]]:
 def no_signal(measured: Measurements) -> Iterator[Finding[NoSignal]]:
     task, facts = measured.data.task, _beside_guessing(measured)
     if not (_learns(measured) or _rival_learns(measured)):
-        yield Finding("warning" if _only_lacks_groups(measured) else "critical", facts)
+        yield Finding("warning" if _only_lacks_independent_rows(measured) else "critical", facts)
     elif (test := needed(measured.model.audited).test) is not None:
         gain = difference(task.check_metric, test, task.guess(measured.data.dataset.train, test.rows))
         if gain and -gain.value > max(WORSE_Z * gain.error, WORSE_MARGIN):
@@ -227,12 +227,13 @@ def _learns(measured: Measurements) -> bool:
     return useful and follows_outcome(measured)
 
 
-def _only_lacks_groups(measured: Measurements) -> bool:
-    """Few groups can leave a good score unproven, which does not show that there is nothing to learn."""
+def _only_lacks_independent_rows(measured: Measurements) -> bool:
+    """Few groups or a few heavy rows can leave a good score unproven. That does not show that nothing is learned."""
     data, held = measured.data, needed(measured.model.audited).judged
     useful = data.task.above_chance(_held_out_score(measured).value) >= LEAST_SIGNAL[data.task]
-    singly = replace(held, rows=replace(held.rows, unit=held.rows.index))
-    return data.dataset.split.rule == "group" and useful and data.task.signal(singly) > SIGNAL_Z
+    singly = replace(held, rows=replace(held.rows.unweighted(), unit=held.rows.index))
+    is_reduced = data.dataset.split.rule == "group" or held.rows.is_weighted
+    return is_reduced and useful and data.task.signal(singly) > SIGNAL_Z
 
 
 def follows_outcome(measured: Measurements) -> bool:

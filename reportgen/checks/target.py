@@ -32,6 +32,8 @@ class ClassImbalance(Facts):
     commonest: str
     commonest_share: float
     decided: bool
+    is_weighted: bool = False
+    """Then the shares are of the weight, while `rows` still counts rows."""
 
 
 def _imbalance_as_a_note(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]:
@@ -61,6 +63,7 @@ def class_imbalance(data: DataMeasurements) -> Iterator[Finding[ClassImbalance]]
         commonest=dataset.target.labels[commonest],
         commonest_share=shares[commonest],
         decided=model.threshold != ModelConfig().threshold,
+        is_weighted=train.is_weighted,
     )
     fix = {}
     if data.task.has_threshold and not facts.decided:
@@ -142,7 +145,7 @@ def skewed_target(data: DataMeasurements) -> Iterator[Finding[SkewedTarget]]:
         )
 
 
-Shortage = Literal["rows", "groups", "rows_for_columns", "test_rows"]
+Shortage = Literal["rows", "groups", "rows_for_columns", "test_rows", "weights", "test_weights"]
 
 
 class SmallSample(Facts):
@@ -151,6 +154,8 @@ class SmallSample(Facts):
     features: int
     groups: int
     short_of: Shortage
+    effective_rows: int | None = None
+    """Where uneven weights are the cause: how many rows of equal weight the training or the test rows are worth."""
 
 
 def _few_test_rows(data: DataMeasurements) -> Iterator[Finding[SmallSample]]:
@@ -166,19 +171,22 @@ def _too_few(data: DataMeasurements, counted: Rows, fitted_columns: int) -> Iter
     dataset, rule = data.dataset, data.dataset.split.rule
     groups, test_rows, features = counted.unit_count, len(dataset.test), len(dataset.features)
     rows = groups if rule in ("stratified", "random") else len(counted)
-    shortages: dict[Shortage, bool] = {
-        "rows": rows < data.limits.min_rows,
-        "groups": rule == "group" and groups < MIN_GROUPS,
-        "rows_for_columns": rows < fitted_columns,
-        "test_rows": test_rows < MIN_TEST_ROWS,
+    found_and_needed: dict[Shortage, tuple[int, int]] = {
+        "rows": (rows, data.limits.min_rows),
+        "groups": (groups, MIN_GROUPS if rule == "group" else 0),
+        "rows_for_columns": (rows, fitted_columns),
+        "test_rows": (test_rows, MIN_TEST_ROWS),
+        "weights": (round(counted.effective_size), data.limits.min_rows),
+        "test_weights": (round(dataset.test.effective_size), MIN_TEST_ROWS),
     }
-    if short_of := next((name for name, holds in shortages.items() if holds), None):
-        facts = SmallSample(rows=rows, test_rows=test_rows, features=features, groups=groups, short_of=short_of)
+    if short_of := next((name for name, (found, least) in found_and_needed.items() if found < least), None):
+        found, least = found_and_needed[short_of]
+        counts = {"rows": rows, "test_rows": test_rows, "features": features, "groups": groups}
+        facts = SmallSample(**counts, short_of=short_of, effective_rows=found if "weights" in short_of else None)
         is_narrowed = data.config.split.test_size < SplitConfig().test_size
         can_enlarge = short_of == "test_rows" and is_narrowed and not dataset.split.own_test_file
         fix = {"split": {"test_size": SplitConfig().test_size}} if can_enlarge else {}
-        least = {"rows": data.limits.min_rows, "groups": MIN_GROUPS, "test_rows": MIN_TEST_ROWS}
-        yield Finding("warning", facts, fix=fix, evidence=least.get(short_of, features))
+        yield Finding("warning", facts, fix=fix, evidence=least)
 
 
 def _target_histogram(data: DataMeasurements, rows: Rows, piles: list[float]) -> partial:

@@ -98,7 +98,8 @@ def _match_columns(main: Extract, test: Extract, config: DataConfig) -> tuple[di
             matched[name] = Cells(np.full(test.source.rows, np.nan))
         else:
             near = nearest(name, spare)
-            advice = "A test set needs the target" if name == config.target else "Add it, or list it in `data.drop`"
+            role = {config.target: "target", config.weight: "weight"}.get(name)
+            advice = f"A test set needs the {role}" if role else "Add it, or list it in `data.drop`"
             raise InputError(
                 f"It has no column '{name}'"
                 + (f", only '{near}'. " if near else ". ")

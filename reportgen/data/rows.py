@@ -10,6 +10,8 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from reportgen.data.hashing import factorize, mix, occurrence
 
+MIN_SHOWN_COUNT = 5
+"""A class whose weighted count is smaller would round to nothing in a confusion matrix."""
 _SAMPLED_UNITS = 100
 _ARRAYS = ("index", "y", "unit", "stratum", "weight")
 
@@ -75,6 +77,23 @@ class Rows:
     def relative_weight(self) -> np.ndarray:
         """With a mean of 1, so that weighted counts add up to the number of rows."""
         return self.weight / self.weight.mean() if self.is_weighted else np.ones(len(self))
+
+    @property
+    def effective_size(self) -> float:
+        """How many rows of equal weight these are worth, by Kish's formula."""
+        return float(len(self) / np.square(self.relative_weight).mean()) if len(self) else 0.0
+
+    def class_weights(self, classes: int = 0) -> np.ndarray:
+        """Each class's mean relative weight. It undoes a sample that was drawn by class."""
+        rows = np.bincount(self.stratum, minlength=classes)
+        return np.divide(self.counts(self.stratum, classes), rows, out=np.ones(len(rows)), where=rows > 0)
+
+    @property
+    def count_scale(self) -> int:
+        """The power of ten by which weighted counts are shown, so that a class of little weight keeps some."""
+        rows = np.bincount(self.stratum)
+        shortfall = np.minimum(rows / 2, MIN_SHOWN_COUNT) / (self.class_weights() * np.maximum(rows, 1))
+        return int(10 ** np.ceil(np.log10(shortfall.max(initial=1))))
 
     @property
     def are_independent_and_equal(self) -> bool:

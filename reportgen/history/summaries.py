@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from reportgen.data.dataset import Dataset
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME, MIN_ROWS_FOR_QUANTILES, Privacy
-from reportgen.data.rounding import rounded_quantiles
+from reportgen.data.rounding import rounded, rounded_quantiles
+from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 from reportgen.sources.names import plain_spellings
 
@@ -27,6 +28,8 @@ _UNCOMPARED_KINDS = ("date", "identifier", "text")
 
 class ColumnSummary(BaseModel):
     filled: int
+    missing_share: float | None = None
+    """Of the weight. Without weights, `filled` gives it."""
     median: float | None = None
     cuts: list[float] = []
     """For numbers, rounded quantiles; `shares` then holds the share of filled cells up to each."""
@@ -58,13 +61,30 @@ def summaries_of(dataset: Dataset, privacy: Privacy) -> dict[str, ColumnSummary]
             return ColumnSummary(filled=np.count_nonzero(~column.gaps))
         return summarise(column, privacy)
 
-    return {column.name: summary(column) for column in watched(dataset)[:MAX_SUMMARIES]}
+    return {
+        column.name: summary(column).model_copy(update={"missing_share": missing_share(column)})
+        for column in watched(dataset)[:MAX_SUMMARIES]
+    }
+
+
+def missing_share(column: Column) -> float | None:
+    return None if column.weight is None else round(float(np.average(column.gaps, weights=column.weight)), 4)
+
+
+def quantiles_of(column: Column, shares: list[float]) -> np.ndarray:
+    filled = column.values[~column.gaps]
+    return replace(Rows.independent(filled), weight=weights_of_filled(column)).quantiles(filled, shares)
 
 
 def summarise(column: Column, privacy: Privacy) -> ColumnSummary:
     summary, shown = ColumnSummary(filled=np.count_nonzero(~column.gaps)), privacy.shows_values(column)
     if column.is_numeric and shown and summary.filled >= MIN_ROWS_FOR_QUANTILES:
-        summary.median, *cuts = rounded_quantiles(column, [0.5, *_QUANTILES])
+        shares = [0.5, *_QUANTILES]
+        summary.median, *cuts = (
+            rounded_quantiles(column, shares)
+            if column.weight is None
+            else rounded(column, quantiles_of(column, shares))
+        )
         summary.cuts = sorted({*cuts, *_below_codes(cuts, column)})
         summary.shares = shares_up_to(summary.cuts, column).round(4).tolist()
     elif levels := list(privacy.named_levels(column).values()):

@@ -16,7 +16,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from reportgen.data import originals
 from reportgen.data.encoding import Scaling
 from reportgen.errors import InputError
-from reportgen.models import boosters, parts
+from reportgen.models import boosters, parts, routing
 from reportgen.models.contract import Model, Traits
 from reportgen.models.experiment import Experiment
 from reportgen.models.failures import contained, described, likely_causes
@@ -113,20 +113,23 @@ class UsersEstimator(Model):
 
     def _fit(self, estimator: Any, features: Any, y: np.ndarray, part: Sample) -> None:
         splitting = [one for one in parts.parts_of(estimator) if parts.splits_by_group(one)]
-        keyword = parts.weight_parameter(estimator) if part.rows.is_weighted else None
-        weights = {keyword: part.rows.relative_weight} if keyword else {}
-        if self.groups is None or not splitting:
-            estimator.fit(features, y, **weights)
-            return
-        groups = self.groups[part.rows.index]
         resampling = [one for one in parts.parts_of(estimator) if hasattr(one, "cv")]
-        if any(inner in splitting for outer in resampling for inner in list(parts.parts_of(outer))[1:]):
-            with config_context(enable_metadata_routing=True):  # an inner splitter sees only some of the rows
-                estimator.fit(features, y, groups=groups, **weights)
-            return
-        for one in splitting:  # not every wrapper can pass groups on, but each takes a list of splits
-            one.cv = list(one.cv.split(features, y, groups))
-        estimator.fit(features, y, **weights)
+        # An inner splitter sees only some of the rows, so its groups have to be routed to it.
+        is_nested = any(inner in splitting for outer in resampling for inner in list(parts.parts_of(outer))[1:])
+        is_routed = is_nested or (part.rows.is_weighted and routing.needs_routing(estimator))
+        given = {}
+        if self.groups is not None and is_nested:
+            given["groups"] = self.groups[part.rows.index]
+        elif self.groups is not None:
+            for one in splitting:  # not every wrapper can pass groups on, but each takes a list of splits
+                one.cv = list(one.cv.split(features, y, self.groups[part.rows.index]))
+        with config_context(enable_metadata_routing=is_routed):
+            if part.rows.is_weighted and is_routed:
+                routing.request_weights(estimator)
+                given["sample_weight"] = part.rows.relative_weight
+            elif part.rows.is_weighted and (keyword := routing.weight_parameter(estimator)):
+                given[keyword] = part.rows.relative_weight
+            estimator.fit(features, y, **given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +168,7 @@ def _require_usable(experiment: Experiment, estimator: Any) -> None:
             f"`estimator` holds a frozen {parts.name_of(frozen)}, which cannot be refitted and may have seen the rows "
             "that the audit holds out. Unfreeze it, or fit the whole model and pass it as `fitted`, with new rows."
         )
-    if experiment.config.data.weight and parts.weight_parameter(estimator) is None:
+    if experiment.config.data.weight and routing.weight_parameter(estimator) is None:
         raise InputError(
             f"`estimator` cannot take the weights, since the `fit` of this {parts.name_of(estimator)}, or of a model "
             "inside it, has no `sample_weight`. Choose a model that has, or remove `data.weight`.",

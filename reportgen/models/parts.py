@@ -1,7 +1,6 @@
 """Looking inside an estimator, through any pipelines, searches and ensembles that wrap it."""
 
 from collections.abc import Iterator
-from inspect import signature
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -85,20 +84,6 @@ def is_unfitted(model: Any) -> bool:
 
 def preprocesses(estimator: Any) -> bool:
     return any(hasattr(part, "steps") for part in parts_of(estimator))
-
-
-def weight_parameter(estimator: Any) -> str | None:
-    """The keyword of `fit` that takes the rows' weights to every model inside. None if some model cannot take them."""
-    if hasattr(estimator, "steps"):
-        name, last = estimator.steps[-1]
-        return (inner := weight_parameter(last)) and f"{name}__{inner}"
-    members = [one for _, one in getattr(estimator, "estimators", ()) if one != "drop"]
-    held = [one for key in ("estimator", "regressor") if (one := getattr(estimator, key, None)) is not None]
-    inside, takes = set(map(weight_parameter, members + held)), signature(estimator.fit).parameters
-    if "sample_weight" in takes or members:
-        return "sample_weight" if inside <= {"sample_weight"} else None
-    passes_on = any(one.kind == one.VAR_KEYWORD for one in takes.values())
-    return inside.pop() if inside and passes_on else None
 
 
 def frozen_learner(estimator: Any) -> Any:

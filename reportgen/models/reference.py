@@ -51,11 +51,15 @@ class ReferenceModel(Model):
             rounds, rate, leaves, leaf_rows = boosting_size(task, len(part))
             settings = {"objective": _OBJECTIVE[task], "num_class": task.outputs, "learning_rate": rate}
             settings |= {"num_leaves": leaves, "min_data_in_leaf": leaf_rows, **_SETTINGS, **_QUIET_AND_REPEATABLE}
-            rows = lightgbm.Dataset(features, y, weight=part.rows.relative_weight, categorical_feature=categories)
+            # LightGBM sizes a leaf by its weight, so a light class would get none. Its weight goes in the intercept.
+            of_class = part.rows.class_weights(task.classes)
+            weight = part.rows.relative_weight / of_class[part.rows.stratum]
+            rows = lightgbm.Dataset(features, y, weight=weight, categorical_feature=categories)
             booster = lightgbm.train(settings, rows, rounds, keep_training_booster=True)
             if scale.needs_residuals:
                 scale = scale.with_residuals(y - booster.predict(features, num_threads=1), part.rows)
-            yield ReferenceFit(booster, scaling, names, scale)
+            intercepts = np.log(of_class / of_class[0])[-task.outputs :]
+            yield ReferenceFit(booster, scaling, names, scale, intercepts)
 
 
 REFERENCE = ReferenceModel()
@@ -67,11 +71,12 @@ class ReferenceFit:
     scaling: Scaling | None
     names: set[str]
     scale: TargetScale
+    intercepts: np.ndarray
 
     def predict(self, sample: Sample) -> Predictions:
         features, _ = _as_columns(sample, self.scaling, self.names)
-        margins = self.booster.predict(features, raw_score=True, num_threads=1)
-        return Predictions(sample.rows, sample.task.values(margins.reshape(len(sample), -1).T, self.scale))
+        margins = self.booster.predict(features, raw_score=True, num_threads=1).reshape(len(sample), -1)
+        return Predictions(sample.rows, sample.task.values((margins + self.intercepts).T, self.scale))
 
 
 def _likeliest_columns(sample: Sample, y: np.ndarray) -> set[str]:

@@ -40,6 +40,11 @@ def percent(share: float, digits: int | None = None) -> str:
     return f"{100 * share:,.{digits}f}%"
 
 
+def probability(chance: float) -> str:
+    """A threshold, which for a very rare outcome needs its digits."""
+    return f"{100 * chance:.2g}%" if 1e-6 <= chance < 0.001 else percent(chance)
+
+
 def rate(share: float) -> str:
     """A percentage with enough digits to compare rare outcomes."""
     return percent(share, 2 if 0 < share < 0.01 else 1)
@@ -176,7 +181,7 @@ def _shortened(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 
 
-_OF_NUMBERS = (count, plural, agree, percent, rate, number, decimals, score, gap, interval, cell)
+_OF_NUMBERS = (count, plural, agree, percent, probability, rate, number, decimals, score, gap, interval, cell)
 _OF_TIMES = (day, short_day, moment, age, days)
 _OF_WORDS = (column, label, outcome, listing, columns, sentence, plain, with_code)
 FILTERS: dict[str, Any] = {f.__name__: f for f in (*_OF_NUMBERS, *_OF_TIMES, *_OF_WORDS)}

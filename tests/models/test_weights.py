@@ -12,21 +12,32 @@ from sklearn import metrics
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import intervals
 from reportgen import InputError
+from reportgen.analyses.inflation import reference_predictions
 from reportgen.analyses.model.errors import class_errors
 from reportgen.analyses.model.threshold import cheapest_threshold, weigh_thresholds
-from reportgen.analyses.shift.stability import of_score
+from reportgen.analyses.shift.nights import distances
+from reportgen.analyses.shift.stability import of_columns, of_score
 from reportgen.config.schema import Costs
+from reportgen.data.privacy import Privacy
+from reportgen.data.rows import Rows
+from reportgen.data.table import Column
+from reportgen.history.summaries import summaries_of, watched
 from reportgen.models.metrics import value_of
+from tests.checks.helpers import the
+from tests.data.studies import experiment
 from tests.tables import audit, findings, table
 
 COSTS = {"false_positive": 1, "false_negative": 5}
+BIASED = {"logisticregression__class_weight": [None, {0: 1, 1: 10}]}
+"""The second undoes the weights, and wins if a search scores its candidates without them."""
+BY_LOG_LOSS = {"cv": 2, "scoring": "neg_log_loss"}
 
 
 def book(rows=6000, seed=0):
@@ -82,6 +93,8 @@ def test_a_validation_with_whole_weights_equals_one_of_repeated_rows():
         {"estimator": LogisticRegression()},
         {"estimator": make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), LogisticRegression())},
         {"estimator": GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {}, cv=2)},
+        {"estimator": GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), BIASED, **BY_LOG_LOSS)},
+        {"estimator": FixedThresholdClassifier(LogisticRegression(), threshold=0.2)},
     ],
 )
 def test_a_model_of_an_oversampled_book_predicts_the_true_rate(given):
@@ -144,3 +157,69 @@ def test_the_table_of_thresholds_and_the_confusion_matrix_round_weighted_counts_
     current = weigh_thresholds(predictions, 0.5).current
     (_, false_alarms), (missed, found) = class_errors(predictions, task).confusion
     assert (current.false_alarms, current.missed, current.found) == (false_alarms, missed, found)
+
+
+def cases_and_controls(rate, seed=0):
+    """500 of each, weighted to the rate. `risk` is the true chance."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.repeat([0, 1], 500))
+    frame = pd.DataFrame({"a": (rng.normal(size=1000) + 2 * y).round(4), "b": rng.normal(size=1000).round(4), "y": y})
+    return frame.assign(w=np.where(y, 1, (1 - rate) / rate), risk=expit(2 * frame.a - 2 + np.log(rate / (1 - rate))))
+
+
+def test_the_reference_model_learns_a_class_of_little_weight_and_predicts_its_rate():
+    frame = cases_and_controls(0.001).drop(columns="risk")
+    honest = reference_predictions(experiment(frame, weight="w").sample)
+    assert np.median(honest.values[honest.y == 0, 1]) < 0.001 < np.median(honest.values[honest.y == 1, 1]) < 0.1
+    leaking = reference_predictions(experiment(frame.assign(refund=frame.y * frame.a.abs()), weight="w").sample)
+    assert value_of("roc_auc", leaking) > 0.99
+
+
+def test_right_labels_of_an_oversampled_class_are_no_suspects():
+    report = audit(cases_and_controls(0.02, seed=1).drop(columns="risk"), weight="w")
+    assert not findings(report, "suspect-labels")
+    assert "That share is weighted, and rests on 500 rows." in the(report, "class-imbalance").message
+
+
+def test_a_class_of_very_little_weight_keeps_its_counts_and_its_cheapest_threshold():
+    frame, costs = cases_and_controls(0.0002), {"false_positive": 1, "false_negative": 5000}
+    report = audit(frame, weight="w", model={"scores": "risk", "costs": costs})
+    model = report.to_dict()["model"]
+    (_, _), (missed, found) = model["confusion"]["counts"]
+    assert found / (found + missed) == pytest.approx(model["test"]["recall"]["value"], abs=0.05)
+    assert model["threshold"] == pytest.approx(1 / 5001, rel=0.01)
+    assert "a probability of 0.02%" in report.to_html() and "every 100,000 rows that the" in report.to_html()
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_one_enormous_weight_is_a_small_sample(side):
+    frame = table("regression", rows=400).assign(w=1.0)
+    sides = [frame[:300].copy(), frame[300:].copy()]
+    assert not findings(audit(sides[0], test_path=sides[1], weight="w"), "small-sample")
+    sides[side].iloc[3, -1] = 1e9
+    finding = the(audit(sides[0], test_path=sides[1], weight="w"), "small-sample", "warning")
+    assert f"{['300 training', '100 test'][side]} rows are worth only 1 of equal weight" in finding.message
+
+
+def test_another_way_of_sampling_is_no_drift_and_a_median_is_weighted():
+    def night(step, seed):
+        whole = book(12_000, seed)
+        whole["income"] = (whole.a + 3 * whole.y).mask((whole.y == 1) & (whole.b < 0))
+        kept = whole[(whole.y == 1) | (whole.index % step == 0)]
+        dataset = experiment(kept.assign(w=np.where(kept.y, 1, step)), weight="w").dataset
+        return dataset, whole.income.median()
+
+    (first, median), (second, _) = night(20, 0), night(2, 1)
+    stored = summaries_of(first, Privacy(frozenset()))["income"]
+    (income,) = [column for column in watched(second) if column.name == "income"]
+    moves = list(distances(stored, len(first), income))
+    assert [one.aspect for one in moves] == ["gaps", "numbers"] and min(one.p_value for one in moves) > 0.01
+    assert moves[1].medians == pytest.approx((median, median), abs=0.15)
+
+
+@pytest.mark.parametrize(("first_shop", "shift"), [(0, "none"), (150, "large")])
+def test_many_rare_levels_that_come_and_go_are_a_shift(first_shop, shift):
+    rng = np.random.default_rng(0)
+    shops = Column("shop", "category", np.r_[rng.integers(200, size=3000), first_shop + rng.integers(200, size=3000)])
+    rows = Rows.independent(np.zeros(6000))
+    assert of_columns([shops], rows.take(np.arange(3000)), rows.take(np.arange(3000, 6000)))[0].shift == shift

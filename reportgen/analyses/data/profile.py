@@ -125,7 +125,8 @@ def whole_rows(dataset: Dataset) -> np.ndarray:
 
 def class_balance(dataset: Dataset) -> ClassBalance:
     labels = dataset.target.labels
-    train, test = (rows.counts(rows.y, len(labels)).round().astype(int) for rows in (dataset.train, dataset.test))
+    counts = np.array([rows.counts(rows.y, len(labels)) for rows in (dataset.train, dataset.test)])
+    train, test = (counts * dataset.train.count_scale).round().astype(int)
     return ClassBalance(labels, train * dataset.split.is_divided, test)
 
 

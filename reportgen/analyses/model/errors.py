@@ -38,6 +38,7 @@ class ClassErrors:
     """More than `confusion` holds, if a finished model calls a class that no row has."""
     classes: list[ClassResult]
     """The positive class of two; of many, each that is present, the least often found first."""
+    count_scale: int
 
     @property
     def wrong(self) -> int:
@@ -75,7 +76,8 @@ class Residuals:
 
 
 def class_errors(predictions: Predictions, task: Task) -> ClassErrors:
-    labels, rows, called, weight = task.labels, predictions.rows, predictions.called, predictions.rows.relative_weight
+    labels, rows, called = task.labels, predictions.rows, predictions.called
+    weight = rows.relative_weight * rows.count_scale
     confusion = confusion_matrix(rows.y, called, labels=range(task.classes), sample_weight=weight)
     results = []
     for label in task.classes_to_find:
@@ -96,7 +98,8 @@ def class_errors(predictions: Predictions, task: Task) -> ClassErrors:
         )
     # Rounding the running total keeps the sum of the weighted counts.
     counts = np.diff(confusion.cumsum().round(), prepend=0).astype(int).reshape(confusion.shape)
-    return ClassErrors(labels, counts, len(rows), sorted(results, key=lambda result: result.recall.value))
+    results.sort(key=lambda result: result.recall.value)
+    return ClassErrors(labels, counts, len(rows) * rows.count_scale, results, rows.count_scale)
 
 
 def residuals(predictions: Predictions) -> Residuals:

@@ -75,7 +75,7 @@ def find_suspects(by_model: Sequence[Sequence[Predictions]]) -> Suspects:
 def _panels(by_model: Sequence[Sequence[Predictions]]) -> Iterator[Panel]:
     """On a large table, the slower models have predicted only samples of the rows."""
     indexes = [np.concatenate([part.rows.index for part in parts]) for parts in by_model]
-    values = [np.concatenate([part.values for part in parts]) for parts in by_model]
+    values = [np.concatenate(list(map(_at_sampled_shares, parts))) for parts in by_model]
     size = max(index.max() for index in indexes) + 1
     y, place = np.zeros(size, int), np.full((len(indexes), size), -1, np.int32)
     for number, (parts, index) in enumerate(zip(by_model, indexes, strict=True)):
@@ -86,6 +86,14 @@ def _panels(by_model: Sequence[Sequence[Predictions]]) -> Iterator[Panel]:
             given = [one[where[rows]] for one, where in zip(values, place, strict=True) if where[rows[0]] >= 0]
             shares = np.bincount(y[rows], minlength=given[0].shape[1]) / len(rows)
             yield Panel(rows, y[rows], np.log(np.array([*given, np.broadcast_to(shares, given[0].shape)]) + PAD))
+
+
+def _at_sampled_shares(predictions: Predictions) -> np.ndarray:
+    """A label is judged among the rows that were drawn. By its weights, any case of a rare class would be unlikely."""
+    if not predictions.rows.is_weighted:
+        return predictions.values
+    odds = predictions.values / predictions.rows.class_weights(predictions.values.shape[1])
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def _fit(panel: Panel, noisy: bool) -> Blend:

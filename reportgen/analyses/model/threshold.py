@@ -13,7 +13,7 @@ from reportgen.models.metrics import Predictions
 STEPS, STEPS_FOR_RARE = (0.1, 0.25, 0.5, 0.75, 0.9), (0.02, 0.05, 0.1, 0.25, 0.5, 0.75)
 PERCENTILES, STEPS_OF_SCALE = 100, (25, 50, 75, 90, 95)
 USUAL, MAX_DIGITS = 0.5, 7
-_GRID = np.unique(np.r_[0.001, 0.002, 0.005, np.arange(1, 100) / 100, 0.995, 0.999])
+_GRID = np.unique(np.r_[1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 0.001, 0.002, 0.005, np.arange(1, 100) / 100, 0.995, 0.999])
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def threshold_for(predictions: Predictions, positives: int) -> float:
 def weigh_thresholds(
     cv: Predictions, threshold: float, costs: Costs | None = None, scale: np.ndarray | None = None
 ) -> Tradeoffs:
-    negatives, positives = cv.rows.counts(cv.y, 2)
+    negatives, positives = cv.rows.counts(cv.y, 2) * cv.rows.count_scale
 
     def at(thresholds: np.ndarray) -> list[Tradeoff]:
         return [
@@ -114,5 +114,5 @@ def _calls(predictions: Predictions, thresholds: np.ndarray) -> list[np.ndarray]
     order = np.argsort(thresholds)
     passed = np.searchsorted(thresholds[order], predictions.values[:, 1], "right")
     counts = predictions.rows.counts(2 * passed + predictions.y, 2 * len(order) + 2).reshape(-1, 2)
-    at_least = counts[::-1].cumsum(axis=0)[::-1][1:][np.argsort(order)]
+    at_least = counts[::-1].cumsum(axis=0)[::-1][1:][np.argsort(order)] * predictions.rows.count_scale
     return [at_least[:, 1], at_least[:, 0]]

@@ -70,7 +70,7 @@ def tallies(
     """Of rows in time order, `memory` neighbours are worth one. Their stretches would take a trend for noise."""
     size = max(int(side.max()) for side in bins) + 1
     shares = [rows.counts(side, size) / len(rows) for side, rows in zip(bins, sides, strict=True)]
-    worth = [len(rows) / np.square(rows.relative_weight).mean() / memory for rows in sides]
+    worth = [rows.effective_size / memory for rows in sides]
     if sides[0].in_time_order or all(rows.are_independent_and_equal for rows in sides):
         return list(map(Tally, shares, worth))
     # The larger serves for both, since a side in which the column hardly varies cannot show one.

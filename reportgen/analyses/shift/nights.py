@@ -44,9 +44,9 @@ class Distance:
 def distances(before: ColumnSummary, rows: int, column: Column) -> Iterator[Distance]:
     """`rows` is the number of rows that `before` was made from."""
     filled, total = int((~column.gaps).sum()), len(column.values)
-    old, new = (
-        Tally(np.array([part, whole - part]) / whole, whole) for part, whole in ((before.filled, rows), (filled, total))
-    )
+    missing = before.missing_share or 1 - before.filled / rows, summaries.missing_share(column) or 1 - filled / total
+    worth = 1.0 if column.weight is None else _worth_of_a_row(column.weight)
+    old, new = (Tally(np.array([1 - share, share]), n * worth) for share, n in zip(missing, (rows, total), strict=True))
     shift = compare(old, new, ordered=False)
     yield Distance("gaps", shift.distance, shift.p_value, old.shares[1], new.shares[1])
     if min(filled, before.filled) < MIN_ROWS:
@@ -69,11 +69,14 @@ def is_sparse(summary: ColumnSummary) -> bool:
     return summary.matches[0] * summary.filled < FEW_COMPANIONS and summary.matches[0] < 1 / MAX_LEVELS_TO_NAME
 
 
-def _compared(before: ColumnSummary, old: np.ndarray, new: np.ndarray, column: Column) -> Shift:
+def _worth_of_a_row(weight: np.ndarray) -> float:
     """Both nights have the same column of weights, so tonight's show what the stored rows are worth too."""
+    return float(weight.mean() ** 2 / np.square(weight).mean())
+
+
+def _compared(before: ColumnSummary, old: np.ndarray, new: np.ndarray, column: Column) -> Shift:
     weight = summaries.weights_of_filled(column)
-    worth = weight.mean() ** 2 / np.square(weight).mean()
-    sides = ((old, before.filled), (new, len(weight)))
+    sides, worth = ((old, before.filled), (new, len(weight))), _worth_of_a_row(weight)
     first, second = [Tally(np.append(shares, max(1 - shares.sum(), 0)), rows * worth) for shares, rows in sides]
     return compare(first, second, ordered=column.is_numeric)
 
@@ -81,7 +84,8 @@ def _compared(before: ColumnSummary, old: np.ndarray, new: np.ndarray, column: C
 def _in_numbers(before: ColumnSummary, column: Column) -> Distance:
     old, new = np.array(before.shares), summaries.shares_up_to(before.cuts, column)
     shift = _compared(before, np.diff(old, prepend=0), np.diff(new, prepend=0), column)
-    most, medians = int(np.abs(new - old).argmax()), (before.median or 0, float(np.nanmedian(column.values)))
+    median = np.nanmedian(column.values) if column.weight is None else summaries.quantiles_of(column, [HALF])[0]
+    most, medians = int(np.abs(new - old).argmax()), (before.median or 0, float(median))
     return Distance(
         "numbers", shift.distance, shift.p_value, old[most], new[most], cut=before.cuts[most], medians=medians
     )

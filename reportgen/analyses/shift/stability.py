@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analyses.shift.comparison import bins_of_numbers, compare, tallies
+from reportgen.analyses.shift.comparison import MIN_EXPECTED, bins_of_numbers, compare, tallies
 from reportgen.data.rows import Rows
 from reportgen.data.table import Column
 from reportgen.models.intervals import Estimate, Measured, interval, mean_of
@@ -76,9 +76,15 @@ def _bands_of_numbers(before: np.ndarray, after: np.ndarray, rows: Rows) -> tupl
 
 
 def _bands_of_levels(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rare levels are pooled, apart from those that have clearly come and those that have clearly gone."""
     size = max(before.max(), after.max()) + 2
-    shares = np.maximum(*(np.bincount(side + 1, minlength=size) / len(side) for side in (before, after)))
-    number = np.where(shares >= RARE_LEVEL, np.cumsum(shares >= RARE_LEVEL), 0)
+    old, new = (np.bincount(side + 1, minlength=size) / len(side) for side in (before, after))
+    has_come, has_gone = (
+        (old == 0) & (new * len(before) >= MIN_EXPECTED),
+        (new == 0) & (old * len(after) >= MIN_EXPECTED),
+    )
+    is_common = np.maximum(old, new) >= RARE_LEVEL
+    number = np.select([is_common, has_come, has_gone], [np.cumsum(is_common) + 2, 1, 2])
     return number[before + 1], number[after + 1]
 
 
