@@ -42,6 +42,7 @@ class Block:
     """The line on which each row starts."""
     zero_led: set[int]
     """The columns in which a cell starts like 007."""
+    has_breaks_in_cells: bool
 
     def row_bytes(self, index: int) -> bytes:
         return self.data[self.row_ends[index - 1] + 1 if index else 0 : self.row_ends[index]]
@@ -56,7 +57,7 @@ def read_line(stream: TextIO) -> str:
 
 def _only_text(text: str) -> str:
     for mark in _NOT_TEXT:
-        text = text.replace(mark, "")
+        text = text.replace(mark, "") if mark in text else text  # the search alone is quicker
     return text
 
 
@@ -87,7 +88,7 @@ class Blocks:
 
     def __iter__(self) -> Iterator[Block]:
         for block in self._blocks():
-            if block.data.count(b"\n") > len(block.lines):
+            if block.has_breaks_in_cells:
                 self._refuse_swallowed_rows(block)
             yield block
 
@@ -231,4 +232,5 @@ def _inspect(data: bytes, dialect: Dialect, width: int) -> Block | None:
     if len(cell_ends) != width * len(row_ends) or not np.array_equal(cell_ends[width - 1 :: width], row_ends):
         return None
     zero_led = np.unique(np.searchsorted(cell_ends, np.flatnonzero(is_zero_led)) % width)
-    return Block(data, row_ends, np.append(0, last_lines[:-1] + 1) + 1, set(zero_led.tolist()))
+    first_lines = np.append(0, last_lines[:-1] + 1) + 1
+    return Block(data, row_ends, first_lines, set(zero_led.tolist()), len(line_ends) > len(row_ends))
