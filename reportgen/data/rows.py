@@ -80,20 +80,24 @@ class Rows:
 
     @property
     def effective_size(self) -> float:
-        """How many rows of equal weight these are worth, by Kish's formula."""
-        return float(len(self) / np.square(self.relative_weight).mean()) if len(self) else 0.0
+        return effective_size(self.weight)
 
     def class_weights(self, classes: int = 0) -> np.ndarray:
         """Each class's mean relative weight. It undoes a sample that was drawn by class."""
         rows = np.bincount(self.stratum, minlength=classes)
         return np.divide(self.counts(self.stratum, classes), rows, out=np.ones(len(rows)), where=rows > 0)
 
-    @property
+    @cached_property
     def count_scale(self) -> int:
         """The power of ten by which weighted counts are shown, so that a class of little weight keeps some."""
         rows = np.bincount(self.stratum)
         shortfall = np.minimum(rows / 2, MIN_SHOWN_COUNT) / (self.class_weights() * np.maximum(rows, 1))
         return int(10 ** np.ceil(np.log10(shortfall.max(initial=1))))
+
+    @property
+    def total_count(self) -> int:
+        """What the counts that are shown add up to."""
+        return len(self) * self.count_scale
 
     @property
     def are_independent_and_equal(self) -> bool:
@@ -181,6 +185,11 @@ class Rows:
                 fold_of_unit[held] = fold
         held = fold_of_unit[unit] == np.arange(count)[:, None]
         return Folds(~held, held)
+
+
+def effective_size(weight: np.ndarray) -> float:
+    """How many rows of equal weight these are worth, by Kish's formula."""
+    return float(weight.sum() ** 2 / (weight @ weight)) if len(weight) else 0.0
 
 
 def unit_strata(unit: np.ndarray, stratum: np.ndarray) -> np.ndarray:

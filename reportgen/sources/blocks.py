@@ -169,9 +169,10 @@ class Blocks:
         """Two stray quotes, such as ditto or inch marks, make one valid cell of all the rows between them."""
         separator, usual = self.dialect.separator.encode(), self.width - 1
         for row, line in enumerate(block.lines):
-            lines = block.row_bytes(row).split(b"\n")
+            if len(lines := block.row_bytes(row).split(b"\n")) == 1:
+                continue
             whole = sum(one.count(separator) - one.count(separator + b" ") == usual for one in lines)
-            if len(lines) > 1 and 2 * whole > len(lines) and whole * usual >= SWALLOWED_SEPARATORS:
+            if 2 * whole > len(lines) and whole * usual >= SWALLOWED_SEPARATORS:
                 raise InputError(
                     f"A quote opens on line {line:,} and closes on line {line + len(lines) - 1:,}, but those lines "
                     "look like rows. Mend the two lines, or set `data.quote: none` if quotes are part of the text.",

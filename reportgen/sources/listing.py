@@ -103,6 +103,11 @@ class LocalFolder:
         return File(path, status.st_size, status.st_mtime)
 
 
+def without_partition_values(text: str, column: str = "") -> str:
+    """The value in a folder such as illness=flu is a cell. Without a `column`, those of all columns are hidden."""
+    return re.sub(rf"(?i)({re.escape(column)}=)[^/]*/", r"\1.../", text)
+
+
 def is_hidden(path: PurePosixPath) -> bool:
     """As Spark and pyarrow have it: _SUCCESS, .crc files and a _backup folder. Also an open workbook's ~$ file."""
     return any(step.startswith((".", "~$")) or (step.startswith("_") and "=" not in step) for step in path.parts)

@@ -1,6 +1,5 @@
 """The parts of a table, as Spark, Hive or Dask write them, joined into one sheet."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,7 +9,7 @@ from reportgen.errors import InputError
 from reportgen.sources import limits
 from reportgen.sources.cells import Cells, Habits, Sheet
 from reportgen.sources.frames import hashes_by_row
-from reportgen.sources.listing import File
+from reportgen.sources.listing import File, without_partition_values
 from reportgen.sources.names import name_columns
 from reportgen.sources.source import ReadingNote, add_note
 
@@ -41,7 +40,7 @@ def join_parts(parts: Iterable[tuple[File, Sheet]]) -> Sheet:
         limits.check_shape(rows, len(columns))
         limits.check_bytes(size)
         for note in sheet.notes:
-            part = {"part": re.sub("=[^/]*/", "=.../", str(file.path))}  # a partition's value is a cell
+            part = {"part": without_partition_values(str(file.path))}
             add_note(notes, ReadingNote(note.code, note.facts | part) if "line" in note.facts else note)
         files.append(file)
         lengths.append(sheet.rows)

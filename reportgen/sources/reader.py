@@ -2,7 +2,6 @@
 
 import hashlib
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +23,7 @@ from reportgen.sources.arrow import parquet_extent, read_feather, read_parquet
 from reportgen.sources.cells import Cells, Sheet
 from reportgen.sources.delimited import read_delimited
 from reportgen.sources.finding import Found, find_local
-from reportgen.sources.listing import File
+from reportgen.sources.listing import File, without_partition_values
 from reportgen.sources.parts import join_parts
 from reportgen.sources.records import read_json_lines
 from reportgen.sources.remote import download
@@ -86,9 +86,7 @@ def reading(name: str, key: str | None, sensitive: Sequence[str] = ()) -> Iterat
     try:
         yield
     except InputError as error:
-        message = f"Cannot read {name}. {error}"
-        for column in sensitive:
-            message = re.sub(rf"(?i)({re.escape(column)}=)[^/]*/", r"\1.../", message)
+        message = reduce(without_partition_values, sensitive, f"Cannot read {name}. {error}")
         raise InputError(message, key=error.key or key) from (None if sensitive else error)
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or "It is damaged or cut short"

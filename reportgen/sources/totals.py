@@ -41,20 +41,23 @@ def total_rows(sheet: Sheet) -> np.ndarray:
 
 
 def unlabelled_total_rows(sheet: Sheet) -> np.ndarray:
-    amounts = cache(lambda position: _amounts(sheet.columns[position]))
+    amounts = cache(_amounts)
+    numbers_first = sorted(sheet.columns, key=lambda column: column.texts is not None)  # texts are slow to add up
     for column in sheet.columns:
         rows = np.flatnonzero(_is_empty(column)) if len(column.distinct) <= _MOST_LABELS else np.empty(0, int)
-        if 0 < len(rows) < sheet.rows / 2 and all(_only_adds_up(sheet, amounts, rows, int(row)) for row in rows):
+        if 0 < len(rows) < sheet.rows / 2 and all(
+            _only_adds_up(numbers_first, amounts, rows, int(row)) for row in rows
+        ):
             return rows
     return np.empty(0, int)
 
 
-def _only_adds_up(sheet: Sheet, amounts: Callable[[int], np.ndarray], totals: np.ndarray, row: int) -> bool:
+def _only_adds_up(columns: list[Cells], amounts: Callable[[Cells], np.ndarray], totals: np.ndarray, row: int) -> bool:
     """Of the records since the total before, or of all. One sum must exceed every record, which rules out chance."""
     earlier, exceeds = totals[totals < row], False
-    for position, column in sorted(enumerate(sheet.columns), key=lambda pair: pair[1].texts is not None):
+    for column in columns:
         if (value := _amount(column.text_at(row))) and np.isfinite(value):
-            values = amounts(position)
+            values = amounts(column)
             since = values[earlier[-1] + 1 if len(earlier) else 0 : row]
             if not np.isclose([np.nansum(since), np.nansum(np.delete(values[:row], earlier))], value, _ROUNDING).any():
                 return False

@@ -38,7 +38,6 @@ class ClassErrors:
     """More than `confusion` holds, if a finished model calls a class that no row has."""
     classes: list[ClassResult]
     """The positive class of two; of many, each that is present, the least often found first."""
-    count_scale: int
 
     @property
     def wrong(self) -> int:
@@ -99,7 +98,7 @@ def class_errors(predictions: Predictions, task: Task) -> ClassErrors:
     # Rounding the running total keeps the sum of the weighted counts.
     counts = np.diff(confusion.cumsum().round(), prepend=0).astype(int).reshape(confusion.shape)
     results.sort(key=lambda result: result.recall.value)
-    return ClassErrors(labels, counts, len(rows) * rows.count_scale, results, rows.count_scale)
+    return ClassErrors(labels, counts, rows.total_count, results)
 
 
 def residuals(predictions: Predictions) -> Residuals:

@@ -9,6 +9,7 @@ from scipy import special
 
 from reportgen.analyses.shift.comparison import Shift, Tally, compare
 from reportgen.data.privacy import MAX_LEVELS_TO_NAME
+from reportgen.data.rows import effective_size
 from reportgen.data.table import Column
 from reportgen.history import summaries
 from reportgen.history.summaries import MIN_ROWS, ColumnSummary
@@ -71,7 +72,7 @@ def is_sparse(summary: ColumnSummary) -> bool:
 
 def _worth_of_a_row(weight: np.ndarray) -> float:
     """Both nights have the same column of weights, so tonight's show what the stored rows are worth too."""
-    return float(weight.mean() ** 2 / np.square(weight).mean())
+    return effective_size(weight) / len(weight)
 
 
 def _compared(before: ColumnSummary, old: np.ndarray, new: np.ndarray, column: Column) -> Shift:

@@ -44,7 +44,7 @@ def deciles(scored: Predictions, task: Task) -> list[Decile] | None:
         lift = _share_of_total(own, y, rows).mapped(partial(np.multiply, 1 / size)) if has_total else None
         gains = _share_of_total(down_to_here, y, rows) if has_total else None
         cases = round(rows.relative_weight @ (y * inside) * rows.count_scale) if task.classes else None
-        count = round(size * len(y) * rows.count_scale)
+        count = round(size * rows.total_count)
         result.append(Decile(count, mean_score, outcome, cases, lift, float(rows.mean(so_far)), gains))
     return result if len(result) > 1 else None
 
