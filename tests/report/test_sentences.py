@@ -230,3 +230,9 @@ def test_a_percentage_never_rounds_some_to_none_or_most_to_all(share):
 def test_a_number_reads_back_to_three_digits(size, sign):
     text = formatting.number(sign * size)
     assert float(text.replace(",", "").replace("−", "-")) == pytest.approx(sign * size, rel=0.0051)
+
+
+def test_page_one_says_how_many_rows_lie_behind_what_the_score_rests_on():
+    """The same model is also the rival, on more rows and with another score."""
+    report = audit(table(rows=500))
+    assert "In cross-validation on 400 rows, gradient boosting scores" in words(report.to_html())
